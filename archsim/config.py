@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +20,7 @@ from archsim.schema.config import CONFIG_VERSION, Config, Simulation
 from archsim.schema.hardware import HardwareTable
 from archsim.schema.platform import KINDS
 from archsim.schema.workload import IN_MEMORY, PATH_KEYS, Held, MemoryWorkload, Workload
+from archsim.storage import manifest, swap
 
 Table = dict[str, Any]
 DEFAULTS = {"workload": "digits", "algorithm": "lookhd", "platform": "kc705"}
@@ -45,10 +47,11 @@ def resolve(
 
     A `workload` that is neither a name nor a path is data in memory.
     """
-    tables = _read_config(None if path is None else files.path_of(path, "the config", DATA_HINT))
+    read: list[Path] = []
+    tables = _read_config(None if path is None else files.path_of(path, "the config", DATA_HINT), read)
     for section, name in (("workload", workload), ("algorithm", algorithm), ("platform", platform)):
         if isinstance(name, str | os.PathLike):
-            tables[section] = _named(section, os.fspath(name))
+            tables[section] = _named(section, os.fspath(name), Path(), read)
         elif name is not None and section == "workload":
             # A saved run of data in memory still says how its columns were read.
             saved = tables[section] if tables[section].get("name") == IN_MEMORY else {}
@@ -56,8 +59,8 @@ def resolve(
         elif name is not None:
             raise InputError(f"the {section} is a name or a path, not {type(name).__name__}")
         elif not tables[section]:
-            tables[section] = _named(section, DEFAULTS[section])
-    config = _build(tables, overrides or {})
+            tables[section] = _named(section, DEFAULTS[section], Path(), read)
+    config = replace(_build(tables, overrides or {}), files=tuple(read))
     for key, reason in config.algorithm.idle_keys().items():
         if f"algorithm.{key}" in dotted(overrides or {}):
             raise InputError(f"algorithm.{key} would change nothing {reason}")
@@ -70,7 +73,7 @@ def override(config: Config, overrides: Mapping[str, Any]) -> Config:
     tables["algorithm"]["hardware"] = config.preset_hardware.model_dump(exclude_defaults=True)
     if isinstance(config.workload, MemoryWorkload):
         tables["workload"]["held"] = config.workload.held
-    return _build(tables, overrides)
+    return replace(_build(tables, overrides), files=config.files)
 
 
 def to_toml(tables: Mapping[str, Table]) -> str:
@@ -116,11 +119,14 @@ def read_argument(path: Path) -> Table:
         raise InputError(f"cannot read {path} as TOML; {DATA_HINT}{inside}") from None
 
 
-def _read_config(path: Path | None) -> dict[str, Table]:
+def _read_config(path: Path | None, read: list[Path]) -> dict[str, Table]:
+    """Here and below, each TOML file that is opened is added to `read`."""
     tables: dict[str, Table] = {section: {} for section in SECTIONS}
     if path is None:
         return tables
+    swap.recover(path.parent)
     document = read_argument(path)
+    read.append(path)
     if "space" in document:
         raise InputError(f"{path} is a study, as it has a [space]; run it with explore")
     check_version(document, CONFIG_VERSION, str(path))
@@ -130,16 +136,16 @@ def _read_config(path: Path | None) -> dict[str, Table]:
         if section not in SECTIONS:
             raise InputError(f"{path}: unknown table [{section}]; {nearest(section, SECTIONS)}")
         if isinstance(table, str) and section in DEFAULTS:
-            table = _named(section, table, path.parent)
+            table = _named(section, table, path.parent, read)
         elif not isinstance(table, dict):
             raise InputError(f"{path}: {section} must be a table, written [{section}]")
         elif section in DEFAULTS:
-            table = _completed(section, table, path.parent)
-        tables[section] = table
+            table = _completed(section, table, path.parent, read)
+        tables[section] = manifest.relocated(table, path) if section == "workload" else table
     return tables
 
 
-def _completed(section: str, table: Table, folder: Path) -> Table:
+def _completed(section: str, table: Table, folder: Path, read: list[Path]) -> Table:
     """A file's table stands alone if it says what it is; otherwise it changes the preset it names."""
     if section == "workload":
         table = _anchored(table, folder)
@@ -147,14 +153,14 @@ def _completed(section: str, table: Table, folder: Path) -> Table:
             return {"name": _name_of(Path(str(table.get("path")))), **table}
     if TYPE_KEYS.get(section, "features") in table:
         return {"name": table.get("family", "custom"), **table}
-    base = _named(section, str(table.get("name", DEFAULTS[section])), folder)
+    base = _named(section, str(table.get("name", DEFAULTS[section])), folder, read)
     for key, value in dotted(table).items():
         if key != "name":
             _assign(base, key, value)
     return base
 
 
-def _named(section: str, name: str, folder: Path = Path()) -> Table:
+def _named(section: str, name: str, folder: Path, read: list[Path]) -> Table:
     """The table of a built-in name, a TOML file or a data file. Relative paths start at `folder`."""
     try:
         path = _locate(section, name, folder)
@@ -163,6 +169,7 @@ def _named(section: str, name: str, folder: Path = Path()) -> Table:
     if section == "workload" and (path.is_dir() or path.suffix.lower() != ".toml"):
         return {"name": _name_of(path), "path": str(path.absolute())}
     table = files.read_toml(path)
+    read.append(path)
     check_version(table, CONFIG_VERSION, str(path))
     table.pop("format_version", None)
     table.setdefault("name", path.stem)

@@ -1,8 +1,10 @@
 """Reading and writing users' files, with failures turned into one-line errors."""
 
+import contextlib
 import json
 import os
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +43,16 @@ def read_json(path: Path) -> dict[str, Any]:
     return document
 
 
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write, such as a full disk, into one line about `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
 def make_folder(path: Path) -> Path:
-    """Create an output folder. Call it before long work, so that a bad path fails at once."""
     try:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -50,12 +60,20 @@ def make_folder(path: Path) -> Path:
     return path
 
 
+def write_through(path: Path, content: bytes) -> None:
+    """Return only once the disk holds the bytes."""
+    with path.open("wb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
 def write(path: Path, content: str | bytes) -> None:
-    """Replace `path` atomically: a reader sees the old file or the new one, never a part."""
+    """Replace one of archsim's own files atomically. What users ask to have saved goes through `storage`."""
     partial = make_folder(path.parent) / f".{path.name}.{os.getpid()}.partial"
-    try:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
-        partial.replace(path)
-    except OSError as error:
-        partial.unlink(missing_ok=True)
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    with writing(path):
+        try:
+            write_through(partial, content.encode() if isinstance(content, str) else content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)

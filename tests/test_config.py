@@ -164,3 +164,19 @@ def test_a_manihd_key_that_the_others_leave_idle_is_refused(cli, key, others):
         word for name, value in ({f"algorithm.{key}": 1} | others).items() for word in ("--set", f"{name}={value}")
     ]
     cli("simulate", "-a", "manihd", *settings).refused(f"algorithm.{key} would change nothing")
+
+
+@pytest.mark.parametrize(
+    "key", ["algorithm.colour", "algorithm.lr", "hardware.voltage", "workload.sampling", "foo.bar"]
+)
+def test_a_key_that_is_like_no_other_gets_the_list_and_no_guess(key):
+    with pytest.raises(InputError, match="choose from"):
+        resolve(overrides={key: 1})
+
+
+def test_a_platform_file_names_all_its_missing_keys_at_once(tmp_path):
+    (tmp_path / "part.toml").write_text('kind = "fpga"\nclock_mhz = 50\n[budget]\nlut = 5280\n')
+    with pytest.raises(InputError, match="keys are missing") as refusal:
+        resolve(platform=tmp_path / "part.toml")
+    for key in ("part", "budget.ff", "budget.dsp", "energy.lut_pj", "energy.static_w", "uncertainty.fabric"):
+        assert f"platform.{key}" in str(refusal.value)

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from archsim import files
 from archsim.config import DEFAULTS, dotted
 from archsim.errors import InputError
 from archsim.evaluate import compare as comparing
@@ -13,6 +12,7 @@ from archsim.evaluate import store
 from archsim.evaluate.grid import grid
 from archsim.schema.compare import Comparison
 from archsim.schema.result import Result
+from archsim.storage.outputs import Documents, claim
 
 Names = str | Path | Sequence[str | Path] | None
 
@@ -26,20 +26,25 @@ def compare(
     batch: int | None = None,
     overrides: Mapping[str, Any] | None = None,
     out: str | Path | None = None,
+    force: bool = False,
 ) -> Comparison:
     """Train each algorithm once on one workload, and cost it on each platform.
 
     `baseline` is "ALGORITHM@PLATFORM", an algorithm or a platform; by default the first row. Queries
     arrive `batch` at a time, by default singly. Each of `overrides` applies to the rows that have that
-    key. With `out`, the table, the plot and each row's run are saved in that folder.
+    key. With `out`, the table, the plot and each row's run are saved in that folder. `force` allows
+    replacing files there that archsim did not write.
     """
     overrides = {"simulation.energy_boundary": "board", **dotted(overrides or {})}
     cells = grid(workload, _listed(algorithms, "algorithm"), _listed(platforms, "platform"), overrides)
     against, batch = comparing.baselines(cells, baseline), _batch(batch, overrides)
-    folder = None if out is None else files.make_folder(Path(out))
-    comparison, results = comparing.compare(cells, against, batch)
-    if folder is not None:
-        _save(comparison, results, folder)
+    runs = ["runs/" + re.sub(r"[^\w-]+", "-", f"{number:02}-{cell.label}")[:80] for number, cell in enumerate(cells, 1)]
+    names = [f"comparison.{suffix}" for suffix in ("json", "csv", "png", "svg")]
+    names += [f"{run}/{name}" for run in runs for name in (store.RESULT_FILE, store.CONFIG_FILE)]
+    with claim(out, "compare", names, store.inputs(cell.config for cell in cells), force) as output:
+        comparison, results = comparing.compare(cells, against, batch)
+        if output:
+            output.save(_documents(comparison, dict(zip(runs, results, strict=True))))
     return comparison
 
 
@@ -59,10 +64,10 @@ def _batch(batch: int | None, overrides: Mapping[str, Any]) -> int:
     return batch
 
 
-def _save(comparison: Comparison, results: list[Result], folder: Path) -> None:
+def _documents(comparison: Comparison, runs: Mapping[str, Result]) -> Documents:
     from archsim.export import compare as export
 
-    for name, content in export.documents(comparison).items():
-        files.write(folder / name, content)
-    for number, (row, result) in enumerate(zip(comparison.rows, results, strict=True), 1):
-        store.save(result, folder / "runs" / re.sub(r"[^\w-]+", "-", f"{number:02}-{row.label}")[:80])
+    documents = export.documents(comparison)
+    for folder, result in runs.items():
+        documents |= store.documents(result, folder=folder)
+    return documents

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from archsim import files
 from archsim.config import dotted, resolve
 from archsim.datasets.load import load_periods
 from archsim.errors import InputError
 from archsim.evaluate import drift as drifting
+from archsim.evaluate import store
 from archsim.schema.base import validate
 from archsim.schema.drift import Drift, DriftSettings
 from archsim.schema.manihd import UNSUPERVISED
 from archsim.schema.workload import Periods, Workload
+from archsim.storage.outputs import claim
 
 _DIGITS_PERIODS = 4
 
@@ -26,12 +27,14 @@ def drift(
     platform: str | Path | None = None,
     overrides: Mapping[str, Any] | None = None,
     out: str | Path | None = None,
+    force: bool = False,
 ) -> Drift:
     """Train ManiHD on one period, and stream the others past a static and an adaptive encoder.
 
     `workload` is a name, an `.npz` with `x`, `y` and `period`, or a table or DataFrame with a period
     column. `overrides` takes the keys of `simulate` and those under "drift", such as
-    "drift.label_share". With `out`, the result, its table and its plot are saved in that folder.
+    "drift.label_share". With `out`, the result, its table and its plot are saved in that folder. `force`
+    allows replacing files there that archsim did not write.
     """
     keys = dotted(overrides or {})
     own = {key.removeprefix("drift."): keys.pop(key) for key in list(keys) if key.startswith("drift.")}
@@ -43,14 +46,13 @@ def drift(
         raise InputError(
             "drift sizes both encoders' samples itself; set drift.sample_share, not algorithm.sample_share"
         )
-    data = _periods(config.workload)
-    folder = None if out is None else files.make_folder(Path(out))
-    result = drifting.drift(config, settings, data)
-    if folder is not None:
-        from archsim.export.drift import documents
+    names = [f"drift.{suffix}" for suffix in ("json", "csv", "png", "svg")]
+    with claim(out, "drift", names, store.inputs([config]), force) as output:
+        result = drifting.drift(config, settings, _periods(config.workload))
+        if output:
+            from archsim.export.drift import documents
 
-        for name, content in documents(result).items():
-            files.write(folder / name, content)
+            output.save(documents(result))
     return result
 
 

@@ -5,15 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from archsim import files
+from archsim import catalog, files
 from archsim.config import DATA_HINT
 from archsim.errors import InputError
+from archsim.evaluate import store as runs
 from archsim.export.formats import STUDY_FILES, UTILIZATION_FILES
 from archsim.schema.study import Exploration
 from archsim.schema.workload import IN_MEMORY
-from archsim.search import spec, store
-from archsim.search.plan import plan
+from archsim.search import ledger, spec, store
+from archsim.search.plan import Plan, plan
 from archsim.search.run import Means, run
+from archsim.storage.outputs import Documents, Inputs, claim
 
 MAX_JOBS = 256
 
@@ -33,6 +35,7 @@ def explore(
     scheduler: str | None = None,
     storage: str | None = None,
     out: str | Path | None = None,
+    force: bool = False,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Exploration:
     """Search a study's space for its Pareto front.
@@ -41,7 +44,9 @@ def explore(
     its own, and `overrides` maps dotted keys to a value, a list or a range. `seed` steers the search.
 
     With `out`, the trials are stored in that folder and the results written there; the same call then
-    resumes. `storage` is an Optuna URL to store the trials at instead. `jobs` trials run at once, in
+    resumes. `force` allows replacing files there that archsim did not write.
+
+    `storage` is an Optuna URL to store the trials at instead. `jobs` trials run at once, in
     local processes or on the Dask cluster at `scheduler`. `progress` is called with what is being
     counted, how many are done, and how many there will be.
     """
@@ -60,23 +65,30 @@ def explore(
     # A file's key that -a or -p has left without use is no fault of the user's.
     narrowed = given["algorithms"] or given["platforms"] or {"algorithms", "platforms"} & set(overrides or ())
     planned = plan(read, spec.space_overrides(overrides or {}) if narrowed else read.space, data)
-    folder = None if out is None else files.make_folder(Path(out))
-    with run(planned, folder, Means(seed, jobs, scheduler, storage), progress or (lambda *_: None)) as outputs:
-        return outputs.exploration if folder is None else _save(outputs, folder)
+    inputs, means = _inputs(str(study), planned), Means(seed, jobs, scheduler, storage)
+    with claim(out, "explore", [*store.FILES, *STUDY_FILES, *UTILIZATION_FILES], inputs, force) as output:
+        if output and storage is None:
+            output.take(store.DATABASE_FILE, ledger.is_own)
+        with run(planned, output.folder if output else None, means, progress or (lambda *_: None)) as outputs:
+            if output is None:
+                return outputs.exploration
+            exploration = store.located(outputs.exploration, output.folder)
+            output.save(_documents(outputs, exploration))
+    return exploration
 
 
 def _listed(names: Names) -> list[str] | None:
     return [str(names)] if isinstance(names, str | Path) else [str(name) for name in names] if names else None
 
 
-def _save(outputs: store.Outputs, folder: Path) -> Exploration:
-    store.save(outputs, folder)
-    exploration, result = store.located(outputs.exploration, folder), outputs.recommended
-    for name, export in STUDY_FILES.items():
-        files.write(folder / name, export(exploration))
-    for name, report in UTILIZATION_FILES.items():
-        if result is not None and result.config["platform"]["kind"] == "fpga":
-            files.write(folder / name, report(result))
-        else:
-            (folder / name).unlink(missing_ok=True)
-    return exploration
+def _inputs(study: str, planned: Plan) -> Inputs:
+    configs = (targets[0].config for targets in planned.targets.values())
+    named = (name for name in (*planned.study.algorithms, *planned.study.platforms) if name.lower().endswith(".toml"))
+    return Inputs((catalog.locate("study", study), *runs.inputs(configs).paths, *(Path(n).expanduser() for n in named)))
+
+
+def _documents(outputs: store.Outputs, located: Exploration) -> Documents:
+    documents = {**store.documents(outputs), **{name: export(located) for name, export in STUDY_FILES.items()}}
+    if (result := outputs.recommended) is not None and result.config["platform"]["kind"] == "fpga":
+        documents |= {name: report(result) for name, report in UTILIZATION_FILES.items()}
+    return documents

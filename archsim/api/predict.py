@@ -18,6 +18,7 @@ from archsim.evaluate.saved import READING_KEYS, Saved
 from archsim.export.tables import to_csv
 from archsim.schema.base import Frozen, validate
 from archsim.schema.workload import Workload
+from archsim.storage.outputs import Export, Inputs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,18 +55,23 @@ class Prediction(Frozen):
 
 
 def predict(
-    folder: str | Path, data: Any, *, overrides: Mapping[str, Any] | None = None, out: str | Path | None = None
+    folder: str | Path,
+    data: Any,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    out: str | Path | None = None,
+    force: bool = False,
 ) -> Prediction:
     """Classify `data`, a path, an array or a DataFrame, with the model that `simulate` saved in `folder`.
 
     The data may have its label column or not. `overrides` takes the keys that say how a file is
     spelt, such as "workload.header". With `out`, the predictions are written to that CSV file.
+    `force` allows replacing a file that archsim did not write.
     """
     folder = files.path_of(folder, "the model's folder", "simulate saves one with out=")
     saved = store.load_model(folder)
-    if out is not None:
-        _check_output(Path(out), data, folder)
     workload = _reading(saved, dotted(overrides or {}))
+    export = None if out is None else _export(Path(out), _inputs(folder, data, workload), force)
     sheet = _sheet(data, saved, workload)
     values, labels = prepare.recode(sheet, saved.coding, workload)
     names = np.array(saved.class_names, object)[saved.predict(coding.apply(saved.coding, values))]
@@ -78,17 +84,23 @@ def predict(
         accuracy = float(np.mean(names[labelled] == labels[labelled]))
         own = [label or None for label in labels]
         prediction = Prediction(predictions=names.tolist(), labels=own, accuracy=accuracy, notes=notes)
-    if out is not None:
-        files.write(Path(out), prediction.to_csv())
+    if export:
+        export.save(prediction.to_csv())
     return prediction
 
 
-def _check_output(out: Path, data: Any, folder: Path) -> None:
-    given = {Path(data).resolve()} if isinstance(data, str | os.PathLike) else set()
-    if out.resolve() in given | store.data_files_under(folder):
-        raise InputError(f"the predictions would overwrite {out}; give another file")
+def _inputs(folder: Path, data: Any, workload: Workload) -> Inputs:
+    model = [folder] if folder.is_file() else [folder / store.MODEL_FILE, *store.saved_files(folder)]
+    path = Path(data).expanduser() if isinstance(data, str | os.PathLike) else None
+    return Inputs((*model, *store.data_files({"path": path, "labels_path": workload.labels_path})))
+
+
+def _export(out: Path, inputs: Inputs, force: bool) -> Export:
+    export = Export(out, inputs, force)
     if out.suffix.lower() in (".json", ".xlsx", ".npz", ".parquet"):
         raise InputError(f"predictions are written as CSV, so {out} would be misnamed; use .csv, or --json for JSON")
+    export.check()
+    return export
 
 
 def _is_negative_number(cell: object) -> bool:

@@ -19,6 +19,8 @@ from archsim.schema.drift import DRIFT_VERSION, Drift
 from archsim.schema.result import Result
 from archsim.schema.study import Exploration
 from archsim.search import store as studies
+from archsim.storage import outputs
+from archsim.storage.outputs import Export, Inputs
 
 _TRACE_CYCLES = (0, 10_000)
 _SPELLINGS = {"htm": "html", "markdown": "md", "latex": "tex"}
@@ -34,12 +36,14 @@ def report(
     figure: str | None = None,
     cycles: tuple[int, int] | None = None,
     phase: str | None = None,
+    force: bool = False,
 ) -> str | bytes:
     """Export what `simulate`, `explore`, `compare` or `drift` returned, or the folder that it saved.
 
     The format is the one given, else the suffix of `out`, else `rpt` for an FPGA design and `md` for the
     rest. `figure` names the image of a `png`, `svg` or `pdf`. A `trace` covers `cycles`, from the first up to
     the second, of one `phase`. A study's `rpt` and `trace` are those of its recommended design.
+    `force` allows `out` to replace a file that archsim did not write.
     """
     name = _format(format, out, traced=cycles is not None or phase is not None)
     if figure is not None and name not in IMAGE_FORMATS:
@@ -48,13 +52,14 @@ def report(
     folder, subject = (None, source) if file is None else (file.parent, _LOADERS[file.name](file))
     if not isinstance(subject, Subject):
         raise InputError(f"report takes a folder, a run, a study or a comparison, not {type(subject).__name__}")
+    export = None if out is None else Export(Path(out), _inputs(subject, file), force)
     if name in ("csv", "json"):
         located = studies.located(subject, folder) if folder and isinstance(subject, Exploration) else subject
         content: str | bytes = formats.csv(located) if name == "csv" else formats.json(located)
     else:
         content = _export(subject, _run(subject, folder), name, figure, cycles or _TRACE_CYCLES, phase or "inference")
-    if out is not None:
-        _write(Path(out), content, subject, folder)
+    if export:
+        export.save(content)
     return content
 
 
@@ -89,14 +94,15 @@ def _saved_file(folder: Path) -> Path:
     """Of several that were saved in one folder, the latest, unless one is named."""
     if folder.name in _LOADERS and folder.is_file():
         return folder
-    saved = [folder / name for name in _LOADERS if (folder / name).is_file()]
+    listed = [name for entry in outputs.contents(folder).results for name in entry.files if name in _LOADERS]
+    saved = [folder / name for name in (*_LOADERS, *listed) if (folder / name).is_file()]
     if not saved and (folder / studies.DATABASE_FILE).is_file():
         raise InputError(f"the study in {folder} has not finished; the same explore command resumes it")
     if folder.is_file():
         raise InputError(f"{folder} is a file; give the folder that a command saved with -o")
     if not saved:
         raise InputError(f"{folder} holds no saved run, study or comparison; make one with -o")
-    return max(saved, key=lambda path: path.stat().st_mtime_ns)
+    return saved[-1]
 
 
 def _run(subject: Subject, folder: Path | None) -> Result | None:
@@ -141,10 +147,6 @@ def _trace(run: Result, cycles: tuple[int, int], phase: str) -> str:
     raise InputError(f"the cycles cannot be {cycles!r}: give a first, 0 or more, and a greater last")
 
 
-def _write(path: Path, content: str | bytes, subject: Subject, folder: Path | None) -> None:
-    if folder is not None and path.name in _LOADERS and path.resolve().parent == folder.resolve():
-        raise InputError(f"{path} is where archsim saves a result; give another file")
-    data = runs.data_files(subject.config) if isinstance(subject, Result | Drift) else set()
-    if path.resolve() in data | (runs.data_files_under(folder) if folder else set()):
-        raise InputError(f"the report would overwrite the data in {path}; give another file")
-    files.write(path, content)
+def _inputs(subject: Subject, file: Path | None) -> Inputs:
+    data = runs.data_files(subject.config["workload"]) if isinstance(subject, Result | Drift) else []
+    return Inputs((*data, *((file, *runs.saved_files(file.parent)) if file else ())))

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from archsim import files
 from archsim.papers import run
 from archsim.papers.bench import SEEDS, Bench
 from archsim.papers.lab import Lab
 from archsim.schema.reproduction import Reproduction
+from archsim.storage.outputs import Inputs, claim
 
 _CACHE = ".reproduction"
 
@@ -17,23 +17,26 @@ def reproduce(
     only: str | Sequence[str] | None = None,
     quick: bool = False,
     out: str | Path | None = None,
+    force: bool = False,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Reproduction:
     """Rerun the experiments of the LookHD and ManiHD papers, and judge each claim.
 
     `only` names experiments, such as "lookhd-fig13". `quick` takes a few of them, with one seed and no
     search for causes. With `out`, the report and its figures are saved in that folder, as is every
-    finished training and costing; the same call then resumes. `progress` is called with what is being
-    counted, how many are done, and how many there will be.
+    finished training and costing; the same call then resumes. `force` allows replacing files there that
+    archsim did not write. `progress` is called with what is being counted,
+    how many are done, and how many there will be.
     """
     experiments = run.select([only] if isinstance(only, str) else only or (), quick)
-    folder = None if out is None else files.make_folder(Path(out))
-    bench = Bench(Lab(folder and folder / _CACHE), seeds=SEEDS[:1] if quick else SEEDS)
-    findings = run.run(experiments, bench, quick, progress or (lambda *_: None))
-    result = Reproduction(quick=quick, claims=list(findings), notes=list(run.notes(bench, quick)))
-    if folder is not None:
-        from archsim.papers.report import documents
+    names = ["reproduction.md", "reproduction.json"]
+    names += [f"reproduction/{name}.png" for name in ("ratios", *(experiment.name for experiment in experiments))]
+    with claim(out, "reproduce", names, Inputs(), force) as output:
+        bench = Bench(Lab(output.folder / _CACHE if output else None), seeds=SEEDS[:1] if quick else SEEDS)
+        findings = run.run(experiments, bench, quick, progress or (lambda *_: None))
+        result = Reproduction(quick=quick, claims=list(findings), notes=list(run.notes(bench, quick)))
+        if output:
+            from archsim.papers.report import documents
 
-        for name, content in documents(result, experiments, bench).items():
-            files.write(folder / name, content)
+            output.save(documents(result, experiments, bench))
     return result

@@ -6,8 +6,11 @@ from typing import Any
 
 from archsim import files
 from archsim.config import resolve
-from archsim.cosim.package import package
+from archsim.cosim.package import FILES, package
 from archsim.cosim.run import prepare
+from archsim.evaluate import store
+from archsim.schema.base import PHASES
+from archsim.storage.outputs import claim
 
 
 def rtl(
@@ -20,13 +23,18 @@ def rtl(
     overrides: Mapping[str, Any] | None = None,
     queries: int = 16,
     phases: Sequence[str] | None = None,
+    force: bool = False,
 ) -> dict[str, Path]:
-    """Write each phase's Verilog, memory images, constraints and test bench. Returns each phase's folder."""
+    """Write each phase's Verilog, memory images, constraints and test bench. Returns each phase's folder.
+
+    `force` allows replacing files in `out` that archsim did not write.
+    """
     resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
-    root = files.make_folder(Path(out))
-    run, cases = prepare(resolved, phases, queries)
-    assert run.trained is not None
-    for case in cases:
-        for name, text in package(case, run.trained.model.scaler).items():
-            files.write(root / case.pipeline.phase / name, text)
-    return {case.pipeline.phase: root / case.pipeline.phase for case in cases}
+    root = files.path_of(out, "out", "it names the folder to write in")
+    names = [f"{phase}/{name}" for phase in PHASES if not phases or phase in phases for name in FILES]
+    with claim(root, "rtl", names, store.design_inputs(resolved, config), force) as output:
+        run, cases = prepare(resolved, phases, queries)
+        assert output is not None and run.trained is not None
+        packages = {case.pipeline.phase: package(case, run.trained.model.scaler) for case in cases}
+        output.save({f"{phase}/{name}": text for phase, own in packages.items() for name, text in own.items()})
+    return {phase: root / phase for phase in packages}

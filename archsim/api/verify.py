@@ -4,11 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from archsim import files
 from archsim.config import resolve
 from archsim.cosim import run, tools
 from archsim.errors import InputError
+from archsim.evaluate import store
+from archsim.schema.base import PHASES
 from archsim.schema.verification import Verification
+from archsim.storage.outputs import claim
 
 
 def verify(
@@ -25,13 +27,15 @@ def verify(
     synth: bool = False,
     vcd: bool = False,
     out: str | Path | None = None,
+    force: bool = False,
     progress: Callable[[str], None] | None = None,
 ) -> Verification:
     """Run the design's RTL beside the model on `queries` real rows a phase, and compare values and cycles.
 
     `stalls` is the share of input and output transfers that are held up at random. `synth` also counts
     cells with Yosys. With `out`, the outcome is saved there as verify.json, and with `vcd` each phase's
-    waveforms too. `progress` is told of each step, and warned before a slow run.
+    waveforms too. `force` allows replacing files there that archsim did not write.
+    `progress` is told of each step, and warned before a slow run.
     """
     resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
     simulator, tell = run.pick_simulator(simulator), progress or (lambda _: None)
@@ -39,16 +43,17 @@ def verify(
         tools.require("yosys")
     if vcd and out is None:
         raise InputError("waveforms need a folder; give one with -o")
-    folder = None if out is None else files.make_folder(Path(out))
-    _, cases = run.prepare(resolved, phases, queries, stalls)
-    run.warn_if_slow(cases, simulator, tell)
-    checks = {}
-    for case in cases:
-        phase = case.pipeline.phase
-        tell(f"running {phase} in {simulator}" + (", then Yosys" if synth else ""))
-        waves = folder / f"{phase}.vcd" if folder and vcd else None
-        checks[phase] = run.check(case, simulator, synthesize=synth, vcd=waves)
-    outcome = Verification(ok=all(check.ok for check in checks.values()), simulator=simulator, phases=checks)
-    if folder is not None:
-        files.write(folder / "verify.json", outcome.model_dump_json(indent=2) + "\n")
+    names = ["verify.json", *(f"{phase}.vcd" for phase in PHASES if vcd and (not phases or phase in phases))]
+    with claim(out, "verify", names, store.design_inputs(resolved, config), force) as output, tools.scratch() as folder:
+        _, cases = run.prepare(resolved, phases, queries, stalls)
+        run.warn_if_slow(cases, simulator, tell)
+        checks = {}
+        for case in cases:
+            phase = case.pipeline.phase
+            tell(f"running {phase} in {simulator}" + (", then Yosys" if synth else ""))
+            checks[phase] = run.check(case, simulator, synthesize=synth, vcd=folder / f"{phase}.vcd" if vcd else None)
+        outcome = Verification(ok=all(check.ok for check in checks.values()), simulator=simulator, phases=checks)
+        if output:
+            waves = {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
+            output.save({"verify.json": outcome.model_dump_json(indent=2) + "\n", **waves})
     return outcome

@@ -1,17 +1,19 @@
 """The `archsim` command. Modules here import nothing heavy until a command runs."""
 
+import contextlib
 import importlib
+import os
 import pkgutil
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
 from archsim.cli import commands
-from archsim.errors import InputError
+from archsim.errors import InputError, describe_memory
 
 
 class _Command(TyperCommand):
@@ -25,6 +27,24 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        from archsim.cli import console
+
+        console.say(f"archsim {version('archsim')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """The options that come before a command."""
+
+
 def _application() -> typer.Typer:
     application = typer.Typer(
         help="Simulate hyperdimensional classifiers on FPGAs and processors, and explore their design space.",
@@ -34,6 +54,7 @@ def _application() -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
+    application.callback()(_options)
     for module in pkgutil.iter_modules(commands.__path__):
         command = importlib.import_module(f"{commands.__name__}.{module.name}").command
         application.command(module.name, cls=_Command)(command)
@@ -41,16 +62,31 @@ def _application() -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Exit with 0 when done, 1 when a check failed, and 2, after one line, on bad input."""
+    """Exit with 0 when done, 1 when a check failed, and 2, after one line, on bad input or a want of resources."""
     try:
         status = _application()(arguments, prog_name="archsim", standalone_mode=False)
     except InputError as error:
         status = _refuse(str(error))
     except typer.TyperException as error:
         status = _refuse(error.format_message())
+    except MemoryError as error:
+        status = _refuse(describe_memory(error))
+    except OSError as error:
+        status = _refuse(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+    _drop_unwritable_output()
     sys.exit(status or 0)
 
 
 def _refuse(message: str) -> int:
-    print(message if message.startswith("Usage:") else "archsim: " + " ".join(message.split()), file=sys.stderr)
+    with contextlib.suppress(OSError):
+        print(message if message.startswith("Usage:") else "archsim: " + " ".join(message.split()), file=sys.stderr)
     return 2
+
+
+def _drop_unwritable_output() -> None:
+    """Python would otherwise try again as it exits, and print a traceback."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

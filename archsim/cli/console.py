@@ -7,11 +7,19 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from archsim.errors import InputError
+
 _UNWRAPPED = 200
 
 
 def say(text: str = "") -> None:
-    print(text.encode(sys.stdout.encoding or "utf-8", "replace").decode(sys.stdout.encoding or "utf-8"))
+    if sys.stdout is None:
+        raise InputError("cannot write to standard output: it is closed")
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        print(text.encode(encoding, "replace").decode(encoding), flush=True)
+    except OSError as error:
+        raise InputError(f"cannot write to standard output: {error.strerror}") from error
 
 
 def warn(notes: Iterable[str]) -> None:
@@ -26,7 +34,8 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]], *, left: int = 
         grid.add_column(column, justify="left" if index < left else "right", overflow="fold")
     for row in rows:
         grid.add_row(*row)
-    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _UNWRAPPED)
-    with console.capture() as capture:
-        console.print(grid)
-    say("\n".join(line.rstrip() for line in capture.get().splitlines()))
+    console = Console(
+        markup=False, emoji=False, highlight=False, width=None if sys.stdout and sys.stdout.isatty() else _UNWRAPPED
+    )
+    lines = ("".join(segment.text for segment in line) for line in console.render_lines(grid, pad=False))
+    say("\n".join(line.rstrip() for line in lines))

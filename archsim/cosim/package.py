@@ -8,6 +8,12 @@ from archsim.design.ram import LOAD_BITS
 from archsim.hdc.scaling import Scaler
 from archsim.hdl.verilog import verilog
 
+FILES = (
+    *("archsim_*.v", "bench.sv", "README.md", "constraints.xdc", "vivado.tcl", "scaling.csv"),
+    *(f"{name}.hex" for name in ("load", "input", "input_waits", "output_waits", "expected_*", "dram", "images/*")),
+)
+"""All that `package` may name."""
+
 
 def package(case: Case, scaler: Scaler) -> dict[str, str]:
     """The files, by their paths within a folder."""

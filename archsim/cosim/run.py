@@ -53,11 +53,11 @@ def prepare(
 
 def pick_simulator(name: str | None) -> str:
     if name is None:
-        return "verilator" if tools.find("verilator") else "amaranth"
+        return "verilator" if tools.find("verilator") and tools.find("make") else "amaranth"
     if name not in SIMULATORS:
         raise InputError(f"unknown simulator {name!r}; {nearest(name, SIMULATORS)}")
     if name == "verilator":
-        tools.require(name)
+        tools.require_verilator()
     return name
 
 
@@ -79,7 +79,9 @@ def _shortcuts(cases: Sequence[Case], simulator: str) -> Iterator[str]:
     if wide:
         yield "narrow the design with " + " ".join(f"--set hardware.{key}={_FEW_LANES}" for key in wide)
     if simulator != "verilator":
-        yield f"install Verilator: {tools.INSTALL}"
+        yield (
+            "install make, which Verilator needs" if tools.find("verilator") else f"install Verilator: {tools.INSTALL}"
+        )
 
 
 def check(case: Case, simulator: str, *, synthesize: bool = False, vcd: Path | None = None) -> PhaseCheck:

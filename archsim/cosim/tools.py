@@ -1,14 +1,20 @@
 """Calling Verilator and Yosys."""
 
+import contextlib
 import os
+import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from archsim import files
 from archsim.errors import InputError
 
 INSTALL = "micromamba install -c conda-forge verilator=5.052 yosys=0.69"
+
+_CAUSE = "(?i)error|no such file|not found|no space"
 
 
 def find(tool: str) -> Path | None:
@@ -22,12 +28,35 @@ def require(tool: str) -> Path:
     return found
 
 
+def require_verilator() -> None:
+    require("verilator")
+    if find("make") is None:
+        raise InputError("Verilator needs make, which is not on the PATH; install it, or use --simulator amaranth")
+
+
+def temporary() -> tempfile.TemporaryDirectory[str]:
+    """Make and Yosys cannot work under a path with a space, so such a TMPDIR is passed over."""
+    plain = re.fullmatch(r"[\w/.+-]*", os.path.realpath(tempfile.gettempdir())) or os.name != "posix"
+    return tempfile.TemporaryDirectory(prefix="archsim-", dir=None if plain else "/tmp")
+
+
+@contextlib.contextmanager
+def scratch() -> Iterator[Path]:
+    """A folder for the tools to work in. It is deleted afterwards."""
+    with temporary() as name, files.writing(Path(name)):
+        yield Path(name)
+
+
 def call(command: Sequence[str | Path], folder: Path) -> str:
     """Run a tool in `folder` and return what it printed."""
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", check=False)
+    environment = os.environ | {"TMPDIR": str(folder.absolute())}
+    try:
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace")
+    except OSError as error:
+        raise InputError(f"cannot run {Path(command[0]).name}: {error.strerror}") from error
     if done.returncode:
         lines = (done.stdout + done.stderr).strip().splitlines() or [f"status {done.returncode}"]
-        cause = next((line for line in lines if "error" in line.lower()), lines[-1])
+        cause = next((line for line in lines if re.search(_CAUSE, line)), lines[-1])
         raise InputError(f"{Path(command[0]).name} failed: {cause}; tried versions come from `{INSTALL}`")
     return done.stdout
 

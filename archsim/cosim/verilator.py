@@ -5,7 +5,6 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from archsim import files
 from archsim.cosim import tools
 from archsim.cosim.bench import bench_files
 from archsim.cosim.case import Case, Log
@@ -30,12 +29,11 @@ _WORTH_OPTIMISING = 150_000
 
 
 def run(case: Case, design: Verilog, vcd: Path | None = None) -> Log:
-    with tempfile.TemporaryDirectory(prefix="archsim-") as name:
-        folder = Path(name)
+    with tools.scratch() as folder:
         build(case, design, folder, trace=vcd is not None)
         log = execute(case, folder, "+vcd" if vcd else "")
         if vcd:
-            files.write(vcd, (folder / "waves.vcd").read_bytes())
+            shutil.move(folder / "waves.vcd", vcd)
         return log
 
 
@@ -59,7 +57,7 @@ def build(case: Case, design: Verilog, folder: Path, *, trace: bool = False) -> 
 @functools.cache
 def _runtime(_trace: bool) -> tempfile.TemporaryDirectory[str]:
     """Verilator's own library takes longer to compile than a small design, so a process does it once."""
-    return tempfile.TemporaryDirectory(prefix="archsim-")
+    return tools.temporary()
 
 
 def execute(case: Case, folder: Path, *arguments: str) -> Log:

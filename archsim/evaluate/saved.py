@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from archsim import files
 from archsim.datasets import arrays, streams
 from archsim.dense.network import Network
 from archsim.errors import InputError
@@ -68,7 +67,7 @@ class Saved:
         return np.concatenate([self.classifier.predict(x[start : start + _BLOCK_ROWS]) for start in starts])
 
 
-def save(saved: Saved, path: Path) -> None:
+def to_bytes(saved: Saved) -> bytes:
     members: dict[str, Any] = {}
     description = {
         "format_version": MODEL_VERSION,
@@ -79,7 +78,7 @@ def save(saved: Saved, path: Path) -> None:
     }
     content = io.BytesIO()
     np.savez_compressed(content, description=np.frombuffer(json.dumps(description).encode(), np.uint8), **members)
-    files.write(path, content.getvalue())
+    return content.getvalue()
 
 
 def load(path: Path) -> Saved:

@@ -1,7 +1,7 @@
 """What every validated type shares."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
@@ -31,37 +31,52 @@ T = TypeVar("T", bound=BaseModel)
 
 
 def validate(model: type[T], table: Any, where: str) -> T:
-    """Build `model` from a user's table, or name the first bad key, as `where.key`, in one line."""
+    """Build `model` from a user's table, or say in one line which key is bad, or all that are missing."""
     try:
         return model.model_validate(table)
     except ValidationError as failure:
+        errors = failure.errors()
+    if unknown := [error for error in errors if error["type"] == "extra_forbidden"]:
         # A misspelt key is also a missing one, and the misspelling is the cause.
-        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
-        raise (UnknownKey if error["type"] == "extra_forbidden" else InputError)(
-            _describe(model, error, where)
-        ) from None
+        *parents, name = _path(unknown[0])
+        siblings = [_dotted(where, *parents, key) for key in _table(model, parents).model_fields]
+        key = _dotted(where, *parents, name)
+        raise UnknownKey(f"unknown key {key}; {nearest(key, siblings)}")
+    if missing := [key for error in errors if error["type"] == "missing" for key in _required(model, _path(error))]:
+        keys = ", ".join(_dotted(where, *key) for key in missing)
+        raise InputError(f"{keys} is missing" if len(missing) == 1 else f"{len(missing)} keys are missing: {keys}")
+    key, given = _dotted(where, *_path(errors[0])), errors[0]["input"]
+    reason = errors[0]["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    raise InputError(f"{key}: {reason}" if isinstance(given, dict) else f"{key} cannot be {given!r:.60}: {reason}")
 
 
-def _describe(model: type[BaseModel], error: Mapping[str, Any], where: str) -> str:
-    path = [str(part) for part in error["loc"] if "[" not in str(part) and "-" not in str(part)]
-    key = ".".join(filter(None, [where, *path]))
-    if error["type"] == "extra_forbidden":
-        siblings = [".".join(filter(None, [where, *path[:-1], name])) for name in _keys(model, path[:-1])]
-        return f"unknown key {key}; {nearest(key, siblings)}"
-    if error["type"] == "missing":
-        return f"{key} is missing"
-    reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    if isinstance(error["input"], dict):
-        return f"{key}: {reason}"
-    return f"{key} cannot be {error['input']!r:.60}: {reason}"
+def _dotted(*parts: str) -> str:
+    return ".".join(filter(None, parts))
 
 
-def _keys(model: type[BaseModel], path: list[str]) -> list[str]:
+def _path(error: Mapping[str, Any]) -> list[str]:
+    """The key's parts, without the names that pydantic gives to the members of a union."""
+    *parents, last = [str(part) for part in error["loc"]] or [""]
+    plain = [part for part in (*parents, last) if "[" not in part and "-" not in part]
+    return [*plain, last] if error["type"] == "extra_forbidden" and last not in plain else plain
+
+
+def _table(model: type[BaseModel], path: list[str]) -> type[BaseModel]:
+    """The type of the innermost table on `path`."""
     for name in path:
         inner = model.model_fields[name].annotation if name in model.model_fields else None
-        if isinstance(inner, type) and issubclass(inner, BaseModel):
-            model = inner
-    return list(model.model_fields)
+        tables = [kind for kind in (inner, *get_args(inner)) if isinstance(kind, type) and issubclass(kind, BaseModel)]
+        model = tables[0] if tables else model
+    return model
+
+
+def _required(model: type[BaseModel], path: list[str]) -> list[list[str]]:
+    """A missing table stands for all the keys that it needs."""
+    inner = _table(model, path[:-1]).model_fields.get(path[-1])
+    if inner is None or inner.annotation is not (table := _table(model, path)):
+        return [path]
+    needed = (name for name, field in table.model_fields.items() if field.is_required())
+    return [key for name in needed for key in _required(model, [*path, name])]
 
 
 def check_version(table: Mapping[str, Any], newest: int, what: str) -> None:

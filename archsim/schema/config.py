@@ -1,6 +1,7 @@
 """One configuration: what to train, on what, and the device that is costed."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from archsim.schema.algorithm import Algorithm
@@ -28,6 +29,8 @@ class Config:
     simulation: Simulation = field(default_factory=Simulation)
     preset_hardware: HardwareTable = field(default_factory=HardwareTable)
     """What the algorithm's preset pins. It yields to `hardware`, and is ignored where it does not apply."""
+    files: tuple[Path, ...] = field(default=(), compare=False)
+    """The TOML files that it was read from."""
 
     def tables(self) -> dict[str, dict[str, Any]]:
         """The tables of a config file."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any, Literal
 
 from pydantic import Field, field_validator
@@ -15,6 +16,7 @@ from archsim.schema.tabular import Overview, Records, Tabular
 STUDY_VERSION = 1
 EXPLORATION_VERSION = 1
 MAX_TRIALS = 20_000
+POINTS_FOLDER = "front"
 
 ACCURACY = "validation_accuracy"
 NEAR_BEST = 0.10
@@ -244,8 +246,15 @@ def design_rows(exploration: Exploration) -> list[dict[str, Any]]:
             | {"test_accuracy": point and point.test_accuracy, "energy_boundary": exploration.energy_boundary}
             | {"status": design.status, "robust": point and point.robust}
             | {"config_file": design.config_file, "reason": design.reason}
+            | {"config_in_folder": design.config_file and _in_folder(design.config_file)}
         )
     return rows
+
+
+def _in_folder(config_file: str) -> str:
+    """The path from the study's folder, which stays right when the folder is moved."""
+    path = PurePath(config_file)
+    return f"{POINTS_FOLDER}/{path.name}" if path.name.startswith("trial-") else path.name
 
 
 def _identity(design: Design) -> str:

@@ -11,13 +11,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import filelock
 import optuna
+from optuna.exceptions import StorageInternalError
 from optuna.storages import BaseStorage, InMemoryStorage, RDBStorage
 from optuna.study import StudyDirection
 from optuna.trial import TrialState
 from sqlalchemy.engine import URL
 from sqlalchemy.exc import SQLAlchemyError
 
+from archsim import files
 from archsim.errors import InputError
 from archsim.schema.base import Frozen, check_version, validate
 from archsim.schema.study import METRICS
@@ -26,10 +29,12 @@ from archsim.search.sampler import FrontSampler
 from archsim.search.space import Setting
 from archsim.search.store import DATABASE_FILE
 from archsim.search.task import Learned, Record
+from archsim.storage.manifest import HIDDEN
 
 LEDGER_VERSION = 1
 
-_LOCK_FILE = ".lock"
+_LOCK_FILE = "explore.lock"
+_FAILURES = (SQLAlchemyError, StorageInternalError)
 _RERUN = "rerun "
 _DIRECTIONS = {False: StudyDirection.MINIMIZE, True: StudyDirection.MAXIMIZE}
 
@@ -60,17 +65,28 @@ def opened(folder: Path | None, url: str | None) -> Iterator[BaseStorage]:
 
 @contextlib.contextmanager
 def _only_writer(folder: Path) -> Iterator[None]:
-    """SQLite's lock works on every system, and is released however the process ends."""
+    """The lock is released however the process ends."""
     with contextlib.ExitStack() as stack:
-        try:
-            lock = stack.enter_context(contextlib.closing(sqlite3.connect(folder / _LOCK_FILE, timeout=0)))
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-            raise InputError(
-                f"cannot write in {folder}: {'another explore is running there' if busy else error}"
-            ) from None
+        with files.writing(folder):
+            try:
+                stack.enter_context(filelock.FileLock(files.make_folder(folder / HIDDEN) / _LOCK_FILE, timeout=0))
+            except filelock.Timeout:
+                raise InputError(f"cannot write in {folder}: another explore is running there") from None
         yield
+
+
+def is_own(path: Path) -> bool:
+    """Whether `path` is an Optuna database that holds a study of archsim's, or no trial of anyone else's."""
+    asked = (
+        "SELECT EXISTS(SELECT 1 FROM study_user_attributes WHERE key = 'archsim') OR NOT EXISTS(SELECT 1 FROM trials)"
+    )
+    try:
+        with contextlib.closing(sqlite3.connect(path)) as database:
+            return bool(database.execute(asked).fetchone()[0])
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+            return False
+        raise InputError(f"cannot open {path}: {error}") from error
 
 
 def _sqlite(path: Path) -> str:
@@ -80,12 +96,13 @@ def _sqlite(path: Path) -> str:
         return URL.create("sqlite", database=str(file.absolute())).render_as_string()
 
     if not path.exists():
-        partial = path.with_name(f".{path.name}.partial")
-        for leftover in path.parent.glob(f"{partial.name}*"):
-            leftover.unlink()
-        with _database(url(partial), str(path)):
-            pass
-        partial.replace(path)
+        partial = path.parent / HIDDEN / path.name
+        with files.writing(path):
+            for leftover in partial.parent.glob(f"{partial.name}*"):
+                leftover.unlink()
+            with _database(url(partial), str(path)):
+                pass
+            partial.replace(path)
     return url(path)
 
 
@@ -93,13 +110,24 @@ def _sqlite(path: Path) -> str:
 def _database(url: str, name: str) -> Iterator[RDBStorage]:
     try:
         storage = RDBStorage(url)
-    except (SQLAlchemyError, ImportError, RuntimeError, ValueError) as error:
-        raise InputError(f"cannot open {name}: {getattr(error, 'orig', None) or error.__cause__ or error}") from error
+    except (*_FAILURES, ImportError, RuntimeError, ValueError) as error:
+        raise InputError(f"cannot open {name}: {_cause(error)}") from error
     try:
         yield storage
+    except _FAILURES as error:
+        raise InputError(
+            f"cannot write {name}: {_cause(error)}; finished trials are kept, and the same command resumes"
+        ) from error
     finally:
         storage.remove_session()
         storage.engine.dispose()
+
+
+def _cause(error: BaseException) -> str:
+    """The database's own words, without the statement that SQLAlchemy and Optuna wrap them in."""
+    while error.__cause__ is not None:
+        error = error.__cause__
+    return str(error).replace("disk I/O error", "disk I/O error (the disk may be full, or the file too large)")
 
 
 @dataclass(frozen=True)

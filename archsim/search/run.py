@@ -11,13 +11,13 @@ from threadpoolctl import threadpool_limits
 from archsim.config import override
 from archsim.schema.algorithm import Algorithm
 from archsim.schema.result import Result
-from archsim.schema.study import Design, Exploration, FrontPoint
+from archsim.schema.study import POINTS_FOLDER, Design, Exploration, FrontPoint
 from archsim.search import answer, cluster, insight, ledger, local, task
 from archsim.search.loop import Progress, Search
 from archsim.search.plan import Plan
 from archsim.search.pool import Pool, Task
 from archsim.search.rows import Found
-from archsim.search.store import NEAREST_FILE, POINTS_FOLDER, Outputs
+from archsim.search.store import NEAREST_FILE, Outputs
 from archsim.search.task import Learned
 
 _MAJORITY_MARGIN = 0.02

@@ -9,16 +9,20 @@ from archsim.config import to_toml
 from archsim.evaluate import store as runs
 from archsim.schema.base import check_version, validate
 from archsim.schema.result import Result
-from archsim.schema.study import EXPLORATION_VERSION, Design, Exploration
+from archsim.schema.study import EXPLORATION_VERSION, POINTS_FOLDER, Design, Exploration
+from archsim.storage.outputs import Documents
 
 STUDY_FILE = "study.json"
 DATABASE_FILE = "study.db"
-POINTS_FOLDER = "front"
 NEAREST_FILE = "nearest.toml"
 RUN_FOLDER = "recommended"
 """The recommended design, as `simulate` saves a run."""
 
-_CONFIG_FILES = (f"{POINTS_FOLDER}/trial-*-*.toml", "cheapest.toml", "knee.toml", NEAREST_FILE)
+FILES = (
+    *(STUDY_FILE, f"{POINTS_FOLDER}/trial-*-*.toml", "cheapest.toml", "knee.toml", NEAREST_FILE),
+    *(f"{RUN_FOLDER}/{name}" for name in (runs.RESULT_FILE, runs.CONFIG_FILE)),
+)
+"""All that `documents` may name."""
 
 D = TypeVar("D", bound=Design | None)
 
@@ -31,18 +35,12 @@ class Outputs:
     recommended: Result | None
 
 
-def save(outputs: Outputs, folder: Path) -> None:
-    for name, tables in outputs.configs.items():
-        files.write(folder / name, to_toml(tables))
-    if outputs.recommended is not None:
-        runs.save(outputs.recommended, folder / RUN_FOLDER)
-    else:
-        for name in (runs.RESULT_FILE, runs.CONFIG_FILE):
-            (folder / RUN_FOLDER / name).unlink(missing_ok=True)
-    files.write(folder / STUDY_FILE, outputs.exploration.model_dump_json(indent=2) + "\n")
-    current = {folder / name for name in outputs.configs}
-    for path in {path for pattern in _CONFIG_FILES for path in folder.glob(pattern)} - current:
-        path.unlink()
+def documents(outputs: Outputs) -> Documents:
+    return {
+        **{name: to_toml(tables) for name, tables in outputs.configs.items()},
+        **(runs.documents(outputs.recommended, folder=RUN_FOLDER) if outputs.recommended else {}),
+        STUDY_FILE: outputs.exploration.model_dump_json(indent=2) + "\n",
+    }
 
 
 def load(folder: Path) -> Exploration:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pydantic import Field
 
 from archsim.datasets.load import nominal_shape
-from archsim.errors import InputError
+from archsim.errors import InputError, describe_memory
 from archsim.evaluate.designs import Costs, designs, misfit
 from archsim.evaluate.functional import RUNNERS
 from archsim.evaluate.outcome import Functional
@@ -78,6 +78,8 @@ def simulate(config: Config, _dataset: Dataset | None) -> Result:
 def describe(error: BaseException) -> str:
     if isinstance(error, BrokenExecutor):
         return "its worker process died each time, perhaps for lack of memory"
+    if isinstance(error, MemoryError):
+        return describe_memory(error)
     return " ".join((str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}").split())
 
 

@@ -23,7 +23,7 @@ def test_a_report_never_replaces_the_data(cli, rows, tmp_path, command):
     before, more = rows.read_bytes(), ["--trials", 1] * (command == "explore")
     made = cli(command, "-w", rows, "-p", "cortex-a53", "--set", "algorithm.dim=16", *more, "-o", tmp_path / "out")
     assert made.status == 0
-    cli("report", tmp_path / "out", "-o", rows).refused("would overwrite the data")
+    cli("report", tmp_path / "out", "-o", rows).refused("is an input")
     assert rows.read_bytes() == before
 
 

@@ -149,7 +149,7 @@ def test_a_folder_has_one_writer(explore, tmp_path):
 
 def test_a_storage_that_is_no_database_is_refused_and_left_alone(explore, tmp_path):
     (tmp_path / "study.db").write_text("my notes" * 100)
-    with pytest.raises(InputError, match="not a database"):
+    with pytest.raises(InputError, match=r"study\.db, which archsim did not write"):
         explore(out=tmp_path, storage=None)
     assert (tmp_path / "study.db").read_text() == "my notes" * 100
 

@@ -32,6 +32,7 @@ def command(
     ] = None,
     settings: options.Settings = None,
     out: options.Out = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Compare algorithms and platforms on one workload. With -o, also plot them."""
@@ -45,6 +46,7 @@ def command(
         batch=batch,
         overrides=options.overrides(settings),
         out=out,
+        force=force,
     )
     if as_json:
         console.say(comparison.model_dump_json(indent=2, ensure_ascii=True))

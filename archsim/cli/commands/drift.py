@@ -18,6 +18,7 @@ def command(
     label: options.Label = None,
     settings: options.Settings = None,
     out: options.Out = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Compare static and adaptive ManiHD on data that changes over time. With -o, also plot them.
@@ -28,7 +29,9 @@ def command(
     from archsim.cli import console
 
     overrides = options.overrides(settings) | ({} if label is None else {"workload.label": label})
-    result = archsim.drift(workload=workload, algorithm=algorithm, platform=platform, overrides=overrides, out=out)
+    result = archsim.drift(
+        workload=workload, algorithm=algorithm, platform=platform, overrides=overrides, out=out, force=force
+    )
     if as_json:
         console.say(result.model_dump_json(indent=2, ensure_ascii=True))
     else:

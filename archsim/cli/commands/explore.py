@@ -48,6 +48,7 @@ def command(
         Path | None,
         typer.Option("-o", "--out", metavar="DIR", help="Save in this folder, or resume there. [default: out/STUDY]"),
     ] = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Search a design space for its Pareto front."""
@@ -68,6 +69,7 @@ def command(
                 scheduler=scheduler,
                 storage=storage,
                 out=folder,
+                force=force,
                 progress=advance,
             )
     except KeyboardInterrupt:

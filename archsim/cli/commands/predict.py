@@ -17,12 +17,13 @@ def command(
     out: Annotated[
         Path | None, typer.Option("-o", "--out", metavar="PATH", help="The CSV file to write. [default: print]")
     ] = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Classify a file with a saved model."""
     from archsim.cli import console
 
-    prediction = archsim.predict(folder, data, overrides=options.overrides(settings), out=out)
+    prediction = archsim.predict(folder, data, overrides=options.overrides(settings), out=out, force=force)
     if as_json:
         console.say(prediction.model_dump_json(indent=2, ensure_ascii=True))
     elif out is None:

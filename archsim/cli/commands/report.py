@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 import archsim
+from archsim.cli import options
 from archsim.errors import InputError
 
 
@@ -33,11 +34,14 @@ def command(
         str | None,
         typer.Option("--phase", metavar="PHASE", help="Of a trace: train, retrain or inference. [default: inference]"),
     ] = None,
+    force: options.Force = False,
 ) -> None:
     """Export a saved run, study or comparison."""
     from archsim.cli import console
 
-    content = archsim.report(folder, format=format, out=out, figure=figure, cycles=_range(cycles), phase=phase)
+    content = archsim.report(
+        folder, format=format, out=out, force=force, figure=figure, cycles=_range(cycles), phase=phase
+    )
     if out is None:
         if isinstance(content, bytes):
             raise InputError(f"a {format} image needs a file; give one with -o")

@@ -16,6 +16,7 @@ def command(
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="A few experiments, with one seed and no causes.")] = False,
     out: options.Out = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Set the papers' claims beside what archsim obtains.
@@ -25,7 +26,7 @@ def command(
     from archsim.cli import console, front
 
     with front.progress() as progress:
-        result = archsim.reproduce(only=only, quick=quick, out=out, progress=progress)
+        result = archsim.reproduce(only=only, quick=quick, out=out, force=force, progress=progress)
     if as_json:
         console.say(result.model_dump_json(indent=2, ensure_ascii=True))
     else:

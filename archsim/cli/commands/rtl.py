@@ -18,6 +18,7 @@ def command(
     settings: options.Settings = None,
     queries: Queries = 16,
     phases: Phases = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Write Verilog, memory images, constraints and a test bench."""
@@ -26,6 +27,7 @@ def command(
     folders = archsim.rtl(
         config,
         out=out,
+        force=force,
         workload=workload,
         algorithm=algorithm,
         platform=platform,

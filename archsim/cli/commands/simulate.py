@@ -11,6 +11,7 @@ def command(
     platform: options.Platform = None,
     settings: options.Settings = None,
     out: options.Out = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
     """Train, test and cost one configuration."""
@@ -19,7 +20,7 @@ def command(
     flags = {"workload.label": label, "workload.test_path": test}
     overrides = options.overrides(settings) | {key: value for key, value in flags.items() if value is not None}
     result = archsim.simulate(
-        config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides, out=out
+        config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides, out=out, force=force
     )
     if as_json:
         console.say(result.model_dump_json(indent=2, ensure_ascii=True))

@@ -26,6 +26,7 @@ def command(
     synth: Annotated[bool, typer.Option("--synth", help="Also count resources with Yosys.")] = False,
     vcd: Annotated[bool, typer.Option("--vcd", help="Write each phase's waveforms into DIR.")] = False,
     out: options.Out = None,
+    force: options.Force = False,
     as_json: options.Json = False,
 ) -> int:
     """Run the design's RTL beside the model; compare values and cycles."""
@@ -44,6 +45,7 @@ def command(
         synth=synth,
         vcd=vcd,
         out=out,
+        force=force,
         progress=lambda message: console.warn([message]),
     )
     if as_json:

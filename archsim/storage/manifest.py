@@ -1,0 +1,101 @@
+"""The list of the files that archsim wrote in a folder, kept in `.archsim/manifest.json`."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+
+from archsim import files
+from archsim.schema.base import Frozen, check_version, validate
+from archsim.schema.workload import PATH_KEYS
+
+MANIFEST_VERSION = 1
+HIDDEN = ".archsim"
+MANIFEST = f"{HIDDEN}/manifest.json"
+
+
+def _inside(name: str) -> str:
+    """A folder may come from someone else, and must not be able to name a file outside itself."""
+    path = PureWindowsPath(name)  # which splits at either slash
+    if path.anchor or ".." in path.parts or not path.parts:
+        raise ValueError("a saved file lies inside its folder")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_inside)]
+"""A file's path from its folder, with forward slashes."""
+
+
+class Entry(Frozen):
+    """The files that one command saved together."""
+
+    command: str
+    design: str | None = None
+    """For a command that takes one design, its `design_digest`."""
+    saved_in: str | None = None
+    """Where the folder was at the time."""
+    files: dict[Name, str]
+    """The SHA-256 of each file as it was written. A file with another digest has been edited since."""
+
+
+class Manifest(Frozen):
+    format_version: int = MANIFEST_VERSION
+    results: tuple[Entry, ...] = ()
+    """The oldest first."""
+    exports: dict[str, str] = {}  # noqa: RUF012
+    """The SHA-256 of each file that the user named, as with `report -o`. No later result deletes these."""
+
+    def text(self) -> str:
+        return json.dumps(self.model_dump(), indent=1) + "\n"
+
+
+def read(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not os.path.isfile(path):  # noqa: PTH113 (this never raises)
+        return Manifest()
+    document = files.read_json(path)
+    check_version(document, MANIFEST_VERSION, str(path))
+    return validate(Manifest, document, f"{path}: manifest")
+
+
+def digest(content: bytes | Path) -> str:
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).hexdigest()
+    with content.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def design_digest(tables: Mapping[str, Any]) -> str:
+    """Equal for two configs of the same model on the same platform."""
+    named = [tables.get(section) for section in ("workload", "algorithm", "platform")]
+    return digest(json.dumps(named, sort_keys=True).encode())[:16]
+
+
+def relocated(workload: Mapping[str, Any], file: Path) -> dict[str, Any]:
+    """The `workload` table of a saved `file`, with its paths following the folder if that has been moved.
+
+    Data inside the folder has moved with it. Data outside is used where it was if it is still there. Otherwise it is
+    looked for at the same place relative to the folder, as when a whole project has been copied.
+    """
+    paths = {key: Path(workload[key]) for key in PATH_KEYS if isinstance(workload.get(key), str)}
+    moved = dict(workload)
+    for then, now in _moves(file.resolve()) if paths else ():
+        for key, path in paths.items():
+            if path.is_absolute() and path.anchor == then.anchor:
+                there = Path(os.path.normpath(now / os.path.relpath(path.resolve(), then)))
+                if os.path.exists(there) and (there.is_relative_to(now) or not os.path.exists(path)):  # noqa: PTH110
+                    moved[key] = str(there)
+    return moved
+
+
+def _moves(file: Path) -> Iterable[tuple[Path, Path]]:
+    """Where the folder that holds `file` was saved and where it is now, if those differ."""
+    for folder in file.parents[:3]:  # as deep as runs/NAME/config.toml
+        for entry in read(folder).results:
+            if file.relative_to(folder).as_posix() in entry.files and entry.saved_in not in (None, str(folder)):
+                return [(Path(entry.saved_in or ""), folder)]
+    return []
