@@ -12,7 +12,7 @@ from archsim.design.project import Project, Reduce
 from archsim.design.search import Search
 from archsim.evaluate import functional
 from archsim.export.units import si
-from archsim.fpga import cells
+from archsim.fpga.cells import logic, mapper
 from archsim.fpga.energy import energy
 from archsim.fpga.run import select
 from archsim.hdc.datapath import Datapath
@@ -59,10 +59,8 @@ def regenerating(config, design):
         spent = energy(design.pipeline, parts, design.ports, design.activity, design.cycles, design.boundary)
         return sum(spent.by_stage_j.values()) / design.energy(design.cycles).total_j
 
-    stored = share(cells.memory)
-    return (
-        f"{stored:.0%}, less {share(lambda ram: cells.logic(ram.width)):.0%} to generate" if stored else "none stored"
-    )
+    stored = share(mapper(design.pipeline.fabric).memory)
+    return f"{stored:.0%}, less {share(lambda ram: logic(ram.width)):.0%} to generate" if stored else "none stored"
 
 
 def narrowing(run, design):

@@ -33,6 +33,11 @@ def _resources(name: str, check: PhaseCheck) -> None:
         [f"{name}: model / Yosys", *RESOURCE_NAMES.values()],
         [[stage, *(_pair(counts, key) for key in RESOURCE_NAMES)] for stage, counts in stages.items()],
     )
+    if (beside := check.synth_beside_dsps) and beside.ff:
+        console.say(
+            f"Yosys's counts include {count(beside.lut)} LUTs and {count(beside.ff)} flip-flops for the DSPs' own "
+            "accumulators and registers, which it cannot pack into this family's DSP."
+        )
     console.say(f"Longest logic delay, without routing: {si(check.logic_delay_s or 0, 's')}")
 
 

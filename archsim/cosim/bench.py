@@ -7,8 +7,7 @@ import jinja2
 
 from archsim.cosim.case import Case
 from archsim.design.pipeline import Input, Output
-from archsim.design.ram import LOAD_BITS
-from archsim.hdl.memory import LOAD_FIELDS
+from archsim.hdl.memory import load_bus
 from archsim.hdl.top import PROBES, transfers
 from archsim.hdl.verilog import Verilog
 
@@ -50,7 +49,8 @@ def bench_files(case: Case, design: Verilog, model_cycles: int) -> dict[str, str
         top=design.top,
         ports=design.inputs | design.outputs,
         stages=[stage.name for stage in pipeline.stages],
-        load_fields=_load_fields(),
+        load_fields=_load_fields(case),
+        stage_low=sum(load_bus(pipeline.fabric).values()),
         loads=len(loads),
         inputs=len(case.vectors.inputs),
         checked=checked,
@@ -62,23 +62,25 @@ def bench_files(case: Case, design: Verilog, model_cycles: int) -> dict[str, str
         half_period_ns=f"{500 / case.design.ports.clock_mhz:.3f}",
         dram_words=len(case.dram_words),
         dram_turn=case.dram_turn,
-        dram_latency=case.design.ports.dram_latency,
+        dram_latency=case.dram_latency,
     )
     return {f"{design.top}.v": design.text, "bench.sv": text, **files}
 
 
-def _load_fields() -> dict[str, tuple[int, int]]:
+def _load_fields(case: Case) -> dict[str, tuple[int, int]]:
     """Each field's lowest bit and width; the stage's index lies above them."""
-    widths = list(LOAD_FIELDS.values())
-    return {name: (sum(widths[:index]), width) for index, (name, width) in enumerate(LOAD_FIELDS.items())}
+    bus = load_bus(case.pipeline.fabric)
+    widths = list(bus.values())
+    return {name: (sum(widths[:index]), width) for index, (name, width) in enumerate(bus.items())}
 
 
 def _loads(case: Case) -> Iterator[int]:
-    low = {name: low for name, (low, _) in _load_fields().items()}
+    low = {name: low for name, (low, _) in _load_fields(case).items()}
+    bus = load_bus(case.pipeline.fabric)
     for number, stage in enumerate(case.pipeline.stages):
         for index, (name, ram) in enumerate(stage.memories.items()):
-            target = number << sum(LOAD_FIELDS.values()) | index << low["load_memory"]
+            target = number << sum(bus.values()) | index << low["load_memory"]
             for address, word in enumerate(case.images[stage.name, name] if ram.loaded else ()):
-                for bank in range(ram.banks):
-                    data = word >> bank * LOAD_BITS & (1 << LOAD_BITS) - 1
+                for bank in range(ram.banks(case.pipeline.fabric)):
+                    data = word >> bank * bus["load_data"] & (1 << bus["load_data"]) - 1
                     yield target | bank << low["load_bank"] | address << low["load_address"] | data

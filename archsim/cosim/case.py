@@ -45,6 +45,10 @@ class Case:
         return self.design.ports.dram_interval(dram.bits) if dram else 0
 
     @property
+    def dram_latency(self) -> int:
+        return self.design.ports.dram_latency if self.pipeline.find(Dram) else 0
+
+    @property
     def dram_words(self) -> list[int]:
         return next((words for (stage, _), words in self.images.items() if stage == Dram.name), [])
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from archsim.cosim.bench import bench_files, hex_lines, render
 from archsim.cosim.case import Case
-from archsim.design.ram import LOAD_BITS
 from archsim.hdc.scaling import Scaler
 from archsim.hdl.verilog import verilog
 
@@ -35,7 +34,7 @@ def package(case: Case, scaler: Scaler) -> dict[str, str]:
         "inputs": module.inputs,
         "outputs": module.outputs,
         "memories": memories,
-        "load_bits": LOAD_BITS,
+        "load_bits": pipeline.fabric.block_ram.load_bits,
         "streams": bool(case.dram_words),
     }
     ranges = "".join(f"{low!r},{span!r}\n" for low, span in np.column_stack([scaler.low, scaler.span]).tolist())

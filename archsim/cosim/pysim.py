@@ -39,7 +39,7 @@ class _Stream:
 
 class _Dram:
     def __init__(self, case: Case) -> None:
-        self._words, self._turn, self._latency = case.dram_words, case.dram_turn, case.design.ports.dram_latency
+        self._words, self._turn, self._latency = case.dram_words, case.dram_turn, case.dram_latency
         self._answers: deque[tuple[int, int]] = deque()
         self._free_from = 0
 
@@ -69,7 +69,7 @@ def _compiled(module: Module) -> Simulator:
 
 
 def run(case: Case, vcd: Path | None = None) -> Log:
-    circuit = Library(case.images).fresh(unit(top, case.pipeline))
+    circuit = Library(case.pipeline.fabric, case.images).fresh(unit(top, case.pipeline))
     ports = circuit.inputs | {name: timed.bits for name, timed in circuit.outputs.items()}
     log = Log({event: [] for event in transfers(case.pipeline)}, {name: [] for name in case.vectors.expected})
 

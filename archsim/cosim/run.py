@@ -99,6 +99,7 @@ def check(case: Case, simulator: str, *, synthesize: bool = False, vcd: Path | N
             "stage_resources": {
                 name: StageCounts(model=ours, synth=counted.stages[name]) for name, ours in stages.items()
             },
+            "synth_beside_dsps": counted.beside_dsps,
             "logic_delay_s": counted.logic_delay_s,
         }
     )

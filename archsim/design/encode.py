@@ -9,8 +9,6 @@ from archsim.arith import ceil_div, index_bits
 from archsim.design.ram import Ram
 from archsim.design.rows import Walk
 
-_LUT_INPUTS = 6
-
 
 @dataclass(frozen=True)
 class Lookup:
@@ -72,6 +70,7 @@ class Encode(Walk):
     lookup: Lookup
     source: Literal["direct", "bram", "dram"]
     query_bits: int
+    lut_inputs: int
 
     @property
     def reach(self) -> int:
@@ -94,7 +93,7 @@ class Encode(Walk):
     @cached_property
     def tallies(self) -> tuple[int, ...]:
         """The direct encoder counts terms in runs that fit one LUT, beside the position's sign."""
-        run, limit = self.reach + 1, _LUT_INPUTS - self.lookup.bound
+        run, limit = self.reach + 1, self.lut_inputs - self.lookup.bound
         sizes = (limit,) * (run // limit) + (run % limit,) * bool(run % limit)
         return sizes * (self.lookup.lanes if self.lookup.bound else 1)
 

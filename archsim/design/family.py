@@ -8,10 +8,11 @@ from archsim.arith import ceil_div
 from archsim.design.pipeline import READS_IN_FLIGHT, Channel, Dram, Input, Output, Pipeline, Stage
 from archsim.design.ram import Ram
 from archsim.design.rows import Fetch, Gather, Walk
-from archsim.design.search import DSP_SUM_BITS, QUERY_SLOTS, Search, Update
+from archsim.design.search import QUERY_SLOTS, Search, Update
 from archsim.design.train import WRITES_IN_FLIGHT, Bundle
 from archsim.hdc.datapath import datapath
 from archsim.schema.base import Phase
+from archsim.schema.fabric import Fabric
 from archsim.schema.trace import Trace
 
 Point = Mapping[str, Any]
@@ -21,13 +22,13 @@ Parts = tuple[list[Stage], list[Channel]]
 
 
 class Family(ABC):
-    """The designs of one algorithm for one shape of data and one phase.
+    """The designs of one algorithm for one shape of data, one phase and one fabric.
 
     A subclass supplies the encoder. What follows the encoder is the same for all.
     """
 
-    def __init__(self, algorithm: Any, phase: Phase, trace: Trace) -> None:
-        self.algorithm, self.phase, self.trace = algorithm, phase, trace
+    def __init__(self, algorithm: Any, phase: Phase, trace: Trace, fabric: Fabric) -> None:
+        self.algorithm, self.phase, self.trace, self.fabric = algorithm, phase, trace, fabric
         self.path = datapath(algorithm, trace.features, len(trace.class_rows))
         self.features = trace.features
         self.class_rows = max(trace.class_rows)
@@ -53,13 +54,18 @@ class Family(ABC):
         """Whether the structure may be chosen when the user has not named it."""
         return True
 
+    def needs_dram(self, variant: Point) -> bool:
+        """Whether the structure is ruled out on a platform without DRAM."""
+        return "dram" in variant.values()
+
     def ignores(self, variant: Point) -> frozenset[str]:
         """Keys of a part that this structure does without. Setting one does not rule the structure out."""
         return frozenset()
 
     def _join(self, *parts: Parts) -> Pipeline:
         stages = tuple(stage for stages, _ in parts for stage in stages)
-        return Pipeline(self.phase, stages, tuple(channel for _, channels in parts for channel in channels))
+        channels = tuple(channel for _, channels in parts for channel in channels)
+        return Pipeline(self.phase, stages, channels, self.fabric)
 
     def _gathering(self, gather: Gather, depth: int) -> Parts:
         bits = gather.lanes * gather.input_bits
@@ -80,9 +86,9 @@ class Family(ABC):
         return [{}] if self.phase == "train" else [{"accumulators": "lut"}, {"accumulators": "dsp"}]
 
     def _search(self, point: Point) -> Search | None:
-        retrains = self.phase == "retrain"
-        search = Search(self.path, point["window"], point["encode_window"], point["accumulators"], retrains)
-        return None if search.accumulators == "dsp" and search.lane_sum_bits > DSP_SUM_BITS else search
+        retrains, dsp = self.phase == "retrain", self.fabric.dsp
+        search = Search(self.path, point["window"], point["encode_window"], point["accumulators"], retrains, dsp.a_bits)
+        return None if search.accumulators == "dsp" and search.lane_sum_bits > dsp.sum_bits else search
 
     def _searching(self, search: Search, depth: int) -> Parts:
         width = search.encode_window * self.path.query_bits + search.tag_bits

@@ -77,7 +77,8 @@ class LevelFamily(Family):
     def _encoding(self, lookup: Lookup, point: Point, tag_bits: int) -> Parts:
         source = point.get("table_memory", "direct")
         walk = tag_bits, lookup.row_bits, lookup.group_bits, lookup.windows, source == "dram"
-        return self._reading(Encode(*walk, lookup, source, self.path.query_bits), lookup.table(1))
+        encode = Encode(*walk, lookup, source, self.path.query_bits, self.fabric.lut_inputs)
+        return self._reading(encode, lookup.table(1))
 
     def _counting(self, lookup: Lookup, sparse: bool, depth: int) -> Parts:
         count = Count(TRAIN_TAG_BITS, lookup.row_bits, lookup.group_bits, 1, False, lookup, self.class_rows, sparse)

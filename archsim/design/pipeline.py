@@ -6,6 +6,7 @@ from typing import ClassVar, TypeVar
 from archsim.arith import index_bits
 from archsim.design.ram import Ram
 from archsim.schema.base import Phase
+from archsim.schema.fabric import Fabric
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class Pipeline:
     phase: Phase
     stages: tuple[Stage, ...]
     channels: tuple[Channel, ...]
+    fabric: Fabric
 
     def find(self, kind: type[S]) -> S | None:
         return next((stage for stage in self.stages if type(stage) is kind), None)

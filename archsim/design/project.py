@@ -7,13 +7,13 @@ from typing import ClassVar
 from archsim.arith import index_bits
 from archsim.design.ram import Ram
 from archsim.design.rows import Walk
-from archsim.design.search import DSP_OPERAND_BITS
 from archsim.schema.trace import Layer
 
 LUT_WEIGHT_BITS = 4
 """The widest weights that are multiplied in LUTs, by picking among a feature's odd multiples."""
 
 LIMB_BITS = 16
+"""Half of the widest weight. One that a DSP cannot take whole is multiplied in two such limbs."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Project(Walk):
     lanes: int
     window: int
     in_luts: bool
+    dsp_bits: int
+    """The wider operand of a DSP."""
 
     @property
     def matrix(self) -> Ram:
@@ -43,7 +45,7 @@ class Project(Walk):
     @property
     def limbs(self) -> int:
         """DSPs for one product. The upper is not needed if the sum wraps below it."""
-        return 2 if self.layer.weight_bits >= DSP_OPERAND_BITS and self.layer.sum_bits > LIMB_BITS else 1
+        return 2 if self.layer.weight_bits >= self.dsp_bits and self.layer.sum_bits > LIMB_BITS else 1
 
     @property
     def lane_sum_bits(self) -> int:

@@ -26,6 +26,9 @@ class ProjectionFamily(Family):
             encoders = [{"encodings": "keep"}, *({"encodings": "recompute"} | encoder for encoder in encoders)]
         return [encoder | choice for encoder in encoders for choice in self._accumulators()]
 
+    def needs_dram(self, variant: Point) -> bool:
+        return super().needs_dram(variant) or variant.get("encodings") == "keep"
+
     def ignores(self, variant: Point) -> frozenset[str]:
         return _ENCODER_KEYS if variant.get("encodings") == "keep" else frozenset()
 
@@ -84,6 +87,7 @@ class ProjectionFamily(Family):
                 lanes=lanes,
                 window=window,
                 in_luts=point["multipliers"] == "lut",
+                dsp_bits=self.fabric.dsp.a_bits,
             )
             for kind, (layer, lanes, window) in zip(kinds, self._sized(point), strict=True)
         ]

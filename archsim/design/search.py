@@ -12,9 +12,6 @@ from archsim.hdc.datapath import Datapath
 QUERY_SLOTS = 4
 """Queries that retraining keeps while their verdicts are on the way."""
 
-DSP_OPERAND_BITS = 25
-DSP_SUM_BITS = 48
-
 
 @dataclass(frozen=True)
 class Search(Stage):
@@ -26,6 +23,8 @@ class Search(Stage):
     encode_window: int
     accumulators: Literal["dsp", "lut"]
     retrains: bool
+    dsp_bits: int
+    """The wider operand of a DSP."""
 
     @property
     def windows(self) -> int:
@@ -48,7 +47,7 @@ class Search(Stage):
         """Whether the classes of one vector use one multiplier a lane, and differ only in their signs."""
         if self.accumulators == "lut":
             return self.path.model_bits > 1 and self.path.query_bits > 1
-        return self.path.compressed and self.path.product_bits <= DSP_OPERAND_BITS
+        return self.path.compressed and self.path.product_bits <= self.dsp_bits
 
     @property
     def lane_sum_bits(self) -> int:

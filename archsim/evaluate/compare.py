@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from archsim.arith import ceil_div
+from archsim.arith import ceil_div, known_sum
 from archsim.config import override
 from archsim.dense.network import model_bytes
 from archsim.errors import InputError, nearest
@@ -115,7 +115,7 @@ def _row(cell: Cell, result: Result, own: Figures, baseline: str, theirs: Figure
         training_fits=all(phase.fits for phase in training),
         model_bytes=result.model_bytes,
         energy_per_query_range_j=(low_j / inference.items, high_j / inference.items),
-        training_host_time_s=sum(phase.host.time_s for phase in result.phases.values() if phase and phase.host),
+        training_host_time_s=known_sum(phase.host.time_s for phase in result.phases.values() if phase and phase.host),
         baseline=baseline,
         ratios={key: value / base if (base := getattr(theirs, key)) else None for key, value in own},
     )

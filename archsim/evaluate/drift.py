@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from archsim.arith import known_sum
 from archsim.errors import InputError
 from archsim.evaluate import drift_costs, manihd
 from archsim.evaluate.drift_periods import Divided, Stream, divide
@@ -111,7 +112,7 @@ class _Scores:
     def served(self, period: str, strategy: Strategy, runs: list[_Run]) -> Served:
         updates = [(run.adapter, update) for run in runs for update in run.served.updates if update.period == period]
         costs = [drift_costs.cost(update, self.rate, adapter, self.settings) for adapter, update in updates]
-        host_j, device_j, time_s = (np.reshape(costs, (-1, 3)).sum(axis=0) / len(runs)).tolist()
+        host_j, device_j, time_s = drift_costs.mean(costs, len(runs))
         return Served(
             period=period,
             rows=len(self.stream.periods[period]),
@@ -122,7 +123,7 @@ class _Scores:
             manifolds_kept=sum(update.kept_manifold for _, update in updates) / len(runs),
             host_energy_j=host_j,
             device_energy_j=device_j,
-            update_energy_j=host_j + device_j,
+            update_energy_j=known_sum([host_j, device_j]),
             update_time_s=time_s,
         )
 
@@ -134,7 +135,7 @@ class _Scores:
             accuracy_by_seed=tested.mean(axis=1).tolist(),
             validation_accuracy=float(validated.mean()) if validated.size else None,
             sampled_rows=runs[0].sampled_rows,
-            update_energy_j=sum(served.update_energy_j for served in periods if served.strategy == strategy),
+            update_energy_j=known_sum(served.update_energy_j for served in periods if served.strategy == strategy),
         )
 
     def _accuracies(self, runs: list[_Run], spans: list[range], *, validation: bool) -> NDArray[np.float64]:

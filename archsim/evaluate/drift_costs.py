@@ -1,5 +1,6 @@
 """What an update costs: learning on the host, and the device's work on the buffered rows."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -8,15 +9,19 @@ from numpy.typing import NDArray
 
 from archsim.evaluate.drift_stream import Update, learns_manifold
 from archsim.evaluate.manihd import encoder_steps
-from archsim.evaluate.run import KINDS
+from archsim.evaluate.run import KINDS, no_host
 from archsim.hdc.adapt import Adapter
 from archsim.schema.base import Phase
 from archsim.schema.config import Config
 from archsim.schema.drift import DriftSettings
+from archsim.schema.platform import Fpga
+from archsim.schema.processor import Gpu
 from archsim.schema.trace import HostStep, Trace
 
 
 class Cost(NamedTuple):
+    """NaN stands for unknown."""
+
     host_j: float
     device_j: float
     time_s: float
@@ -48,17 +53,22 @@ def rates(config: Config, trace: Trace, retrainings: list[NDArray[np.bool_]]) ->
         return Cost(0, result.energy_j / result.items, result.time_s / result.items)
 
     notes = [note for cost in costs.values() for note in (*(found.message for found in cost.violations), *cost.notes)]
-    return Rates(_flop(config, trace), per_item("inference"), per_item("retrain"), notes)
+    flop = _flop(config, trace)
+    if math.isnan(flop.host_j):
+        notes.append(no_host(config))
+    return Rates(flop, per_item("inference"), per_item("retrain"), notes)
 
 
 def _flop(config: Config, trace: Trace) -> Cost:
-    if host := getattr(config.platform, "host", None):
+    if isinstance(config.platform, Fpga | Gpu):
+        if (host := config.platform.host) is None:
+            return Cost(math.nan, 0, math.nan)
         seconds = 1e-9 / host.gflops
         return Cost(seconds * host.power_w, 0, seconds)
     # A CPU is its own host, and says what that costs beside a first pass.
     one = replace(trace, host_steps=(HostStep("one operation", 1),))
     own = KINDS[config.platform.kind].run(config, "train", one).result.host
-    assert own is not None
+    assert own is not None and own.energy_j is not None and own.time_s is not None
     return Cost(own.energy_j, 0, own.time_s)
 
 
@@ -74,4 +84,12 @@ def cost(update: Update, rate: Rates, adapter: Adapter, settings: DriftSettings)
         flops += 4 * rows * features * size + 2 * rows * size**2 + 22 * size**3 + 2 * features * size**2
         checked += len(adapter.held_out)
     counts = [flops, checked * settings.check, 0 if update.retraining is None else update.retraining.size]
-    return Cost(*(np.array(counts, float) @ [rate.flop, rate.query, rate.visit]).tolist())
+    # An update that asks nothing of the host has a known cost, even where the host's rate is unknown.
+    flop = rate.flop if flops else Cost(0, 0, 0)
+    return Cost(*(np.array(counts, float) @ [flop, rate.query, rate.visit]).tolist())
+
+
+def mean(costs: list[Cost], seeds: int) -> tuple[float | None, float, float | None]:
+    """The total of `costs` for each seed: the host's energy, the device's, and the time. None stands for unknown."""
+    host_j, device_j, time_s = (np.reshape(costs, (-1, 3)).sum(axis=0) / seeds).tolist()
+    return (None, device_j, None) if math.isnan(host_j) else (host_j, device_j, time_s)

@@ -1,12 +1,14 @@
 """The timeline of a finished run, from the design that its result pins."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from archsim.config import FAMILIES
+from archsim.design.fabrics import FALLBACK
 from archsim.design.families import family
 from archsim.errors import InputError
 from archsim.evaluate import functional
-from archsim.fpga import dense
+from archsim.fpga import dense, part
 from archsim.fpga.costing import Design
 from archsim.fpga.timeline import Timeline, record
 from archsim.schema.base import Phase, validate
@@ -38,16 +40,18 @@ def timeline(result: Result, name: Phase, cycles: range) -> Timeline:
 
 def _design(result: Result, name: Phase, phase: PhaseResult) -> Design:
     """Only a design with the result's own cycles and stalls is replayed, so the two never disagree."""
-    config, point = _config(result), phase.hardware
-    assert isinstance(config.platform, Fpga)
-    for trace in _traces(result, config):
-        design: Design | None = None
-        if isinstance(config.algorithm, Dense):
-            design = dense.array_design(config, name, trace, point)
-        elif pipeline := family(config.algorithm, name, trace).build(point):
-            design = Design(point, pipeline, config.platform, trace, result.energy_boundary)
-        if design and _timing(design.result()) == _timing(phase):
-            return design
+    own, point = _config(result), phase.hardware
+    # Release 0.1.0 costed every part with one fabric, and its results do not say so.
+    released = replace(own, platform=own.platform.model_copy(update={"fabric": FALLBACK}))
+    for trace in _traces(result, own):
+        for config in (own, released):
+            design: Design | None = None
+            if isinstance(config.algorithm, Dense):
+                design = dense.array_design(config, name, trace, point)
+            elif pipeline := family(config.algorithm, name, trace, part.fabric(config)).build(point):
+                design = Design(point, pipeline, part.device(config), trace, result.energy_boundary)
+            if design and _timing(design.result()) == _timing(phase):
+                return design
     raise InputError(
         f"the cycles of {name} cannot be replayed, as the data or archsim has changed since the run; "
         "simulate its config.toml again"

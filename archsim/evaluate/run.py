@@ -46,6 +46,9 @@ def evaluate(config: Config, phases: tuple[Phase, ...] = PHASES, *, uncompressed
     kind.check(config, functional.assumed(config.workload, config.algorithm).trace)
     run = functional.run(config.workload, config.algorithm)
     costs = {phase: kind.run(config, phase, run.trace) for phase in phases if run.trace.items(phase)}
+    notes = [*_notes(config, run), *dict.fromkeys(note for cost in costs.values() for note in cost.notes)]
+    if any(cost.result.host and cost.result.host.time_s is None for cost in costs.values()):
+        notes.append(no_host(config))
     tables = config.tables()
     # Pinning what was chosen lets the saved config reproduce the run in any later release.
     tables["hardware"] = {phase: cost.result.hardware for phase, cost in costs.items() if cost.result.hardware}
@@ -59,8 +62,12 @@ def evaluate(config: Config, phases: tuple[Phase, ...] = PHASES, *, uncompressed
         violations=[violation for cost in costs.values() for violation in cost.violations],
         energy_boundary=config.simulation.energy_boundary,
         phases={phase: costs[phase].result if phase in costs else None for phase in PHASES},
-        notes=[*_notes(config, run), *dict.fromkeys(note for cost in costs.values() for note in cost.notes)],
+        notes=notes,
     )
+
+
+def no_host(config: Config) -> str:
+    return f"{config.platform.name} has no [host], so the time and energy of the host's steps are unknown"
 
 
 def _data(run: Functional) -> DataSummary:

@@ -39,10 +39,14 @@ def accuracy_table(result: Drift) -> tuple[list[str], list[list[str]]]:
 
 def energy_table(result: Drift) -> tuple[list[str], list[list[str]]]:
     """Without the static strategy, which never updates."""
-    rows = [[static.period, *(si(each.update_energy_j, "J") for each in rest)] for static, *rest in _by_period(result)]
+    rows = [[static.period, *(_joules(each.update_energy_j) for each in rest)] for static, *rest in _by_period(result)]
     updating = list(result.strategies)[1:]
-    rows.append(["total", *(si(result.strategies[strategy].update_energy_j, "J") for strategy in updating)])
+    rows.append(["total", *(_joules(result.strategies[strategy].update_energy_j) for strategy in updating)])
     return ["period", *(title(result, strategy) for strategy in updating)], rows
+
+
+def _joules(value: float | None) -> str:
+    return "unknown" if value is None else si(value, "J")
 
 
 def _by_period(result: Drift) -> list[list[Served]]:

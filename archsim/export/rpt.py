@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 
+from archsim.design.fabrics import fabric_of
 from archsim.export.tables import RESOURCE_NAMES, fpga_phases
 from archsim.schema.base import Phase
+from archsim.schema.fabric import Fabric
 from archsim.schema.result import PhaseResult, Resources, Result
 
 _SITE_COLUMNS = ("Site Type", "Used", "Fixed", "Available", "Util%")
@@ -35,7 +37,7 @@ def _phase(result: Result, name: Phase, phase: PhaseResult, used: Resources) -> 
     yield _RULE
     yield from (f"| {key:<12} : {' '.join(value.split())}" for key, value in header.items())
     yield from (_RULE, "", "Utilization Design Information", "", "Table of Contents", "-" * 17)
-    sections = _sections(phase, used, platform["budget"])
+    sections = _sections(phase, used, platform["budget"], fabric_of(platform["part"], platform.get("fabric")))
     titles = [f"{number}. {title}" for number, title in enumerate(sections, 1)]
     yield from (*titles, "")
     for title, lines in zip(titles, sections.values(), strict=True):
@@ -44,25 +46,26 @@ def _phase(result: Result, name: Phase, phase: PhaseResult, used: Resources) -> 
     yield ""
 
 
-def _sections(phase: PhaseResult, used: Resources, budget: dict[str, Any]) -> dict[str, list[str]]:
+def _sections(phase: PhaseResult, used: Resources, budget: dict[str, Any], fabric: Fabric) -> dict[str, list[str]]:
     def site(label: str, count: float, available: float) -> tuple[str, ...]:
         share = f"{100 * count / available:.2f}" if available else ""
         return label, _number(count), "0", _number(available), share
 
+    names, tiles = fabric.report, fabric.block_ram.tiles_per_block
     logic = [
-        site("Slice LUTs", used.lut, budget["lut"]),
+        site(names.luts, used.lut, budget["lut"]),
         site("  LUT as Logic", used.lut - used.lutram, budget["lut"]),
         site("  LUT as Memory", used.lutram, budget["lutram"]),
-        site("Slice Registers", used.ff, budget["ff"]),
+        site(names.registers, used.ff, budget["ff"]),
     ]
-    memory = [site("Block RAM Tile", used.bram36, budget["bram36"])]
-    memory.append(site("  RAMB18", 2 * used.bram36, 2 * budget["bram36"]))
+    memory = [site(names.blocks, used.bram36, budget["bram36"])]
+    memory.append(site(f"  {names.tiles}", tiles * used.bram36, tiles * budget["bram36"]))
     stages = [("(top)", *_counts(used))]
     stages += [(f"  {stage.name}", *_counts(stage.resources)) for stage in phase.stages or ()]
     return {
-        "Slice Logic": _table(_SITE_COLUMNS, logic),
-        "Memory": _table(_SITE_COLUMNS, memory),
-        "DSP": _table(_SITE_COLUMNS, [site("DSPs", used.dsp, budget["dsp"])]),
+        names.logic_section: _table(_SITE_COLUMNS, logic),
+        names.memory_section: _table(_SITE_COLUMNS, memory),
+        names.dsp_section: _table(_SITE_COLUMNS, [site("DSPs", used.dsp, budget["dsp"])]),
         "Utilization by Stage": [
             *_table(("Instance", *RESOURCE_NAMES.values()), stages),
             "* Not modelled: I/O, clocking, carry chains, wide multiplexers and a DRAM controller.",

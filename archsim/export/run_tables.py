@@ -48,7 +48,9 @@ def facts(result: Result) -> dict[str, str]:
 def host_costs(result: Result) -> Iterator[str]:
     for name, phase in phases_of(result).items():
         if host := phase.host:
-            cost = f"{si(host.time_s, 's')} and {si(host.energy_j, 'J')}"
+            cost = "an unknown time and energy"
+            if host.time_s is not None and host.energy_j is not None:
+                cost = f"{si(host.time_s, 's')} and {si(host.energy_j, 'J')}"
             yield f"Beside {name}, the host takes {cost}: {', '.join(host.steps)}."
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from archsim.design.fabrics import fabric_of
 from archsim.export.document import Table
 from archsim.export.tables import on_fpga
 from archsim.schema.dense import FAMILIES as DENSE_FAMILIES
@@ -77,4 +78,7 @@ def _table(keys: Iterable[str]) -> Table:
 
 def sources(result: Result) -> list[Table]:
     rows = list(result.config["platform"].get("sources", {}).items())
+    if on_fpga(result):
+        fabric = fabric_of(result.config["platform"]["part"], result.config["platform"].get("fabric"))
+        rows += [(f"{fabric.name}: {key}", source) for key, source in fabric.sources.items()]
     return [Table("Where the platform's figures come from.", ["keys", "source"], rows, 2, folded=True)] if rows else []

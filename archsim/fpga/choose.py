@@ -43,7 +43,8 @@ def choose(space: Space) -> Design:
     ranked = _Ranking(space)
     finalists = sorted(ranked.refined(), key=ranked.rough)[:_SIMULATED]
     if not finalists:
-        raise InputError("these scores are too wide for a DSP's 48 bits; use hardware.accumulators=lut")
+        bits = space.family.fabric.dsp.sum_bits
+        raise InputError(f"these scores are too wide for a DSP's {bits} bits; use hardware.accumulators=lut")
     best = finalists[0]
     for rival in finalists[1:]:
         best = rival if _beats(rival, best) else best

@@ -10,12 +10,14 @@ from archsim.design.pipeline import Dram, Input, Pipeline
 from archsim.design.rows import Gather, Walk
 from archsim.design.search import Search, Update
 from archsim.fpga import engine, forward, inventory, program
+from archsim.fpga.cells import mapper
 from archsim.fpga.energy import Energy, energy
 from archsim.fpga.engine import State
 from archsim.fpga.ports import Ports
 from archsim.fpga.program import Node
 from archsim.fpga.schedule import Schedule, schedule
 from archsim.fpga.stages import model_of
+from archsim.fpga.stages.model import StageModel
 from archsim.fpga.tally import tally
 from archsim.schema.config import Boundary
 from archsim.schema.platform import Fpga
@@ -34,6 +36,12 @@ class Design:
     @cached_property
     def ports(self) -> Ports:
         return Ports(self.platform, self.point["clock_mhz"])
+
+    @cached_property
+    def models(self) -> dict[str, StageModel]:
+        """Each stage's model, by the stage's name."""
+        cells = mapper(self.pipeline.fabric)
+        return {stage.name: model_of(stage, cells) for stage in self.pipeline.stages}
 
     @cached_property
     def _parts(self) -> inventory.Parts:
@@ -80,7 +88,7 @@ class Design:
     def rough_cycles(self) -> int:
         """The slowest stage or loop, and one pass through the pipeline. Only for ranking; never reported."""
         pipeline, activity = self.pipeline, self.tally
-        latency = {stage.name: model_of(stage).latency for stage in pipeline.stages}
+        latency = {name: model.latency for name, model in self.models.items()}
         busy = {stage.name: activity[stage.name] for stage in pipeline.stages}
         rows = self.trace.items(pipeline.phase)
         whole_rows = [stage.name for stage in pipeline.stages if isinstance(stage, Gather | Walk)]
@@ -91,13 +99,13 @@ class Design:
         if pipeline.find(Dram):
             fill += self.ports.dram_latency
         if update := pipeline.find(Update):
-            drain = latency["search"] + pipeline[Search].beats + model_of(update).write_latency
+            drain = latency["search"] + pipeline[Search].beats + self.models[update.name].write_latency
             busy["search"] += activity["commits"] * drain
         if "weigh" in busy:
             busy["weigh"] += max(busy["count"], busy["quantize"], busy["input"])
         for channel in pipeline.channels:
             if channel.name == "writes":
-                loop = next(model_of(s).write_latency for s in pipeline.stages if s.name == channel.owner)
+                loop = self.models[channel.owner].write_latency
                 busy["writes"] = activity[channel.owner] * loop // channel.depth
         return max(busy.values()) + fill
 
@@ -158,9 +166,4 @@ class Design:
         steps = self.trace.host_steps if self.pipeline.phase == "train" else ()
         if fold := self.pipeline.find(Fold):
             steps = (HostStep("fold", fold.host_flops),)
-        if not steps:
-            return None
-        host = self.platform.host
-        seconds = sum(step.flops for step in steps) / (host.gflops * 1e9)
-        names = [step.name for step in steps]
-        return HostCost(processor=host.name, steps=names, time_s=seconds, energy_j=seconds * host.power_w)
+        return HostCost.of(self.platform.host, steps) if steps else None

@@ -10,12 +10,12 @@ from typing import Any
 from archsim.arith import ceil_div, index_bits
 from archsim.design.family import Point
 from archsim.design.pipeline import Channel, Dram, Input, Output, Pipeline, Stage
+from archsim.fpga import part
 from archsim.fpga.choose import LUT_SHARE
 from archsim.fpga.costing import Design
 from archsim.fpga.ports import Ports
 from archsim.fpga.program import block
 from archsim.fpga.schedule import Schedule
-from archsim.fpga.stages import model_of
 from archsim.fpga.stages.mac_array import TRAINING_BITS, MacArray, Steps, reads_in_flight
 from archsim.schema.base import PHASES, Phase
 from archsim.schema.config import Config
@@ -35,7 +35,7 @@ class ArrayDesign(Design):
     @cached_property
     def schedule(self) -> Schedule:
         array, trace = self.pipeline[MacArray], self.trace
-        steps = Steps(array, self.ports, model_of(array).latency)
+        steps = Steps(array, self.ports, self.models[array.name].latency)
         if not array.trains:
             query = steps.query()
             return Schedule(block(query, repeat=trace.queries), query)
@@ -48,7 +48,7 @@ class ArrayDesign(Design):
     @cached_property
     def rough_cycles(self) -> int:
         """The slowest stage, with the array's drains, and the pipeline's filling. Only for ranking; never reported."""
-        activity, latency = self.activity, model_of(self.pipeline[MacArray]).latency
+        activity, latency = self.activity, self.models[MacArray.name].latency
         busy = activity[MacArray.name] + activity["drained"] * latency, activity[Input.name], activity[Dram.name]
         return max(busy) + min(busy[:2]) // activity["rows"] + latency
 
@@ -61,17 +61,22 @@ class ArrayDesign(Design):
 
 
 def check(config: Config, _trace: Trace) -> None:
+    part.fabric(config)  # refuses an unknown name
     where = f"{config.algorithm.name} on an FPGA, whose keys are {', '.join(_KEYS)}"
     for phase in (None, *PHASES):
         for key, value in (config.hardware.of(phase) if phase else config.hardware).given().items():
             if key not in _KEYS:
                 raise unused(phase, key, value, where)
+            if value == "dram" and not part.device(config).dram:
+                raise part.no_dram(config, key, value)
 
 
 def run(config: Config, phase: Phase, trace: Trace) -> Costed:
     given = config.preset_hardware.given() | config.preset_hardware.of(phase).given()
     given |= config.hardware.given() | config.hardware.of(phase).given()
     pins = {key: given[key] for key in _KEYS if key in given}
+    if not part.device(config).dram:
+        pins.pop("matrix_memory", None)  # a preset's; `check` has refused the user's
     design = _select(config, phase, trace, pins)
     violations = [] if design.fits else list(_violations(config, design, pins))
     return Costed(design.result(config.simulation.fast_forward), violations, list(_notes(design, pins)))
@@ -100,9 +105,10 @@ def _points(config: Config, trace: Trace, pins: dict[str, Any], near: Point) -> 
         "feature_lanes": max(layer.inputs for layer in trace.layers),
         "component_lanes": max(layer.outputs for layer in trace.layers),
     }
+    memories = ["bram", "dram"] if config.platform.dram else ["bram"]
     axes: dict[str, list[Any]] = {
         key: [near[key]] if near else values
-        for key, values in (("multipliers", ["dsp", "lut"]), ("matrix_memory", ["bram", "dram"]))
+        for key, values in (("multipliers", ["dsp", "lut"]), ("matrix_memory", memories))
     }
     axes |= {key: _sizes(extent, near.get(key)) for key, extent in extents.items()}
     axes["clock_mhz"] = [config.platform.clock_mhz]
@@ -142,7 +148,8 @@ def array_design(config: Config, phase: Phase, trace: Trace, point: dict[str, An
         depth = reads_in_flight(array, Ports(config.platform, point["clock_mhz"]))
         stages.insert(1, Dram(array.all_tiles * array.parts, array.word_bits))
         channels.append(Channel("words", array.name, depth, array.word_bits))
-    pipeline = Pipeline(phase, (*stages, Output(weight_bits if trains else class_bits)), tuple(channels))
+    stages.append(Output(weight_bits if trains else class_bits))
+    pipeline = Pipeline(phase, tuple(stages), tuple(channels), part.fabric(config))
     return ArrayDesign(point, pipeline, config.platform, trace, config.simulation.energy_boundary)
 
 
@@ -162,6 +169,7 @@ def _violations(config: Config, design: ArrayDesign, pins: dict[str, Any]) -> It
 
 def _notes(design: ArrayDesign, pins: dict[str, Any]) -> Iterator[str]:
     phase = design.pipeline.phase
+    yield from part.notes(design.platform, phase)
     yield (
         f"the multiply-add array is not checked against RTL, and its training is costed in {TRAINING_BITS}-bit "
         "fixed point although the weights were learned in floating point"

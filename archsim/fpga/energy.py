@@ -7,7 +7,7 @@ from archsim.design.pipeline import Dram, Input, Output, Pipeline
 from archsim.fpga.inventory import Parts
 from archsim.fpga.ports import Ports
 from archsim.schema.config import Boundary
-from archsim.schema.platform import Uncertainty
+from archsim.schema.platform import FpgaEnergy, Uncertainty
 
 _PJ = 1e-12
 _UNCERTAINTY = {
@@ -33,8 +33,9 @@ class Energy:
 
     def range_j(self, uncertainty: Uncertainty) -> tuple[float, float]:
         """With every coefficient at the low end of its range at once, and at the high end."""
-        factors = [(joules, getattr(uncertainty, _UNCERTAINTY[kind])) for kind, joules in self.by_kind_j.items()]
-        return sum(j / factor for j, factor in factors), sum(j * factor for j, factor in factors)
+        # A platform without DRAM has no factor for it, and spends nothing on it.
+        factors = [(j, getattr(uncertainty, _UNCERTAINTY[kind])) for kind, j in self.by_kind_j.items() if j]
+        return sum((j / factor for j, factor in factors), 0.0), sum((j * factor for j, factor in factors), 0.0)
 
 
 def always_w(ports: Ports, boundary: Boundary) -> float:
@@ -56,27 +57,33 @@ def energy(
         by_kind["logic"] += (logic := (cells.lut + cells.lutram) * beats * rates.lut_pj * _PJ)
         dsps = cells.dsp * rates.dsp_fixed_share + cells.dsp_fill * (1 - rates.dsp_fixed_share)
         by_kind["dsp"] += (dsp := dsps * beats * rates.dsp_pj * _PJ)
-        by_kind["bram"] += (bram := cells.bram18_ports / 2 * beats * rates.bram36_pj * _PJ)
+        by_kind["bram"] += (bram := cells.bram_ports * beats * rates.bram36_pj * _PJ)
         by_stage[stage] = by_stage[stage] + clock + logic + dsp + bram
     for stage, bits in _dram_bits(pipeline, ports, activity).items():
-        by_kind["dram"] += (dram := bits * rates.dram_pj_per_bit * _PJ)
+        by_kind["dram"] += (dram := dram_j(bits, rates))
         by_stage[stage] += dram
 
     by_kind["static"] = rates.static_w * seconds
     by_kind["clock"] += rates.clock_manager_w * seconds
     if pipeline.find(Dram):
+        assert rates.dram_interface_w is not None
         by_kind["dram"] += rates.dram_interface_w * seconds
     if boundary == "board":
         by_kind["board"] = rates.board_w * seconds
     return Energy(by_kind, dict(by_stage))
 
 
+def dram_j(bits: int, rates: FpgaEnergy) -> float:
+    assert rates.dram_pj_per_bit is not None
+    return bits * rates.dram_pj_per_bit * _PJ
+
+
 def _dram_bits(pipeline: Pipeline, ports: Ports, activity: Counter[str]) -> dict[str, int]:
-    """Training rows and their results lie in DRAM; queries come from outside, and cost nothing here."""
+    """Training rows and their results lie in DRAM if there is one. What comes from outside costs nothing here."""
     bits = {}
     if dram := pipeline.find(Dram):
         bits[Dram.name] = activity["words"] * 8 * ports.burst_bytes(dram.bits)
-    if pipeline.phase != "inference":
+    if pipeline.phase != "inference" and ports.platform.dram:
         bits[Input.name] = (activity[pipeline[Input].sends] + activity["stored"]) * pipeline[Input].bits
         bits[Output.name] = activity["results"] * pipeline[Output].bits
     return bits

@@ -9,7 +9,6 @@ from archsim.design.family import Point
 from archsim.fpga.choose import LUT_SHARE, choose
 from archsim.fpga.costing import Design
 from archsim.fpga.space import Space
-from archsim.fpga.stages import model_of
 from archsim.schema.result import PhaseResult, Resources
 
 Score = tuple[float, Sequence[float]]
@@ -41,7 +40,8 @@ def _hoped(design: Design) -> Figures:
     """If nothing ever stalled."""
     stages, hertz, items = design.pipeline.stages, design.ports.clock_mhz * 1e6, design.trace.queries
     joules, seconds = design.tallied_j(design.rough_cycles), design.rough_cycles / hertz
-    latency = sum(model_of(stage).latency for stage in stages) + max(design.tally[s.name] for s in stages) // items - 1
+    busiest = max(design.tally[stage.name] for stage in stages)
+    latency = sum(model.latency for model in design.models.values()) + busiest // items - 1
     return Figures(joules / items, latency / hertz, items / seconds, joules / seconds, design.resources)
 
 

@@ -1,8 +1,7 @@
 """A design's primitives, stage by stage and against the part's budget."""
 
 from archsim.design.pipeline import Dram, Pipeline
-from archsim.fpga import cells
-from archsim.fpga.cells import Cells
+from archsim.fpga.cells import Cells, mapper
 from archsim.fpga.ports import Ports
 from archsim.fpga.stages import model_of
 from archsim.schema.result import Resources
@@ -14,7 +13,8 @@ _RESOURCES = tuple(Resources.model_fields)
 
 
 def parts(pipeline: Pipeline) -> Parts:
-    own = [(stage.name, *part) for stage in pipeline.stages for part in model_of(stage).parts.items()]
+    cells = mapper(pipeline.fabric)
+    own = [(stage.name, *part) for stage in pipeline.stages for part in model_of(stage, cells).parts.items()]
     return own + [(channel.owner, channel.name, cells.channel(channel)) for channel in pipeline.channels]
 
 
@@ -28,14 +28,15 @@ def by_stage(pipeline: Pipeline) -> dict[str, Resources]:
 def total(groups: Parts) -> Resources:
     """LUTs are rounded stage by stage, so that the stages add up to the whole."""
     logic: dict[str, float] = {}
-    lutram = ff = dsp = bram18 = 0
+    lutram = ff = dsp = 0
+    bram = 0.0
     for stage, _, group in groups:
         logic[stage] = logic.get(stage, 0) + group.lut
         lutram += group.lutram
         ff += group.ff
         dsp += group.dsp
-        bram18 += group.bram18
-    return Resources(lut=sum(map(round, logic.values())) + lutram, lutram=lutram, ff=ff, dsp=dsp, bram36=bram18 / 2)
+        bram += group.bram
+    return Resources(lut=sum(map(round, logic.values())) + lutram, lutram=lutram, ff=ff, dsp=dsp, bram36=bram)
 
 
 def demands(pipeline: Pipeline, used: Resources, ports: Ports) -> dict[str, tuple[float, float]]:
@@ -43,5 +44,5 @@ def demands(pipeline: Pipeline, used: Resources, ports: Ports) -> dict[str, tupl
     platform = ports.platform
     needs = {key: (getattr(used, key), getattr(platform.budget, key)) for key in _RESOURCES}
     if dram := pipeline.find(Dram):
-        needs["dram_bytes"] = dram.words * ports.burst_bytes(dram.bits), platform.dram.capacity_bytes
+        needs["dram_bytes"] = dram.words * ports.burst_bytes(dram.bits), ports.dram.capacity_bytes
     return needs

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from archsim.design.family import Family
+from archsim.fpga import part
 from archsim.schema.base import Phase
 from archsim.schema.config import Config
 from archsim.schema.hardware import unused
@@ -24,6 +25,8 @@ def pin(config: Config, family: Family, without: tuple[str, ...] = ()) -> Pins:
     asked = config.hardware.given() | config.hardware.of(family.phase).given()
     asked = {key: value for key, value in asked.items() if key not in without}
     variants = [variant for variant in family.variants() if family.unasked(variant) or variant.items() <= asked.items()]
+    if not part.device(config).dram:
+        variants = _on_chip(config, family, variants, asked)
     values: dict[str, Any] = {}
     structural = list(dict.fromkeys(key for variant in variants for key in variant))
     for table in (config.hardware, config.preset_hardware):
@@ -36,6 +39,17 @@ def pin(config: Config, family: Family, without: tuple[str, ...] = ()) -> Pins:
                 variants = [variant for variant in variants if variant in having or key in family.ignores(variant)]
                 values[key] = given[key]
     return Pins(variants, values)
+
+
+def _on_chip(
+    config: Config, family: Family, variants: list[dict[str, Any]], asked: Mapping[str, Any]
+) -> list[dict[str, Any]]:
+    """The structures that need no DRAM. A key that only the others have is refused."""
+    for key, value in asked.items():
+        having = [variant for variant in variants if variant.get(key) == value]
+        if having and all(map(family.needs_dram, having)):
+            raise part.no_dram(config, key, value)
+    return [variant for variant in variants if not family.needs_dram(variant)]
 
 
 def _has(family: Family, variant: Mapping[str, Any], key: str, value: Any, structural: list[str]) -> bool:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from archsim.arith import ceil_div
-from archsim.schema.platform import Fpga
+from archsim.schema.platform import Dram, Fpga
 
 
 @dataclass(frozen=True)
@@ -12,22 +12,27 @@ class Ports:
     platform: Fpga
     clock_mhz: float
 
+    @property
+    def dram(self) -> Dram:
+        assert self.platform.dram is not None, "only a platform with DRAM has designs that use it"
+        return self.platform.dram
+
     def stream_interval(self, bits: int) -> int:
         """Cycles that the input or output stream needs for a word."""
         return self._cycles(bits / 8 / self.platform.stream_gb_s)
 
     def burst_bytes(self, bits: int) -> int:
         """What the DRAM really moves for a word: whole bursts."""
-        burst = self.platform.dram.burst_bytes
+        burst = self.dram.burst_bytes
         return ceil_div(bits, 8 * burst) * burst
 
     def dram_interval(self, bits: int) -> int:
-        return self._cycles(self.burst_bytes(bits) / self.platform.dram.bandwidth_gb_s)
+        return self._cycles(self.burst_bytes(bits) / self.dram.bandwidth_gb_s)
 
     @property
     def dram_latency(self) -> int:
         """Cycles from the end of a read's turn on the bus until its word arrives."""
-        return self._cycles(self.platform.dram.latency_ns)
+        return self._cycles(self.dram.latency_ns)
 
     def _cycles(self, nanoseconds: float) -> int:
         # Rounded first, so that a time of exactly n cycles is not pushed to n + 1 by float error.

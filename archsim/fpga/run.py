@@ -5,8 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from archsim.design.families import family
+from archsim.design.family import Family
 from archsim.design.fold import Fold
 from archsim.design.pipeline import Dram
+from archsim.fpga import part
 from archsim.fpga.choose import LUT_SHARE, choose
 from archsim.fpga.costing import Design
 from archsim.fpga.pins import check_used, pin
@@ -25,7 +27,11 @@ _NAMES["dram_bytes"] = "bytes of DRAM"
 
 
 def check(config: Config, trace: Trace) -> None:
-    check_used(config, {phase: family(config.algorithm, phase, trace) for phase in PHASES if trace.items(phase)})
+    check_used(config, {phase: _family(config, phase, trace) for phase in PHASES if trace.items(phase)})
+
+
+def _family(config: Config, phase: Phase, trace: Trace) -> Family:
+    return family(config.algorithm, phase, trace, part.fabric(config))
 
 
 def run(config: Config, phase: Phase, trace: Trace) -> Costed:
@@ -43,7 +49,7 @@ def select(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...] 
 
 def space(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...] = ()) -> Space:
     assert isinstance(config.platform, Fpga)
-    designs = family(config.algorithm, phase, trace)
+    designs = _family(config, phase, trace)
     pins = pin(config, designs, without)
     whole = Space(designs, config.platform, trace, config.simulation.energy_boundary, pins.variants, pins.values)
     # Streaming is no way out for a table that the DRAM cannot hold either.
@@ -86,7 +92,7 @@ def _count(value: float) -> str:
 def _remedy(config: Config, design: Design) -> dict[str, Any] | None:
     """The smallest change found with which the phase fits: one pinned key, several, or the dimension."""
     phase, trace = design.pipeline.phase, design.trace
-    pinned = pin(config, family(config.algorithm, phase, trace)).values
+    pinned = pin(config, _family(config, phase, trace)).values
     keys = tuple(key for key in pinned if key != "clock_mhz")
     for without in dict.fromkeys((*((key,) for key in keys), keys)):
         if without and (freed := select(config, phase, trace, without)).fits:
@@ -104,6 +110,7 @@ def _remedy(config: Config, design: Design) -> dict[str, Any] | None:
 
 def _notes(config: Config, design: Design) -> Iterator[str]:
     phase = design.pipeline.phase
+    yield from part.notes(design.platform, phase)
     for key, value in (config.hardware.given() | config.hardware.of(phase).given()).items():
         if isinstance(value, int) and design.point.get(key, value) < value:
             yield f"{phase}: hardware.{key} is {design.point[key]}, not {value}, as there is no work for more lanes"

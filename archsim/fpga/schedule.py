@@ -12,9 +12,11 @@ from archsim.design.pipeline import Dram, Input, Output, Pipeline, Stage
 from archsim.design.rows import Fetch, Gather, Walk
 from archsim.design.search import Search, Update
 from archsim.design.train import Bundle, Count, Weigh
+from archsim.fpga.cells import mapper
 from archsim.fpga.ports import Ports
 from archsim.fpga.program import CREDIT, Block, Node, Order, Step, block
 from archsim.fpga.stages import model_of
+from archsim.fpga.stages.model import StageModel
 from archsim.schema.trace import Trace
 
 Puts = tuple[tuple[str, int], ...]
@@ -106,15 +108,6 @@ def _claim(channel: str) -> tuple[str, ...]:
     return (channel + CREDIT,)
 
 
-def _send(stage: Stage, channel: str) -> Puts:
-    return ((channel, model_of(stage).latency),)
-
-
-def _gather(stage: Gather, first: bool, last: bool) -> Step:
-    takes = (stage.takes, *_claim(stage.sends) * first)
-    return Step(stage.name, 1, takes, _free(stage.takes) + _send(stage, stage.sends) * last)
-
-
 class _Steps:
     """The pieces of one pipeline's program. Like pieces are one object, which the fast-forward relies on."""
 
@@ -130,6 +123,16 @@ class _Steps:
         self.weighed = lru_cache(self._weighed)
         self.updated = lru_cache(self._updated)
 
+    def _model(self, stage: Stage) -> StageModel:
+        return model_of(stage, mapper(self._pipeline.fabric))
+
+    def _send(self, stage: Stage, channel: str) -> Puts:
+        return ((channel, self._model(stage).latency),)
+
+    def _gather(self, stage: Gather, first: bool, last: bool) -> Step:
+        takes = (stage.takes, *_claim(stage.sends) * first)
+        return Step(stage.name, 1, takes, _free(stage.takes) + self._send(stage, stage.sends) * last)
+
     def _input(self) -> Step:
         stage = self._pipeline[Input]
         return Step(
@@ -141,10 +144,10 @@ class _Steps:
         if not self._gathers:
             return None
         gather, *later = self._gathers
-        row = _run(gather.beats, lambda first, last: block(self._input(), _gather(gather, first, last)))
+        row = _run(gather.beats, lambda first, last: block(self._input(), self._gather(gather, first, last)))
         if not later:
             return row
-        return block(row, self._walked(self._walks[0], lambda first, last: (_gather(later[0], first, last),)))
+        return block(row, self._walked(self._walks[0], lambda first, last: (self._gather(later[0], first, last),)))
 
     def _encoded(self, windows: int, consume: Consumer) -> Node:
         if not self._walks:
@@ -159,25 +162,26 @@ class _Steps:
                 beats = _run(stage.groups, lambda start, end: self._streamed(stage, first and start, end))
                 return block(beats, block(*consume(first, last)))
             takes, puts = (stage.takes,) * first, _free(stage.takes) * first
-            steps = _burst(stage, stage.groups, takes, puts, _claim(stage.sends), _send(stage, stage.sends))
+            steps = _burst(stage, stage.groups, takes, puts, _claim(stage.sends), self._send(stage, stage.sends))
             return block(*steps, *consume(first, last))
 
         return _run(stage.windows, window)
 
     def _streamed(self, reader: Walk, starts_row: bool, ends_window: bool) -> Node:
         fetch, turn = self._pipeline[Fetch], self._ports.dram_interval(self._pipeline[Dram].bits)
+        sends = self._send(fetch, "requests") + self._send(fetch, "pending") * bool(fetch.pending_bits)
         pending = bool(fetch.pending_bits)
         return block(
             Step(
                 fetch.name,
                 takes=(reader.takes,) * starts_row + _claim("requests") + _claim("words") + _claim("pending") * pending,
-                puts=_free(reader.takes) * starts_row + _send(fetch, "requests") + _send(fetch, "pending") * pending,
+                puts=_free(reader.takes) * starts_row + sends,
             ),
             Step(Dram.name, turn, ("requests",), (*_free("requests"), ("words", turn + self._ports.dram_latency))),
             Step(
                 reader.name,
                 takes=("words", *("pending",) * pending, *_claim(reader.sends) * ends_window),
-                puts=_free("words") + _free("pending") * pending + _send(reader, reader.sends) * ends_window,
+                puts=_free("words") + _free("pending") * pending + self._send(reader, reader.sends) * ends_window,
             ),
         )
 
@@ -195,7 +199,7 @@ class _Steps:
                 *_claim("batch") * (first and opens),
             )
             claims = _claim("results") * (last and not stage.retrains)
-            sends = _send(stage, "verdicts" if stage.retrains else "results") * last
+            sends = self._send(stage, "verdicts" if stage.retrains else "results") * last
             return _burst(stage, stage.last_slices if last else stage.slices, takes, _free("windows"), claims, sends)
 
         return self._encoded(stage.windows, consume)
@@ -204,16 +208,17 @@ class _Steps:
         stage = self._pipeline[Update]
         takes = ("verdicts", *_claim("results"))
         if not (wrong or commits):
-            return block(Step(stage.name, 1, takes, _free("verdicts") + _send(stage, "results")), self.output)
-        beats, written = stage.search.beats, model_of(stage).write_latency
-        puts = _free("verdicts", beats) + _send(stage, "results") + _free("pass", written)
+            return block(Step(stage.name, 1, takes, _free("verdicts") + self._send(stage, "results")), self.output)
+        beats, written = stage.search.beats, self._model(stage).write_latency
+        puts = _free("verdicts", beats) + self._send(stage, "results") + _free("pass", written)
         puts += _free("batch", beats - 1 + written) * commits
         return block(Step(stage.name, beats, takes + _claim("pass"), puts, work=("updating",)), self.output)
 
     def _bundled(self, _first: bool, last: bool) -> Node:
         stage = self._pipeline[Bundle]
         takes = ("windows", *_claim("writes"), *_claim("results") * last)
-        puts = _free("windows") + _free("writes", model_of(stage).write_latency) + _send(stage, "results") * last
+        puts = _free("windows") + _free("writes", self._model(stage).write_latency)
+        puts += self._send(stage, "results") * last
         steps = (Step(stage.name, 1, takes, puts), *(self.output,) * last)
         return self._encoded(stage.windows, lambda _first, _last: steps)
 
@@ -222,8 +227,8 @@ class _Steps:
 
         def beat(first: bool, last: bool) -> Node:
             takes = ("rows",) * first + _claim("writes") + _claim("counted") * (first and first_row)
-            puts = _free("rows") * first + _free("writes", model_of(stage).write_latency)
-            return Step(stage.name, 1, takes, puts + _send(stage, "counted") * (last and last_row))
+            puts = _free("rows") * first + _free("writes", self._model(stage).write_latency)
+            return Step(stage.name, 1, takes, puts + self._send(stage, "counted") * (last and last_row))
 
         return block(self._row, _run(stage.lookup.groups, beat))
 
@@ -231,7 +236,7 @@ class _Steps:
         stage = self._pipeline[Weigh]
 
         def window(first: bool, last: bool) -> Node:
-            sends = _send(stage, "results") + _free("counted", model_of(stage).write_latency) * last
+            sends = self._send(stage, "results") + _free("counted", self._model(stage).write_latency) * last
             return block(*_burst(stage, entries, ("counted",) * first, (), _claim("results"), sends), self.output)
 
         return _run(stage.count.lookup.windows, window)

@@ -11,7 +11,7 @@ from archsim.arith import ceil_div, index_bits
 from archsim.design.family import Family, Point
 from archsim.design.pipeline import Dram
 from archsim.fpga.costing import Design
-from archsim.fpga.energy import always_w
+from archsim.fpga.energy import always_w, dram_j
 from archsim.fpga.ports import Ports
 from archsim.schema.config import Boundary
 from archsim.schema.platform import Fpga
@@ -76,7 +76,7 @@ class Space:
         """The least that any design of this structure spends, beside `least_j`, on reading its table from DRAM."""
         if "dram" not in variant.values() or (design := self.widest(variant)) is None:
             return 0
-        return design.tally["words"] * design.pipeline[Dram].bits * self.platform.energy.dram_pj_per_bit * 1e-12
+        return dram_j(design.tally["words"] * design.pipeline[Dram].bits, self.platform.energy)
 
     def neighbours(self, variant: Point, point: Point) -> Iterator[Point]:
         leaders = self._leaders(variant)

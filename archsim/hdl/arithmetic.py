@@ -8,20 +8,18 @@ from amaranth.hdl import Cat, Const, Mux, Shape, signed
 
 from archsim.hdl.circuit import Bits, Circuit, Timed, fit, split, unit
 
-DSP_A, DSP_B, DSP_SUM = signed(25), signed(18), signed(48)
-
 
 def skew(c: Circuit, index: Bits) -> Bits:
-    """An index for `select`, each pair of bits a cycle later than the one before."""
-    return Cat(c.delay(pair, level) for level, pair in enumerate(split(index, 2)))
+    """An index for `select`, whose bits for each level come a cycle after those for the level before."""
+    return Cat(c.delay(bits, level) for level, bits in enumerate(split(index, c.fabric.select_bits)))
 
 
 def select(c: Circuit, options: Sequence[Bits], skewed: Bits) -> Timed:
-    """Registered 4-to-1 multiplexers, each of which is one LUT a bit."""
-    levels = 0
+    """Levels of registered multiplexers, each of which is one LUT a bit."""
+    levels, bits, ways = 0, c.fabric.select_bits, 1 << c.fabric.select_bits
     while len(options) > 1:
-        index = skewed[2 * levels : 2 * levels + 2]
-        options = [c.register(_mux(options[start : start + 4], index)) for start in range(0, len(options), 4)]
+        index = skewed[bits * levels : bits * (levels + 1)]
+        options = [c.register(_mux(options[start : start + ways], index)) for start in range(0, len(options), ways)]
         levels += 1
     return Timed(options[0], levels)
 
@@ -84,14 +82,23 @@ def accumulate(c: Circuit, term: Bits, shape: Shape, *, sign: Bits = None, start
     return total
 
 
+def _product(c: Circuit) -> Bits:
+    """The part of a DSP that comes before its last register."""
+    dsp = c.fabric.dsp
+    a, b = c.register(c.input("a", signed(dsp.a_bits))), c.register(c.input("b", signed(dsp.b_bits)))
+    return c.delay(a * b, dsp.cycles - 2)
+
+
 def _multiplier(c: Circuit) -> None:
-    product = c.register(c.register(c.input("a", DSP_A)) * c.register(c.input("b", DSP_B)))
-    c.output("product", c.register(product), 3)
+    c.output("product", c.register(_product(c)), c.fabric.dsp.cycles)
 
 
 def _mac(c: Circuit) -> None:
-    product = c.register(c.register(c.input("a", DSP_A)) * c.register(c.input("b", DSP_B)))
-    c.output("total", accumulate(c, product, DSP_SUM), 3)
+    c.output("total", accumulate(c, _product(c), signed(c.fabric.dsp.sum_bits)), c.fabric.dsp.cycles)
+
+
+DSP_UNITS = unit(_multiplier), unit(_mac)
+"""Each describes one DSP, and nothing else."""
 
 
 def multiply(c: Circuit, a: Bits, b: Bits, width: int) -> Timed:

@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 
 from amaranth.hdl import Cat, ClockSignal, Const, Instance, Module, ResetSignal, Shape, Signal, Value
 
+from archsim.schema.fabric import Fabric
+
 Bits = Any
 """An Amaranth value. Amaranth's operators carry no annotations."""
 
@@ -45,6 +47,7 @@ def unit(build: Callable[..., None], *arguments: Any) -> Unit:
 
 @dataclass
 class Library:
+    fabric: Fabric
     images: Images | None = None
     """Given for Amaranth's simulator, which starts with its memories filled."""
     circuits: dict[Unit, "Circuit"] = field(default_factory=dict)
@@ -65,6 +68,7 @@ class Library:
 class Circuit:
     def __init__(self, library: Library, contents: Sequence[int] = ()) -> None:
         self.library = library
+        self.fabric = library.fabric
         self.contents = contents
         """What a memory holds from the start."""
         self.m: Any = Module()

@@ -9,12 +9,15 @@ from amaranth.lib.memory import Memory
 
 from archsim.arith import index_bits
 from archsim.design.pipeline import Stage
-from archsim.design.ram import LOAD_BITS, Ram
+from archsim.design.ram import Ram
 from archsim.hdl.arithmetic import select, skew
 from archsim.hdl.circuit import Bits, Circuit, Timed, fit, split, unit
+from archsim.schema.fabric import Fabric
 
-LOAD_FIELDS = {"load_data": LOAD_BITS, "load_address": 32, "load_bank": 16, "load_memory": 16}
-"""The load bus, beside one enable for each stage."""
+
+def load_bus(fabric: Fabric) -> dict[str, int]:
+    """The widths of the load bus's ports, beside one enable for each stage."""
+    return {"load_data": fabric.block_ram.load_bits, "load_address": 32, "load_bank": 16, "load_memory": 16}
 
 
 def _array(c: Circuit, depth: int, width: int, style: str) -> tuple[Any, Any]:
@@ -33,32 +36,34 @@ def _lutram(c: Circuit, depth: int, width: int) -> None:
 
 
 def _tile(c: Circuit, depth: int, width: int, readers: int) -> None:
-    """One RAMB18. With two readers, the first shares its port, and so its address, with the writer.
+    """One tile of block RAM. With two readers, the first shares its port, and so its address, with the writer.
 
     Neither then reads during a write, which spares synthesis from emulating what such a read would see.
     """
     words, write = _array(c, depth, width, "block")
+    read_at = c.fabric.block_ram.read_cycles
     c.drive(write.addr, c.input("address0" if readers == 2 else "write_address", range(depth)))
     for reader in range(readers):
         read, enable = words.read_port(), c.input(f"read{reader}")
         c.drive(read.addr, c.input(f"address{reader}", range(depth)))
         c.drive(read.en, enable & ~write.en if readers == 2 else enable)
-        c.output(f"word{reader}", c.register(read.data), 2)
+        c.output(f"word{reader}", c.delay(read.data, read_at - 1), read_at)
 
 
 def _memory(c: Circuit, ram: Ram) -> None:
     enables, address, word = _write_port(c, ram)
-    if ram.style == "registers":
+    bus = c.fabric.block_ram.load_bits
+    if ram.style(c.fabric) == "registers":
         banks = [
-            c.state(len(bits), _part(c.contents or [0], 0, 1, LOAD_BITS * bank, len(bits))[0], reset=False)
-            for bank, bits in enumerate(_banks(ram, word))
+            c.state(len(bits), _part(c.contents or [0], 0, 1, bus * bank, len(bits))[0], reset=False)
+            for bank, bits in enumerate(_banks(c, ram, word))
         ]
-        for register, bits, enable in zip(banks, _banks(ram, word), enables, strict=True):
+        for register, bits, enable in zip(banks, _banks(c, ram, word), enables, strict=True):
             c.set(register, bits, enable)
         words = [Timed(Cat(banks), 0)] * ram.readers
     else:
         addresses = [c.input(f"address{reader}", ram.address_bits) for reader in range(ram.readers)]
-        build = _in_luts if ram.style == "lutram" else _in_tiles
+        build = _in_luts if ram.style(c.fabric) == "lutram" else _in_tiles
         words = build(c, ram, enables, address, word, addresses)
     for reader, timed in enumerate(words):
         c.output(f"word{reader}", *timed)
@@ -70,18 +75,19 @@ def _write_port(c: Circuit, ram: Ram) -> tuple[list[Bits], Bits, Bits]:
         write, address, word = c.input("write"), c.input("write_address", ram.address_bits), c.input("data", ram.width)
         if not ram.loaded:
             return [write], address, word
-    load, bank = c.input("load"), c.input("load_bank", index_bits(ram.banks))
-    loads = [load & (bank == index) for index in range(ram.banks)]
+    bus, banks = c.fabric.block_ram.load_bits, ram.banks(c.fabric)
+    load, bank = c.input("load"), c.input("load_bank", index_bits(banks))
+    loads = [load & (bank == index) for index in range(banks)]
     load_address = c.input("load_address", ram.address_bits)
-    load_word = c.input("load_data", min(LOAD_BITS, ram.width)).replicate(ram.banks)[: ram.width]
+    load_word = c.input("load_data", min(bus, ram.width)).replicate(banks)[: ram.width]
     if not ram.written:
         return [c.wire(enable) for enable in loads], load_address, c.wire(load_word)
     enables = [c.wire(enable | write) for enable in loads]
     return enables, c.wire(Mux(load, load_address, address)), c.wire(Mux(load, load_word, word))
 
 
-def _banks(ram: Ram, word: Bits) -> list[Bits]:
-    return split(word, LOAD_BITS if ram.loaded else ram.width)
+def _banks(c: Circuit, ram: Ram, word: Bits) -> list[Bits]:
+    return split(word, c.fabric.block_ram.load_bits if ram.loaded else ram.width)
 
 
 def _part(words: Sequence[int], first: int, depth: int, low: int, width: int) -> list[int]:
@@ -91,17 +97,19 @@ def _part(words: Sequence[int], first: int, depth: int, low: int, width: int) ->
 def _in_luts(
     c: Circuit, ram: Ram, enables: list[Bits], address: Bits, word: Bits, addresses: list[Bits]
 ) -> list[Timed]:
+    bus = c.fabric.block_ram.load_bits
+
     def copy(read_address: Bits) -> Timed:
         banks = [
             c.place(
                 unit(_lutram, ram.depth, len(bits)),
-                contents=_part(c.contents, 0, ram.depth, LOAD_BITS * bank, len(bits)),
+                contents=_part(c.contents, 0, ram.depth, bus * bank, len(bits)),
                 write=enable,
                 write_address=address,
                 data=bits,
                 address0=read_address,
             )["word0"]
-            for bank, (bits, enable) in enumerate(zip(_banks(ram, word), enables, strict=True))
+            for bank, (bits, enable) in enumerate(zip(_banks(c, ram, word), enables, strict=True))
         ]
         return Timed(Cat(bank.bits for bank in banks), banks[0].at)
 
@@ -111,7 +119,8 @@ def _in_luts(
 def _in_tiles(
     c: Circuit, ram: Ram, enables: list[Bits], address: Bits, word: Bits, addresses: list[Bits]
 ) -> list[Timed]:
-    tiling, low = ram.tiling, index_bits(ram.tiling.depth)
+    tiling, bus = ram.tiling(c.fabric), c.fabric.block_ram.load_bits
+    low = index_bits(tiling.depth)
     writes = [[c.wire(enable & (address[low:] == row)) for enable in enables] for row in range(tiling.rows)]
     words, share = [], 1 + tiling.dual
     for readers in (addresses[first : first + share] for first in range(0, ram.readers, share)):
@@ -126,7 +135,7 @@ def _in_tiles(
                     c.place(
                         unit(_tile, tiling.depth, len(bits), len(readers)),
                         contents=_part(c.contents, row * tiling.depth, tiling.depth, column * tiling.width, len(bits)),
-                        write=writes[row][column * tiling.width // LOAD_BITS if ram.loaded else 0],
+                        write=writes[row][column * tiling.width // bus if ram.loaded else 0],
                         write_address=address[:low],
                         data=bits,
                         **ports,
@@ -177,10 +186,10 @@ class Memories:
     def read(self, name: str, addresses: Sequence[Bits], at: int, **ports: Bits) -> list[Bits]:
         """The words that arrive `at` cycles after the beat; `addresses` are already those of `asked_at`."""
         c, ram = self._c, self._rams[name]
-        if ram.style == "bram":
+        if ram.style(c.fabric) == "bram":
             ports["read"] = c.flag(self._fire, self.asked_at(name, at))
         if ram.loaded:
-            ports |= {field: c.input(field, width) for field, width in LOAD_FIELDS.items()}
+            ports |= {field: c.input(field, width) for field, width in load_bus(c.fabric).items()}
             chosen = fit(ports["load_memory"], index_bits(len(self._rams))) == list(self._rams).index(name)
             ports["load"] = c.input(f"load_{self._stage.name}") & chosen
         return place(c, ram, addresses, (c.library.images or {}).get((self._stage.name, name), ()), **ports)

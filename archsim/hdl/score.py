@@ -9,8 +9,6 @@ from archsim.design.search import Search
 from archsim.hdl.arithmetic import accumulate, function, mac, multiply, signed_tree, tree
 from archsim.hdl.circuit import Bits, Circuit, split
 
-_PAIRS_IN_A_LUT = 3
-
 
 def weight(stored: Bits) -> Bits:
     """A stored v stands for 2v + 1, whose negation is stored as v inverted."""
@@ -42,10 +40,8 @@ def added(c: Circuit, lanes: int, bits: int, score_bits: int, with_signs: bool, 
 
 def hamming(c: Circuit, lanes: int, score_bits: int, start: int) -> None:
     """Twice the number of bits that agree."""
-    counts = []
-    for ours, theirs in zip(
-        *(split(c.input(name, lanes), _PAIRS_IN_A_LUT) for name in ("terms", "signs")), strict=True
-    ):
+    counts, pairs = [], c.fabric.lut_inputs // 2
+    for ours, theirs in zip(*(split(c.input(name, lanes), pairs) for name in ("terms", "signs")), strict=True):
         size = len(ours)
         agree = [size - ((pair ^ pair >> size) % 2**size).bit_count() for pair in range(4**size)]
         counts.append(c.register(function(c.wire(Cat(ours, theirs)), agree)))

@@ -56,7 +56,7 @@ def _counters(c: Circuit, stage: Count) -> None:
     clears, write_address = c.flag(c.input("clears"), asked_at + 1 + reading), c.delay(address, reading + 1)
     after, counted = c.state(stage.count_bits, reset=False), c.flag(counts, 1 + reading)
     ports = {"write": c.register(counted | clears, reset=True), "write_address": write_address, "data": after}
-    if counters.style == "bram":
+    if counters.style(c.fabric) == "bram":
         ports["read"] = c.register(counts | c.flag(weighs, asked_at))
     (count,) = memory.place(c, counters, [address], **ports)
     c.set(after, Mux(clears, 0, count + 1))

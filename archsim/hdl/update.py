@@ -82,7 +82,8 @@ def update(c: Circuit, stage: Update) -> None:
     queries = split(stored[: search.window * path.query_bits], path.query_bits)
     if path.query_bits == 1:
         queries = list(map(Cat, live_lanes(c, search, stored[search.window :]), queries))
-    shifts = skew(c, c.delay(shift, stepped_at - shifting))
+    shift = c.delay(shift, stepped_at - shifting)
+    shifts = Cat(shift[:2], c.delay(shift[2:], 1))
     steps = [c.place(shifter, query=query, shift=shifts)["step"].bits for query in queries]
     gains, losses = (c.delay(_vectors(c, path, which, wrong), stepped_at - 2) for which in (label, winner))
     keys: list[dict[str, Bits]] = [{}] * search.window

@@ -43,7 +43,7 @@ class Verilog:
 
 
 def verilog(pipeline: Pipeline) -> Verilog:
-    library, name = Library(), f"archsim_{pipeline.phase}"
+    library, name = Library(pipeline.fabric), f"archsim_{pipeline.phase}"
     root = library.prototype(unit(top, pipeline))
     used = _used(library, root)
     modules = [_rtlil(circuit, module) for module, circuit in (*used.items(), (name, root))]

@@ -115,7 +115,9 @@ def _dim_at_share(thousandths: int, bench: Bench) -> Figure:
 
 
 def _with_host_seconds(phase: PhaseResult) -> float:
-    return phase.time_s + (phase.host.time_s if phase.host else 0)
+    host_s = phase.host.time_s if phase.host else 0
+    assert host_s is not None, "the papers' platforms all name a host"
+    return phase.time_s + host_s
 
 
 def _speed_at_share(thousandths: int, phase: str, bench: Bench) -> Figure:

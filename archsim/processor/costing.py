@@ -126,18 +126,12 @@ class Program:
             energy_range_j=(sum(j / factor for j, factor in factors), sum(j * factor for j, factor in factors)),
             energy_breakdown_j=self.energy_breakdown_j,
             bottleneck=max(kernels, key=lambda kernel: kernel.time_s).name,
-            host=self._host_cost() if self.plan.host_steps else None,
+            host=HostCost.of(self._host(), self.plan.host_steps) if self.plan.host_steps else None,
             kernels=kernels,
             memory_bytes=self.memory_bytes,
         )
 
-    def _host_cost(self) -> HostCost:
-        host, steps = self._host(), self.plan.host_steps
-        seconds = sum(step.flops for step in steps) / (host.gflops * 1e9)
-        names = [step.name for step in steps]
-        return HostCost(processor=host.name, steps=names, time_s=seconds, energy_j=seconds * host.power_w)
-
-    def _host(self) -> Host:
+    def _host(self) -> Host | None:
         """A CPU is its own host."""
         device, rates = self.device, self.device.energy
         if isinstance(device, Gpu):

@@ -35,7 +35,8 @@ class Row(Figures):
     model_bytes: int
     """Without the encoder, as `simulate` reports it."""
     energy_per_query_range_j: tuple[float, float]
-    training_host_time_s: float
+    training_host_time_s: float | None
+    """None if there are steps for a host, and the platform names none."""
     baseline: str
     """The row, as ALGORITHM@PLATFORM, by whose figures this one's are divided in `ratios`."""
     ratios: dict[str, float | None]

@@ -38,11 +38,12 @@ class Served(Frozen):
     encoders_learned: float
     ranges_kept: float
     manifolds_kept: float
-    host_energy_j: float
+    host_energy_j: float | None
+    """None, as are the update's energy and time, if the host has work and the platform names none."""
     device_energy_j: float
-    update_energy_j: float
+    update_energy_j: float | None
     """The sum of the two. Classifying the stream itself is not part of it."""
-    update_time_s: float
+    update_time_s: float | None
 
 
 class Overall(Frozen):
@@ -54,7 +55,7 @@ class Overall(Frozen):
     """On the streamed rows that `accuracy` leaves out; choose settings by this one."""
     sampled_rows: int
     """Rows sampled for the encoder, in training and afterwards."""
-    update_energy_j: float
+    update_energy_j: float | None
 
 
 class Drift(Tabular):

@@ -1,8 +1,8 @@
 """Devices. Each figure's source stands in the platform's `sources` table."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from archsim.schema.base import Settings
 from archsim.schema.device import Host as Host
@@ -33,10 +33,10 @@ class FpgaEnergy(Settings):
     dsp_pj: float = Field(ge=0)
     dsp_fixed_share: float = Field(ge=0, le=1)
     bram36_pj: float = Field(ge=0)
-    dram_pj_per_bit: float = Field(ge=0)
+    dram_pj_per_bit: float | None = Field(None, ge=0)
     static_w: float = Field(ge=0)
     clock_manager_w: float = Field(ge=0)
-    dram_interface_w: float = Field(ge=0)
+    dram_interface_w: float | None = Field(None, ge=0)
     board_w: float = Field(ge=0)
 
 
@@ -45,20 +45,39 @@ class Uncertainty(Settings):
 
     fabric: float = Field(ge=1)
     static: float = Field(ge=1)
-    dram: float = Field(ge=1)
+    dram: float | None = Field(None, ge=1)
     board: float = Field(ge=1)
+
+
+class _EnergyWithDram(FpgaEnergy):
+    dram_pj_per_bit: float = Field(ge=0)
+    dram_interface_w: float = Field(ge=0)
+
+
+class _UncertaintyWithDram(Uncertainty):
+    dram: float = Field(ge=1)
 
 
 class Fpga(Platform):
     kind: Literal["fpga"] = "fpga"
     part: str = Field(pattern=r"^[A-Za-z0-9_-]+$")
+    fabric: str | None = None
+    """The FPGA family, by the name of its file in `platforms/fabrics/`. Left out, it follows from `part`."""
     clock_mhz: float = Field(ge=0.001, le=1000)
     stream_gb_s: float = Field(ge=1e-6)
     budget: Budget
-    dram: Dram
+    dram: Dram | None = None
     energy: FpgaEnergy
     uncertainty: Uncertainty
-    host: Host
+    host: Host | None = None
+
+    @field_validator("energy", "uncertainty", mode="before")
+    @classmethod
+    def _require_the_drams_keys(cls, table: Any, info: ValidationInfo) -> Any:
+        # A [dram] that is itself faulty is missing from `info.data`; one that was left out is None there.
+        if isinstance(table, dict) and info.data.get("dram", "faulty") is not None:
+            return (_EnergyWithDram if info.field_name == "energy" else _UncertaintyWithDram).model_validate(table)
+        return table
 
 
 KINDS: dict[str, type[Platform]] = {"fpga": Fpga, "cpu": Cpu, "gpu": Gpu}

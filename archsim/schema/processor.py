@@ -115,4 +115,4 @@ class Gpu(Processor):
     """Threads that a core needs in flight to hide its latencies."""
     link: Link | None = None
     """None where the GPU shares the host's memory."""
-    host: Host
+    host: Host | None = None

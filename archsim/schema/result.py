@@ -1,12 +1,15 @@
 """The result of one configuration, as `result.json` stores it. Quantities are SI, named by suffix."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pydantic import Field, field_validator
 
+from archsim.schema import device
 from archsim.schema.base import Frozen, Phase
 from archsim.schema.config import Boundary
 from archsim.schema.tabular import Overview, Records, Tabular
+from archsim.schema.trace import HostStep
 
 RESULT_VERSION = 1
 
@@ -54,10 +57,20 @@ class Violation(Frozen):
 
 
 class HostCost(Frozen):
-    processor: str
+    """All but `steps` are None, for unknown, on a platform that names no host."""
+
+    processor: str | None
     steps: list[str]
-    time_s: float
-    energy_j: float
+    time_s: float | None
+    energy_j: float | None
+
+    @classmethod
+    def of(cls, host: device.Host | None, steps: Sequence[HostStep]) -> "HostCost":
+        names = [step.name for step in steps]
+        if host is None:
+            return cls(processor=None, steps=names, time_s=None, energy_j=None)
+        seconds = sum(step.flops for step in steps) / (host.gflops * 1e9)
+        return cls(processor=host.name, steps=names, time_s=seconds, energy_j=seconds * host.power_w)
 
 
 class PhaseResult(Frozen):

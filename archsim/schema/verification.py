@@ -32,6 +32,8 @@ class PhaseCheck(Frozen):
     first_mismatch: Mismatch | None
     model_resources: Resources | None = None
     synth_resources: Resources | None = None
+    synth_beside_dsps: Resources | None = None
+    """The part of `synth_resources` that the model counts as inside the DSPs, and that Yosys left outside."""
     stage_resources: dict[str, StageCounts] | None = None
     logic_delay_s: float | None = None
     """The slowest path within any one module, by Yosys and without routing."""

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from archsim.datasets.load import load, nominal_shape
+from archsim.design.fabrics import fabrics
 from archsim.schema.workload import Workload
 
 TRAINING_REVISION = 1
@@ -39,4 +40,4 @@ def costing_code() -> str:
     """Costing again is cheap, so any change counts: a version number would miss those between installs from git."""
     root, packages = Path(__file__).parent.parent, ("hdc", "dense", "design", "fpga", "processor", "evaluate")
     paths = (path for package in packages for path in sorted((root / package).rglob("*.py")))
-    return digest([path.read_text(encoding="utf-8") for path in paths])
+    return digest([path.read_text(encoding="utf-8") for path in paths], fabrics())

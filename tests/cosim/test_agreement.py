@@ -38,8 +38,8 @@ def test_verilator_agrees(families, seed, tmp_path):
 def test_one_cycle_more_or_less_in_a_modelled_stage_is_caught(kind, cycles, tmp_path, monkeypatch):
     model_of = schedule.model_of
 
-    def mutated(stage):
-        model = model_of(stage)
+    def mutated(stage, cells):
+        model = model_of(stage, cells)
         return dataclasses.replace(model, latency=model.latency + cycles) if type(stage) is kind else model
 
     monkeypatch.setattr(schedule, "model_of", mutated)

@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from archsim import InputError
+from archsim.design.fabrics import fabrics
 from archsim.design.ram import Ram
 
 ISOLET = {"features": 617, "classes": 26, "rows": 6238, "queries": 1559}
@@ -12,10 +13,11 @@ INFERENCE = {"phases": ("inference",)}
 
 
 def test_memories_are_tiled_as_by_hand():
-    assert Ram(512, 72).tiling.tiles == 2
-    assert Ram(513, 18).tiling.tiles == 1
+    fabric = fabrics()["7series"]
+    assert Ram(512, 72).tiling(fabric).tiles == 2
+    assert Ram(513, 18).tiling(fabric).tiles == 1
     # Two readers share a copy of 1024 x 18 tiles; a third needs another copy.
-    assert [Ram(1024, 36, readers).tiling.tiles for readers in (1, 2, 3)] == [2, 2, 4]
+    assert [Ram(1024, 36, readers).tiling(fabric).tiles for readers in (1, 2, 3)] == [2, 2, 4]
 
 
 @pytest.mark.parametrize(("classes", "window", "dsps"), [(2, 256, 768), (6, 64, 448), (12, 64, 832), (26, 16, 464)])

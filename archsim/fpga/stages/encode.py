@@ -3,21 +3,20 @@
 from archsim.arith import index_bits
 from archsim.design.encode import Encode
 from archsim.design.fold import Fold
-from archsim.fpga import cells
-from archsim.fpga.cells import Cells, logic, registers
+from archsim.fpga.cells import Cells, Mapper, logic, registers
 from archsim.fpga.stages import rows
 from archsim.fpga.stages.model import Delays, StageModel, load_decoder
 
 
-def encode(stage: Encode) -> StageModel:
-    lookup, memories, delays = stage.lookup, stage.memories, Delays()
+def encode(stage: Encode, cells: Mapper) -> StageModel:
+    lookup, memories, delays = stage.lookup, stage.memories, Delays(cells)
     read_at = max(1, *(cells.read_cycles(ram) + (name == "table") for name, ram in memories.items()))
     signed_at = read_at + (cells.select_cycles(lookup.levels) if stage.source == "direct" else 0)
     terms = len(stage.tallies) if stage.source == "direct" else lookup.lanes
     summed_at = signed_at + 1 + index_bits(terms)
     counted_at = summed_at + (stage.groups > 1)
 
-    lane, term_bits = _terms(stage)
+    lane, term_bits = _terms(stage, cells)
     limit = stage.query_bits - 1
     lane += cells.tree(terms, min(term_bits, limit), limit)
     count_bits = min(term_bits + index_bits(terms) + index_bits(stage.groups), limit)
@@ -26,9 +25,10 @@ def encode(stage: Encode) -> StageModel:
         rows.accumulating(stage, delays, summed_at)
     lane += Cells(lut=count_bits, ff=stage.query_bits)
 
-    beat = lane * lookup.window + rows.walk(stage) + _sources(stage, delays, read_at) + load_decoder(stage)
+    beat = lane * lookup.window + rows.walk(stage, cells) + _sources(stage, cells, delays, read_at)
+    beat += load_decoder(stage, cells)
     if lookup.bound:
-        address, counter = rows.beat_counter(stage)
+        address, counter = rows.beat_counter(stage, cells)
         beat += delays.read(memories["positions"], address, signed_at) + counter
     biases = delays.read(memories["bias"], "window", counted_at)
     delays.use("last window", bool(lookup.dim % lookup.window), counted_at)
@@ -36,7 +36,7 @@ def encode(stage: Encode) -> StageModel:
     return StageModel({stage.name: beat + delays.cells, stage.sends: biases}, latency=counted_at + 2)
 
 
-def _terms(stage: Encode) -> tuple[Cells, int]:
+def _terms(stage: Encode, cells: Mapper) -> tuple[Cells, int]:
     """One dimension's signed counts of +1s, and their width."""
     lookup = stage.lookup
     if stage.source != "direct":
@@ -45,7 +45,7 @@ def _terms(stage: Encode) -> tuple[Cells, int]:
     return cells.select(lookup.levels, lookup.lanes * lookup.chunk) + counts, stage.tallies[0].bit_length()
 
 
-def _sources(stage: Encode, delays: Delays, read_at: int) -> Cells:
+def _sources(stage: Encode, cells: Mapper, delays: Delays, read_at: int) -> Cells:
     """What supplies the terms: the DRAM's word, the table, or the level vectors."""
     lookup, memories = stage.lookup, stage.memories
     if stage.streamed:
@@ -53,24 +53,26 @@ def _sources(stage: Encode, delays: Delays, read_at: int) -> Cells:
     if stage.source == "bram":
         asked_at = read_at - cells.read_cycles(memories["table"])
         delays.use("window", index_bits(stage.windows), asked_at)
-        delays.use("fire", memories["table"].style == "bram", asked_at)
-        return rows.held_row(stage) + cells.memory(memories["table"]) + registers(stage.group_bits * (asked_at - 1))
+        delays.use("fire", cells.in_block_ram(memories["table"]), asked_at)
+        row = rows.held_row(stage, cells)
+        return row + cells.memory(memories["table"]) + registers(stage.group_bits * (asked_at - 1))
     levels = memories["levels"]
-    row = rows.held_row(stage) + registers(stage.group_bits * (read_at - 1))
+    row = rows.held_row(stage, cells) + registers(stage.group_bits * (read_at - 1))
     row += cells.skew(lookup.levels) * (lookup.lanes * lookup.chunk)
     if lookup.bound or stage.groups == 1:
         return row + delays.read(levels, "window", read_at)
     return row + delays.read(levels, "rotation", read_at) + logic(levels.address_bits) + Cells(lut=2)
 
 
-def fold(stage: Fold) -> StageModel:
-    delays, read_at = Delays(), 1 + cells.read_cycles(stage.table)
+def fold(stage: Fold, cells: Mapper) -> StageModel:
+    delays, read_at = Delays(cells), 1 + cells.read_cycles(stage.table)
     summed_at = read_at + index_bits(stage.lanes)
     done_at = summed_at + 2 + index_bits(stage.classes)
     score = cells.tree(stage.lanes, stage.entry_bits, stage.score_bits)
     score += cells.accumulator(stage.score_bits) + logic(stage.score_bits)
     beat = score * stage.classes + cells.memory(stage.table) * stage.lanes + cells.memory(stage.memories["bias"])
-    beat += rows.held_row(stage) + rows.walk(stage) + load_decoder(stage) + registers(index_bits(stage.groups))
+    beat += rows.held_row(stage, cells) + rows.walk(stage, cells) + load_decoder(stage, cells)
+    beat += registers(index_bits(stage.groups))
     rows.accumulating(stage, delays, summed_at)
     rows.sending(stage, delays, done_at)
     best = cells.best(stage.classes, stage.score_bits)

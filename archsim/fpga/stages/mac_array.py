@@ -11,8 +11,7 @@ from functools import cached_property
 from archsim.arith import ceil_div, index_bits
 from archsim.design.pipeline import READS_IN_FLIGHT, Dram, Input, Output, Stage
 from archsim.design.ram import Ram
-from archsim.fpga import cells
-from archsim.fpga.cells import DSP_CYCLES, Cells
+from archsim.fpga.cells import Cells, Mapper, logic, registers
 from archsim.fpga.ports import Ports
 from archsim.fpga.program import CREDIT, Node, Step, block
 from archsim.fpga.stages.model import StageModel
@@ -69,13 +68,13 @@ class MacArray(Stage):
         return ceil_div(self.layers[0].inputs, self.feature_lanes)
 
 
-def model(array: MacArray) -> StageModel:
+def model(array: MacArray, cells: Mapper) -> StageModel:
     last, across, down = array.layers[-1], array.feature_lanes, array.component_lanes
     a_bits, b_bits = (TRAINING_BITS,) * 2 if array.trains else (last.input_bits, last.weight_bits)
     sum_bits = _GRADIENT_SUM_BITS if array.trains else max(layer.sum_bits for layer in array.layers)
     if array.multipliers == "dsp":
         # A column's DSPs add along their cascade, so each input is delayed by its place in the column.
-        skew = Cells(lutram=a_bits * ceil_div(across, 32), ff=a_bits) * (across - 1)
+        skew = cells.shift_register(across, a_bits) * (across - 1)
         column, depth = cells.multiplier(a_bits, b_bits) * across, across
     else:
         # A LUT for each partial product bit, and registers at the half-way sums and the product.
@@ -83,17 +82,17 @@ def model(array: MacArray) -> StageModel:
         column, depth = multiplier * across + cells.tree(across, a_bits + b_bits, sum_bits), index_bits(across)
     rows = Ram(2 * array.batch * array.row_beats, across * last.input_bits, loaded=False, written=True)
     weights = Ram(array.all_tiles * array.parts, array.word_bits, written=array.trains)
-    held = cells.registers(2 * array.lanes * array.stored_bits * (array.parts > 1))
-    beat = (column + cells.logic(sum_bits)) * down + skew + cells.memory(rows) + cells.counter(array.all_tiles) * 2
+    held = registers(2 * array.lanes * array.stored_bits * (array.parts > 1))
+    beat = (column + logic(sum_bits)) * down + skew + cells.memory(rows) + cells.counter(array.all_tiles) * 2
     parts = {
-        "beats": beat + _activations(array, a_bits, sum_bits),
+        "beats": beat + _activations(array, cells, a_bits, sum_bits),
         "tiles": held + (Cells() if array.streamed else cells.memory(weights)),
-        "columns": _finishing(array, a_bits, sum_bits),
+        "columns": _finishing(array, cells, a_bits, sum_bits),
     }
-    return StageModel(parts, latency=cells.read_cycles(rows) + DSP_CYCLES + depth + 2)
+    return StageModel(parts, latency=cells.read_cycles(rows) + cells.dsp_cycles + depth + 2)
 
 
-def _activations(array: MacArray, bits: int, sum_bits: int) -> Cells:
+def _activations(array: MacArray, cells: Mapper, bits: int, sum_bits: int) -> Cells:
     """The hidden values of a row; in training, every value and error of a batch, and its partial sums."""
     width = max(array.feature_lanes, array.component_lanes)
     layers = array.layers if array.trains else array.layers[:-1]
@@ -106,13 +105,13 @@ def _activations(array: MacArray, bits: int, sum_bits: int) -> Cells:
     return store
 
 
-def _finishing(array: MacArray, bits: int, sum_bits: int) -> Cells:
+def _finishing(array: MacArray, cells: Mapper, bits: int, sum_bits: int) -> Cells:
     """What a finished column of sums passes through: the bias, the ReLU, and the argmax or the softmax."""
     down, classes = array.component_lanes, array.layers[-1].outputs
     biases = Ram(sum(ceil_div(layer.outputs, down) for layer in array.layers), down * sum_bits, written=array.trains)
-    common = cells.memory(biases) + cells.logic(bits * down * (len(array.layers) > 1))
+    common = cells.memory(biases) + logic(bits * down * (len(array.layers) > 1))
     if array.trains:
-        return common + (cells.lutram(_EXPONENTIALS, bits) + cells.logic(3 * bits)) * min(down, classes)
+        return common + (cells.lutram(_EXPONENTIALS, bits) + logic(3 * bits)) * min(down, classes)
     return common + cells.best(min(down, classes) + (down < classes), sum_bits)
 
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from archsim.arith import index_bits
 from archsim.design.pipeline import Stage
 from archsim.design.ram import Ram
-from archsim.fpga import cells
-from archsim.fpga.cells import Cells
+from archsim.fpga.cells import Cells, Mapper, registers
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,8 @@ class StageModel:
 class Delays:
     """A stage's shift registers: one for each signal, as long as the signal's latest use needs."""
 
-    def __init__(self) -> None:
+    def __init__(self, cells: Mapper) -> None:
+        self._cells = cells
         self._bits: defaultdict[str, int] = defaultdict(int)
 
     def use(self, signal: str, bits: int, cycles: int) -> None:
@@ -33,16 +33,16 @@ class Delays:
 
     def read(self, ram: Ram, address: str, at: int) -> Cells:
         """A memory whose word is wanted `at` cycles after the beat that gives its `address`."""
-        asked_at = at - cells.read_cycles(ram)
+        asked_at = at - self._cells.read_cycles(ram)
         self.use(address, ram.address_bits, asked_at)
-        self.use("fire", ram.style == "bram", asked_at)
-        return cells.memory(ram)
+        self.use("fire", self._cells.in_block_ram(ram), asked_at)
+        return self._cells.memory(ram)
 
     @property
     def cells(self) -> Cells:
-        return cells.registers(sum(self._bits.values()))
+        return registers(sum(self._bits.values()))
 
 
-def load_decoder(stage: Stage) -> Cells:
+def load_decoder(stage: Stage, cells: Mapper) -> Cells:
     memories = stage.memories
     return cells.gate(index_bits(len(memories)) + 1) * sum(ram.loaded for ram in memories.values())

@@ -2,30 +2,29 @@
 
 from archsim.arith import index_bits
 from archsim.design.project import LIMB_BITS, Project
-from archsim.fpga import cells
-from archsim.fpga.cells import DSP_CYCLES, Cells, logic, registers
+from archsim.fpga.cells import Cells, Mapper, logic, registers
 from archsim.fpga.stages import rows
 from archsim.fpga.stages.model import Delays, StageModel, load_decoder
 
 
-def project(stage: Project) -> StageModel:
-    layer, delays = stage.layer, Delays()
+def project(stage: Project, cells: Mapper) -> StageModel:
+    layer, delays = stage.layer, Delays(cells)
     read_at = max(1 + stage.in_luts, *map(cells.read_cycles, stage.memories.values()))
-    lane, per_window, accumulated_after, summed_after = (_in_luts if stage.in_luts else _in_dsps)(stage)
+    lane, per_window, accumulated_after, summed_after = (_in_luts if stage.in_luts else _in_dsps)(stage, cells)
     cleared_at = read_at + summed_after + (not stage.wraps)
     per_window += Cells(lut=layer.sum_bits, ff=layer.output_bits)
     if not stage.wraps:
         per_window += registers(layer.sum_bits - layer.shift) + Cells(lut=layer.output_bits + 2)
 
-    beat = lane * stage.window + rows.walk(stage) + load_decoder(stage)
+    beat = lane * stage.window + rows.walk(stage, cells) + load_decoder(stage, cells)
     beat += registers(stage.group_bits * (read_at - 1 - stage.in_luts))
     if stage.in_luts:
         beat += _multiples(stage) * stage.lanes
     if stage.streamed:
         beat += registers(stage.matrix.width * read_at + stage.group_bits + stage.tag_bits)
     else:
-        address, counter = rows.beat_counter(stage)
-        beat += rows.held_row(stage) + delays.read(stage.matrix, address, read_at) + counter
+        address, counter = rows.beat_counter(stage, cells)
+        beat += rows.held_row(stage, cells) + delays.read(stage.matrix, address, read_at) + counter
     biases = delays.read(stage.memories["bias"], "window", read_at + summed_after)
     delays.use("last window", bool(layer.outputs % stage.window), cleared_at)
     rows.accumulating(stage, delays, read_at + accumulated_after)
@@ -41,7 +40,7 @@ def _multiples(stage: Project) -> Cells:
     return Cells(lut=(count - 1) * (bits + 1) * (1.3 if count > 4 else 1), ff=sum(widths) - (count - 1))
 
 
-def _in_luts(stage: Project) -> tuple[Cells, Cells, int, int]:
+def _in_luts(stage: Project, cells: Mapper) -> tuple[Cells, Cells, int, int]:
     """One output's primitives of every beat and of every window, and the cycles from the matrix's word
     until its terms are accumulated and until its sum is there."""
     layer, choices = stage.layer, 2 ** (stage.layer.weight_bits - 1)
@@ -52,7 +51,7 @@ def _in_luts(stage: Project) -> tuple[Cells, Cells, int, int]:
     return lane + cells.accumulator(layer.sum_bits, signs=True), Cells(), summed_after, summed_after + 1
 
 
-def _in_dsps(stage: Project) -> tuple[Cells, Cells, int, int]:
+def _in_dsps(stage: Project, cells: Mapper) -> tuple[Cells, Cells, int, int]:
     layer = stage.layer
     products = cells.multiplier(layer.input_bits + 1, min(layer.weight_bits, LIMB_BITS) + 1) * (
         stage.lanes * stage.limbs
@@ -61,4 +60,4 @@ def _in_dsps(stage: Project) -> tuple[Cells, Cells, int, int]:
     trees = sum((cells.tree(stage.lanes, min(stage.lane_sum_bits, limit), limit) for limit in limits), Cells())
     if stage.limbs > 1:
         trees += logic(stage.limb_sum_bits(1)) + registers(LIMB_BITS)
-    return products, trees, DSP_CYCLES - 1, DSP_CYCLES + index_bits(stage.lanes) + stage.limbs - 1
+    return products, trees, cells.dsp_cycles - 1, cells.dsp_cycles + index_bits(stage.lanes) + stage.limbs - 1

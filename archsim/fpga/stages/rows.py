@@ -2,12 +2,11 @@
 
 from archsim.arith import index_bits
 from archsim.design.rows import Fetch, Gather, Quantize, Walk
-from archsim.fpga import cells
-from archsim.fpga.cells import Cells, registers
+from archsim.fpga.cells import Cells, Mapper, registers
 from archsim.fpga.stages.model import Delays, StageModel
 
 
-def gather(stage: Gather) -> StageModel:
+def gather(stage: Gather, cells: Mapper) -> StageModel:
     """A quantizer registers its features and their comparisons with the edges, before the row does."""
     beat = registers(stage.beats * stage.lanes * stage.value_bits) + cells.counter(stage.beats) + Cells(lut=2)
     ready = 0
@@ -20,16 +19,16 @@ def gather(stage: Gather) -> StageModel:
     return StageModel({stage.name: beat}, latency=ready + 1)
 
 
-def held_row(stage: Walk) -> Cells:
+def held_row(stage: Walk, cells: Mapper) -> Cells:
     """The register that frees the stage before for the next row, and shows one group a beat."""
     return cells.holder(stage.groups, stage.group_bits, wraps=True) + registers(stage.tag_bits)
 
 
-def walk(stage: Walk) -> Cells:
+def walk(stage: Walk, cells: Mapper) -> Cells:
     return cells.counter(stage.groups) + cells.counter(stage.windows) + Cells(lut=4)
 
 
-def beat_counter(stage: Walk) -> tuple[str, Cells]:
+def beat_counter(stage: Walk, cells: Mapper) -> tuple[str, Cells]:
     """The signal that tells the beat's place in the row, and what it takes beside `walk`."""
     if stage.groups == 1 or stage.windows == 1:
         return "window" if stage.groups == 1 else "group", Cells()
@@ -47,11 +46,11 @@ def accumulating(stage: Walk, delays: Delays, at: int) -> None:
     delays.use("first", stage.groups > 1, at)
 
 
-def fetch(stage: Fetch) -> StageModel:
+def fetch(stage: Fetch, cells: Mapper) -> StageModel:
     reader = stage.reader
-    beat = held_row(reader) + walk(reader) + registers(1)
+    beat = held_row(reader, cells) + walk(reader, cells) + registers(1)
     if reader.addressed_by_group:
         beat += registers(index_bits(reader.windows))
     else:
-        beat += beat_counter(reader)[1] + registers(index_bits(reader.groups * reader.windows))
+        beat += beat_counter(reader, cells)[1] + registers(index_bits(reader.groups * reader.windows))
     return StageModel({stage.name: beat}, latency=2)

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from archsim.arith import ceil_div, index_bits
 from archsim.design.search import QUERY_SLOTS, Search, Update
-from archsim.fpga import cells
-from archsim.fpga.cells import DSP_CYCLES, Cells, logic, registers
+from archsim.fpga.cells import Cells, Mapper, logic, registers
 from archsim.fpga.stages.model import Delays, StageModel, load_decoder
 
 
@@ -19,15 +18,15 @@ class _Scoring(NamedTuple):
     scored_after: int
 
 
-def search(stage: Search) -> StageModel:
-    path, memories, delays = stage.path, stage.memories, Delays()
+def search(stage: Search, cells: Mapper) -> StageModel:
+    path, memories, delays = stage.path, stage.memories, Delays(cells)
     read_at = max(1, *map(cells.read_cycles, memories.values()))
-    scoring = (_in_dsps if stage.accumulators == "dsp" else _in_luts)(stage)
+    scoring = (_in_dsps if stage.accumulators == "dsp" else _in_luts)(stage, cells)
     done_at = read_at + scoring.scored_after + stage.retrains + index_bits(path.classes)
 
     slice_bits = stage.window * path.query_bits
     beat = cells.holder(stage.slices, slice_bits, wraps=False) + registers(slice_bits * (read_at - 1))
-    beat += cells.counter(stage.slices) + cells.counter(stage.beats) + Cells(lut=5) + load_decoder(stage)
+    beat += cells.counter(stage.slices) + cells.counter(stage.beats) + Cells(lut=5) + load_decoder(stage, cells)
     beat += scoring.every_beat + delays.read(memories["model"], "beat", read_at) + registers(stage.padding_flags)
     if path.compressed:
         beat += delays.read(memories["keys"], "beat", read_at + scoring.keys_after)
@@ -45,17 +44,18 @@ def search(stage: Search) -> StageModel:
     return StageModel({stage.name: beat + delays.cells, sent: query}, latency=done_at + 1)
 
 
-def _products(stage: Search) -> Cells:
+def _products(stage: Search, cells: Mapper) -> Cells:
     path = stage.path
     return cells.multiplier(path.query_bits, path.model_bits + 1) * (stage.window * path.vectors)
 
 
-def _in_luts(stage: Search) -> _Scoring:
+def _in_luts(stage: Search, cells: Mapper) -> _Scoring:
     """A tree and an accumulator for each class."""
     path, terms, limit = stage.path, stage.window, stage.path.score_bits
     shared, signs, terms_after, keys_after = Cells(), True, 0, 0
     if stage.shares_products:
-        shared, signs, terms_after, keys_after = _products(stage), path.compressed, DSP_CYCLES, DSP_CYCLES
+        shared, signs = _products(stage, cells), path.compressed
+        terms_after = keys_after = cells.dsp_cycles
         each = cells.tree(terms, path.product_bits, limit, signs)
     elif path.query_bits > 1:
         # One-bit weights are only signs, which are combined with the keys.
@@ -64,34 +64,35 @@ def _in_luts(stage: Search) -> _Scoring:
     elif path.model_bits > 1:
         each = cells.tree(terms, path.model_bits + 1, limit, signs)
     else:
-        # Two LUTs count how many of three pairs of bits agree.
-        counts = logic(terms // 3 * 2 + (terms % 3).bit_length())
-        terms, signs, terms_after = ceil_div(terms, 3), False, 1
-        each = counts + cells.tree(terms, 2, limit - 1)
+        # Each bit of a count of the pairs that agree is one LUT, over as many pairs as it has inputs for.
+        pairs = cells.fabric.lut_inputs // 2
+        counts = logic(terms // pairs * pairs.bit_length() + (terms % pairs).bit_length())
+        terms, signs, terms_after = ceil_div(terms, pairs), False, 1
+        each = counts + cells.tree(terms, pairs.bit_length(), limit - 1)
     summed_after = terms_after + index_bits(terms)
     beat = shared + (each + cells.accumulator(limit, signs)) * path.classes
     return _Scoring(beat, Cells(), keys_after, summed_after, summed_after + 1)
 
 
-def _in_dsps(stage: Search) -> _Scoring:
+def _in_dsps(stage: Search, cells: Mapper) -> _Scoring:
     """The paper's mapping: an accumulating DSP for each class in each lane, added up once a query."""
     path, units = stage.path, stage.window * stage.path.classes
     if stage.shares_products:
-        beat = _products(stage) + cells.multiplier(path.product_bits, 2) * units
-        keys_after = operands_after = DSP_CYCLES
+        beat = _products(stage, cells) + cells.multiplier(path.product_bits, 2) * units
+        keys_after = operands_after = cells.dsp_cycles
     else:
         beat = cells.multiplier(max(2, path.query_bits), path.model_bits + 1) * units
         keys_after, operands_after = 0, int(path.compressed)
         if path.compressed:
             beat += logic(path.model_bits * units) + registers(stage.window * path.query_bits)
     lanes = cells.tree(stage.window, stage.lane_sum_bits, path.score_bits) * path.classes
-    totals_after = operands_after + DSP_CYCLES
+    totals_after = operands_after + cells.dsp_cycles
     return _Scoring(beat, lanes, keys_after, totals_after - 1, totals_after + index_bits(stage.window))
 
 
-def update(stage: Update) -> StageModel:
+def update(stage: Update, cells: Mapper) -> StageModel:
     """The query is shifted by the step, given each vector's sign, added, and saturated."""
-    search, path, memories, delays = stage.search, stage.search.path, stage.memories, Delays()
+    search, path, memories, delays = stage.search, stage.search.path, stage.memories, Delays(cells)
     picking, query_at = cells.select_cycles(path.per_vector), cells.read_cycles(memories["queries"])
     keys_at = max(1, cells.read_cycles(memories["keys"])) + picking if path.compressed else 0
     stepped_at = max(query_at + 2, keys_at + 1, cells.read_cycles(memories["master"]) - 1)
@@ -117,7 +118,7 @@ def update(stage: Update) -> StageModel:
         work += (Cells(lut=place_bits, ff=place_bits * asked_at) + cells.skew(path.per_vector)) * 2
     delays.use("beat", index_bits(search.beats), written_at)
     delays.use("fire", 4 if search.beats > 1 else 2, written_at)
-    control = cells.counter(search.beats) + cells.counter(QUERY_SLOTS) + delays.cells + load_decoder(stage)
+    control = cells.counter(search.beats) + cells.counter(QUERY_SLOTS) + delays.cells + load_decoder(stage, cells)
     control += Cells(lut=search.class_bits + 8)
     parts = {stage.name: control, "updating": work, search.name: cells.memory(memories["queries"])}
     return StageModel(parts, latency=1, write_latency=written_at + 1)

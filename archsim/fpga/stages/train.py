@@ -2,13 +2,12 @@
 
 from archsim.arith import index_bits
 from archsim.design.train import Bundle, Count, Weigh
-from archsim.fpga import cells
-from archsim.fpga.cells import DSP_CYCLES, Cells, logic, registers
+from archsim.fpga.cells import Cells, Mapper, logic, registers
 from archsim.fpga.stages.model import StageModel, load_decoder
 from archsim.fpga.stages.rows import held_row
 
 
-def bundle(stage: Bundle) -> StageModel:
+def bundle(stage: Bundle, cells: Mapper) -> StageModel:
     sums = stage.memories["sums"]
     read_at = max(1, cells.read_cycles(sums))
     lane = registers(stage.query_bits * read_at) + logic(stage.sum_bits)
@@ -17,20 +16,20 @@ def bundle(stage: Bundle) -> StageModel:
     return StageModel({stage.name: beat}, latency=read_at + 2, write_latency=read_at + 2)
 
 
-def _listed_at(stage: Count) -> int:
+def _listed_at(stage: Count, cells: Mapper) -> int:
     """When weighing knows which counter its beat visits."""
     return cells.read_cycles(stage.touched) if stage.sparse else 0
 
 
-def count(stage: Count) -> StageModel:
+def count(stage: Count, cells: Mapper) -> StageModel:
     """The held row's pattern is registered as an address; its counter is read, raised and written."""
-    counters, reading, listed_at = stage.counters, cells.read_cycles(stage.counters), _listed_at(stage)
+    counters, reading, listed_at = stage.counters, cells.read_cycles(stage.counters), _listed_at(stage, cells)
     latency = write_latency = reading + 4
     lane = cells.memory(counters) + logic(counters.address_bits + stage.count_bits + 1)
     lane += registers((counters.address_bits + 2) * (reading + 1) + listed_at)
-    if counters.style == "bram":
+    if cells.in_block_ram(counters):
         lane += logic(1) + registers(listed_at)
-    beat = held_row(stage) + cells.counter(stage.groups) + Cells(lut=5)
+    beat = held_row(stage, cells) + cells.counter(stage.groups) + Cells(lut=5)
     if stage.sparse:
         length_bits = stage.touched.depth.bit_length()
         lane += cells.memory(stage.touched) + registers(length_bits + listed_at + reading + 2)
@@ -41,12 +40,12 @@ def count(stage: Count) -> StageModel:
     return StageModel({stage.name: beat}, latency, write_latency)
 
 
-def weigh(stage: Weigh) -> StageModel:
+def weigh(stage: Weigh, cells: Mapper) -> StageModel:
     count, lookup, table = stage.count, stage.count.lookup, stage.memories["table"]
-    address_at = _listed_at(count) + 1
+    address_at = _listed_at(count, cells) + 1
     count_at = address_at + cells.read_cycles(count.counters)
     read_at = max(count_at, address_at + max(map(cells.read_cycles, (table, stage.positions))))
-    summed_at = read_at + DSP_CYCLES
+    summed_at = read_at + cells.dsp_cycles
     done_at = summed_at + 1 + index_bits(lookup.lanes)
     table_at, positions_at = (read_at - cells.read_cycles(ram) for ram in (table, stage.positions))
 
@@ -56,9 +55,9 @@ def weigh(stage: Weigh) -> StageModel:
         count.count_bits * (read_at + 1 - count_at) + index_bits(lookup.groups) * (positions_at - address_at)
     )
     # The counters are the other stage's cells, but reading and clearing them here takes energy too.
-    lane += Cells(bram18_ports=cells.memory(count.counters).bram18_ports)
+    lane += Cells(bram_ports=cells.memory(count.counters).bram_ports)
     entries = count.touched.depth if count.sparse else count.counters.depth
-    control = cells.counter(entries) + cells.counter(lookup.windows) + load_decoder(stage)
+    control = cells.counter(entries) + cells.counter(lookup.windows) + load_decoder(stage, cells)
     control += Cells(lut=index_bits(entries) + 6, ff=2 * summed_at + done_at + count_at + 2)
     control += registers(index_bits(lookup.windows) * max(table_at, positions_at))
     control += registers(lookup.pattern_bits * table.readers * (table_at - address_at))

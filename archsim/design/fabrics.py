@@ -1,0 +1,32 @@
+"""The FPGA families that archsim knows, and which of them a platform has."""
+
+import re
+from functools import cache
+
+from archsim import catalog, files
+from archsim.errors import InputError, nearest
+from archsim.schema.base import validate
+from archsim.schema.fabric import Fabric
+
+FALLBACK = "7series"
+"""The fabric of a part whose number no family claims."""
+
+
+@cache
+def fabrics() -> dict[str, Fabric]:
+    paths = sorted((catalog.data_root() / "platforms" / "fabrics").glob("*.toml"))
+    return {path.stem: validate(Fabric, {"name": path.stem, **files.read_toml(path)}, path.stem) for path in paths}
+
+
+def claimant(part: str) -> str | None:
+    """The name of the family that has this part number."""
+    return next((name for name, fabric in fabrics().items() if re.match(fabric.parts, part, re.IGNORECASE)), None)
+
+
+def fabric_of(part: str, name: str | None = None) -> Fabric:
+    """The fabric that a platform's `fabric` key names, or else that of its part."""
+    if name is None:
+        name = claimant(part) or FALLBACK
+    if name not in fabrics():
+        raise InputError(f"platform.fabric cannot be {name!r:.60}; {nearest(name, fabrics())}")
+    return fabrics()[name]

@@ -1,0 +1,30 @@
+"""What a platform's part has and lacks, for every kind of design."""
+
+from collections.abc import Iterator
+
+from archsim.design.fabrics import FALLBACK, claimant, fabric_of
+from archsim.errors import InputError
+from archsim.schema.base import Phase
+from archsim.schema.config import Config
+from archsim.schema.fabric import Fabric
+from archsim.schema.platform import Fpga
+
+
+def device(config: Config) -> Fpga:
+    assert isinstance(config.platform, Fpga)
+    return config.platform
+
+
+def fabric(config: Config) -> Fabric:
+    return fabric_of(device(config).part, device(config).fabric)
+
+
+def no_dram(config: Config, key: str, value: object) -> InputError:
+    return InputError(f"hardware.{key}={value} needs DRAM, and the platform {config.platform.name} has no [dram]")
+
+
+def notes(platform: Fpga, phase: Phase) -> Iterator[str]:
+    if platform.fabric is None and claimant(platform.part) is None:
+        yield f"the part {platform.part} is of no known family, so it is costed with platform.fabric={FALLBACK}"
+    if platform.dram is None and phase != "inference":
+        yield f"{platform.name} has no [dram], so training rows come from outside, and fetching them is not costed"

@@ -1,0 +1,111 @@
+"""A fabric: the primitives that all the parts of one FPGA family share. `platforms/fabrics/` has a file for each."""
+
+from collections.abc import Mapping
+from typing import Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from archsim.schema.base import Frozen
+
+Shape = tuple[PositiveInt, PositiveInt]
+"""A memory's depth in words, and the bits of a word."""
+
+
+class Carry(Frozen):
+    """The LUTs that arithmetic takes beside the carry chain. A plain adder takes one for each bit."""
+
+    compare_luts_per_bit: float = Field(gt=0)
+    compare_luts: float = Field(ge=0)
+    """For each comparator, whatever its width."""
+    subtract_luts: float = Field(ge=0)
+    """For each adder that can also subtract."""
+
+
+class LutRam(Frozen):
+    """Distributed RAM: a group of LUTs used as a small memory, with one write port and one read port."""
+
+    luts: PositiveInt
+    shapes: tuple[Shape, ...] = Field(min_length=1)
+    """What one group can hold, the shallowest first. A deeper memory than the last goes into block RAM."""
+    shift_depth: PositiveInt
+    """Cycles by which one LUT can delay a bit, as a shift register."""
+
+
+class BlockRam(Frozen):
+    """A tile is the smallest block RAM that can be used alone."""
+
+    one_reader: tuple[Shape, ...]
+    """Shapes in which a tile serves a single reader."""
+    two_readers: tuple[Shape, ...]
+    """Shapes in which it has two ports, and so can serve two."""
+    tiles_per_block: PositiveInt
+    """Tiles in one unit of a platform's `budget.bram36`."""
+    read_cycles: PositiveInt
+    """From an address to its word: one for the memory, and one for each register that follows it."""
+    load_bits: PositiveInt
+    """Width of the bus that fills the memories before a run."""
+
+    @model_validator(mode="after")
+    def _tiles_divide_the_bus(self) -> Self:
+        widths = [width for _, width in self.one_reader + self.two_readers]
+        if not widths or any(self.load_bits % width for width in widths):
+            raise ValueError("there must be a shape, and the width of each must divide load_bits")
+        return self
+
+
+class Dsp(Frozen):
+    """A signed multiplier of `a_bits` by `b_bits`, and an accumulator. No stage cuts an operand below 18 bits."""
+
+    a_bits: int = Field(ge=18)
+    b_bits: int = Field(ge=18)
+    sum_bits: PositiveInt
+    cycles: int = Field(ge=2)
+    """A register at the operands, one at the sum, and the rest at the product."""
+
+
+class Yosys(Frozen):
+    """How the family is synthesized, and how much of each resource a cell of each name takes."""
+
+    command: str
+    library: str
+    """The cells' models, which give their delays."""
+    lut: Mapping[str, int]
+    lutram: Mapping[str, int]
+    ff: Mapping[str, int]
+    dsp: Mapping[str, int]
+    bram36: Mapping[str, float]
+
+
+class Report(Frozen):
+    """What the vendor's utilization report calls its sections and rows."""
+
+    logic_section: str
+    memory_section: str
+    dsp_section: str
+    luts: str
+    registers: str
+    blocks: str
+    tiles: str
+
+
+class Fabric(Frozen):
+    name: str
+    parts: str
+    """A regular expression for the start of the family's part numbers, in any letter case."""
+    lut_inputs: int = Field(ge=4, le=6)
+    carry: Carry
+    lutram: LutRam
+    block_ram: BlockRam
+    dsp: Dsp
+    yosys: Yosys
+    report: Report
+    sources: Mapping[str, str]
+
+    @property
+    def select_bits(self) -> int:
+        """Index bits of the widest multiplexer in one LUT. Four words and their two index bits take six inputs."""
+        return 2 if self.lut_inputs == 6 else 1
+
+    def __hash__(self) -> int:
+        # The search for a design hashes its fabric at every step. Equality still compares every field.
+        return hash(self.name)
