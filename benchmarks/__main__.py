@@ -10,20 +10,21 @@ import sys
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-NAMES = ("accuracy", "drift", "processors_compare", "fronts", "performance", "explorer", "validation")
+NAMES = ("accuracy", "drift", "comparison", "fronts", "performance", "explorer", "validation")
+_ALIASES = {"processors_compare": "comparison"}
 _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
 def succeeds(name):
     print(f"running {name}", flush=True)
     environment = os.environ | dict.fromkeys(_THREADS, "1") | {"PYTHONPATH": str(FOLDER.parent)}
-    return subprocess.run([sys.executable, FOLDER / f"{name}.py"], env=environment, check=False).returncode == 0
+    return subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], env=environment, check=False).returncode == 0
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(NAMES)} (default: all)")
-    names = parser.parse_args().names or NAMES
+    names = [_ALIASES.get(name, name) for name in parser.parse_args().names] or NAMES
     if unknown := set(names) - set(NAMES):
         parser.error(f"unknown benchmark {unknown.pop()}")
     if failed := [name for name in names if not succeeds(name)]:

@@ -182,7 +182,7 @@ PARTS = {
     "scale": scale,
     "resources": resources,
     "energy": lambda: sections.replace(REPORT, "FPGA energy", validation_energy.section()),
-    "processors": lambda: importlib.import_module("benchmarks.processors").main(),
+    "processors": lambda: importlib.import_module("benchmarks.processors.__main__").main(),
 }
 
 if __name__ == "__main__":

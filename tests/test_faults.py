@@ -50,15 +50,19 @@ ELSEWHERE = {
     ],
     "an accumulator overflows silently": ["hdc/test_memory.py::test_the_widths_hold_the_worst_case"],
     "the result depends on the jobs": [
-        "search/test_workers.py::test_two_jobs_find_what_one_does_even_if_a_process_dies"
+        "explorer/test_workers.py::test_two_jobs_find_what_one_does_even_if_a_process_dies"
     ],
-    "one bad point ends a sweep": ["search/test_loop.py::test_a_failing_trial_is_recorded_and_the_study_goes_on"],
-    "a resumed study repeats trials": ["search/test_loop.py::test_five_kills_lose_nothing_and_repeat_nothing"],
-    "the database is locked": ["search/test_loop.py::test_a_folder_has_one_writer"],
+    "one bad point ends a sweep": [
+        "explorer/test_trial_loop.py::test_a_failing_trial_is_recorded_and_the_study_goes_on"
+    ],
+    "a resumed study repeats trials": ["explorer/test_trial_loop.py::test_five_kills_lose_nothing_and_repeat_nothing"],
+    "the database is locked": ["explorer/test_trial_loop.py::test_a_folder_has_one_writer"],
     "an empty front has no reason": [
-        "search/test_loop.py::test_an_empty_front_names_the_binding_constraint_and_the_nearest_design"
+        "explorer/test_trial_loop.py::test_an_empty_front_names_the_binding_constraint_and_the_nearest_design"
     ],
-    "widening a space loses the study": ["search/test_loop.py::test_changing_the_question_keeps_every_training"],
+    "widening a space loses the study": [
+        "explorer/test_trial_loop.py::test_changing_the_question_keeps_every_training"
+    ],
 }
 
 

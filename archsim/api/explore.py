@@ -9,12 +9,12 @@ from archsim import catalog, files
 from archsim.config import DATA_HINT
 from archsim.errors import InputError
 from archsim.evaluate import store as runs
+from archsim.explorer import ledger, study_file, study_folder
+from archsim.explorer.exploration import Means, run
+from archsim.explorer.plan import Plan, plan
 from archsim.export.formats import STUDY_FILES, UTILIZATION_FILES
 from archsim.schema.study import Exploration
 from archsim.schema.workload import IN_MEMORY
-from archsim.search import ledger, spec, store
-from archsim.search.plan import Plan, plan
-from archsim.search.run import Means, run
 from archsim.storage.outputs import Documents, Inputs, claim
 
 MAX_JOBS = 256
@@ -61,18 +61,18 @@ def explore(
         "platforms": _listed(platform),
         "trials": trials,
     }
-    read = spec.read(str(files.path_of(study, "the study", DATA_HINT)), given, overrides or {})
+    read = study_file.read(str(files.path_of(study, "the study", DATA_HINT)), given, overrides or {})
     # A file's key that -a or -p has left without use is no fault of the user's.
     narrowed = given["algorithms"] or given["platforms"] or {"algorithms", "platforms"} & set(overrides or ())
-    planned = plan(read, spec.space_overrides(overrides or {}) if narrowed else read.space, data)
+    planned = plan(read, study_file.space_overrides(overrides or {}) if narrowed else read.space, data)
     inputs, means = _inputs(str(study), planned), Means(seed, jobs, scheduler, storage)
-    with claim(out, "explore", [*store.FILES, *STUDY_FILES, *UTILIZATION_FILES], inputs, force) as output:
+    with claim(out, "explore", [*study_folder.FILES, *STUDY_FILES, *UTILIZATION_FILES], inputs, force) as output:
         if output and storage is None:
-            output.take(store.DATABASE_FILE, ledger.is_own)
+            output.take(study_folder.DATABASE_FILE, ledger.is_own)
         with run(planned, output.folder if output else None, means, progress or (lambda *_: None)) as outputs:
             if output is None:
                 return outputs.exploration
-            exploration = store.located(outputs.exploration, output.folder)
+            exploration = study_folder.located(outputs.exploration, output.folder)
             output.save(_documents(outputs, exploration))
     return exploration
 
@@ -87,8 +87,8 @@ def _inputs(study: str, planned: Plan) -> Inputs:
     return Inputs((catalog.locate("study", study), *runs.inputs(configs).paths, *(Path(n).expanduser() for n in named)))
 
 
-def _documents(outputs: store.Outputs, located: Exploration) -> Documents:
-    documents = {**store.documents(outputs), **{name: export(located) for name, export in STUDY_FILES.items()}}
+def _documents(outputs: study_folder.Outputs, located: Exploration) -> Documents:
+    documents = {**study_folder.documents(outputs), **{name: export(located) for name, export in STUDY_FILES.items()}}
     if (result := outputs.recommended) is not None and result.config["platform"]["kind"] == "fpga":
         documents |= {name: report(result) for name, report in UTILIZATION_FILES.items()}
     return documents

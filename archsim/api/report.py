@@ -10,6 +10,7 @@ from archsim import files
 from archsim.errors import InputError, nearest
 from archsim.evaluate import replay
 from archsim.evaluate import store as runs
+from archsim.explorer import study_folder as studies
 from archsim.export import formats, rpt, tables, timeline
 from archsim.export.figures import IMAGE_FORMATS, render
 from archsim.export.formats import DOCUMENT_FORMATS, FORMATS, Subject
@@ -18,7 +19,6 @@ from archsim.schema.compare import COMPARISON_VERSION, Comparison
 from archsim.schema.drift import DRIFT_VERSION, Drift
 from archsim.schema.result import Result
 from archsim.schema.study import Exploration
-from archsim.search import store as studies
 from archsim.storage import outputs
 from archsim.storage.outputs import Export, Inputs
 

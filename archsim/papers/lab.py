@@ -18,6 +18,7 @@ from archsim.errors import InputError
 from archsim.evaluate.functional import RUNNERS
 from archsim.evaluate.outcome import Functional
 from archsim.evaluate.run import KINDS
+from archsim.explorer import digests
 from archsim.schema.algorithm import Algorithm, Baseline, LookHD
 from archsim.schema.base import Frozen, Phase
 from archsim.schema.config import Config
@@ -25,7 +26,6 @@ from archsim.schema.dense import Dense
 from archsim.schema.result import Accuracy, PhaseResult
 from archsim.schema.trace import Layer, Trace
 from archsim.schema.workload import Dataset, Rows, Workload
-from archsim.search import digests
 
 T = TypeVar("T")
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from archsim.datasets.load import load_periods
 from archsim.evaluate.drift import drift
+from archsim.explorer import digests
 from archsim.papers import rivals
 from archsim.papers import suspects as may
 from archsim.papers.bench import Bench, Change, Subject
@@ -18,7 +19,6 @@ from archsim.papers.lookhd_accuracy import BASELINE as LOOKHD_BASELINE
 from archsim.papers.lookhd_fpga import MLP
 from archsim.papers.measures import lead, mean_accuracy, over_seeds, partly
 from archsim.schema.drift import Drift, DriftSettings
-from archsim.search import digests
 
 SETS = ("isolet", "ucihar", "mnist", "pamap2", "face")
 MANIHD = Subject("manihd")

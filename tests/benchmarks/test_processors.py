@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from archsim.config import resolve
-from benchmarks import processors_compiled, processors_cuda
-from benchmarks.processors_gemm import ARM, GPU, Suite
+from benchmarks.processors import compiled, cuda
+from benchmarks.processors.gemm import ARM, GPU, Suite
 
 
 @pytest.mark.parametrize(("suite", "target"), [(GPU, 0.20), (ARM, 0.25)])
@@ -28,16 +28,16 @@ def test_a_left_out_shape_has_no_say(monkeypatch):
 
 
 def test_the_compiled_loops_give_archsims_integers(monkeypatch):
-    if (loops := processors_compiled.compile_loops()) is None:
+    if (loops := compiled.compile_loops()) is None:
         pytest.skip("there is no C compiler")
-    monkeypatch.setattr(processors_compiled, "seconds", lambda call: call())
+    monkeypatch.setattr(compiled, "seconds", lambda call: call())
     # `cases` raises if a loop's output differs from archsim's.
-    assert len(list(processors_compiled.cases(loops, 1152))) == 3
+    assert len(list(compiled.cases(loops, 1152))) == 3
 
 
 def test_the_cuda_benchmark_runs_with_numpy_standing_in(monkeypatch):
-    monkeypatch.setattr(processors_cuda, "seconds", lambda call, _clock: call() or 1e-3)
-    card = processors_cuda.Card("stand-in", np, lambda: None, multiprocessors=2, cache_bytes=4096, side=16, calls=1)
-    encode, search = processors_cuda.trials(card, processors_cuda.describe(card), dims=(32,))
+    monkeypatch.setattr(cuda, "seconds", lambda call, _clock: call() or 1e-3)
+    card = cuda.Card("stand-in", np, lambda: None, multiprocessors=2, cache_bytes=4096, side=16, calls=1)
+    encode, search = cuda.trials(card, cuda.describe(card), dims=(32,))
     # The stand-in's clock says that every call takes 1 ms, and the encoder makes three.
     assert (encode.predicted_s > 3e-3, search.predicted_s > 1e-3) == (True, True)

@@ -7,7 +7,7 @@ import pytest
 
 import archsim
 from archsim import InputError
-from archsim.search import spec
+from archsim.explorer import study_file
 from tests.export.cases import SAMPLES, SMALL, shape
 
 TINY = {"algorithm.dim": 16, "algorithm.epochs": 1}
@@ -89,7 +89,7 @@ def test_a_result_in_place_of_its_folder():
 
 
 def test_an_array_is_a_list_of_values():
-    assert spec.read("quick", {}, {"algorithm.dim": np.array([64, 128])}).space["algorithm.dim"] == [64, 128]
+    assert study_file.read("quick", {}, {"algorithm.dim": np.array([64, 128])}).space["algorithm.dim"] == [64, 128]
 
 
 def test_the_utilization_report_names_its_design():

@@ -8,10 +8,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 import archsim
+from archsim.explorer import study_folder
 from archsim.export import run_plots, run_report, utilization
 from archsim.export.units import count, si
 from archsim.schema.drift import Drift
-from archsim.search import store
 from tests.export.cases import SAMPLES, SMALL, shape
 
 RESOURCES = {"lut": "LUT", "lutram": "LUT as memory", "ff": "FF", "dsp": "DSP", "bram36": "BRAM36"}
@@ -139,7 +139,7 @@ def test_a_studys_table_lists_its_front():
 
 
 def test_a_study_and_a_drift_experiment_become_frames_and_show_their_answer():
-    study = store.load(SAMPLES / "exploration-v1")
+    study = study_folder.load(SAMPLES / "exploration-v1")
     drift = Drift.model_validate_json(next(SAMPLES.glob("drift*.json")).read_bytes())
     assert study.to_frame().energy_per_query_j.tolist() == [design.energy_per_query_j for design in study.designs]
     assert drift.to_frame().accuracy.tolist() == [served.accuracy for served in drift.periods]

@@ -9,8 +9,8 @@ import pytest
 from matplotlib.colors import to_rgb
 
 import archsim
+from archsim.explorer import study_folder
 from archsim.export.figures import PALETTE
-from archsim.search import store
 from tests.export.cases import NAMES, SAMPLES, SMALL, WORKLOAD, shape
 
 _TIPS = "[...document.querySelectorAll('.tip')].filter(tip => tip.offsetWidth).map(tip => tip.innerText)"
@@ -70,7 +70,7 @@ def test_a_comparison(opened, comparison):
 
 
 def test_each_point_of_a_front_lies_on_its_mark_and_shows_its_configuration(opened, browser):
-    study = store.load(SAMPLES / "exploration-v1")
+    study = study_folder.load(SAMPLES / "exploration-v1")
     study = study.model_copy(update={"workload": WORKLOAD})
     text, figures = opened(study)
     assert (figures, WORKLOAD in text, browser.value(_TIPS)) == (["front", "hypervolume", "importance"], True, [])

@@ -129,7 +129,7 @@ def test_results_of_one_design_stay_together(cli, command, visible, tmp_path):
 def test_trials_outlive_another_commands_save(command, monkeypatch):
     command("explore", "d")
     command("simulate", "d")
-    monkeypatch.setattr("archsim.search.task.run", None)
+    monkeypatch.setattr("archsim.explorer.trial_job.run", None)
     assert command("explore", "d").status == 0
 
 

@@ -1,0 +1,1 @@
+"""The explorer: trying algorithm settings and hardware designs to find a Pareto front."""

@@ -1,0 +1,114 @@
+"""Workers on a Dask cluster. The rows travel through the scheduler, so no file system is shared."""
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any
+
+from archsim.errors import InputError
+from archsim.explorer import digests, local_workers
+from archsim.explorer.pool import Task, Worker
+from archsim.explorer.trial_job import Job
+from archsim.schema.workload import Dataset
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+_PATIENCE_S = 10
+_WORKERS_PATIENCE_S = 60
+
+
+class _Rows:
+    """Each split of the data as the result of a task. Unlike scattered data, that outlives the worker holding it."""
+
+    def __init__(self, client: "Client", fingerprint: str | None) -> None:
+        self._client, self._fingerprint = client, fingerprint
+        self._futures: dict[int, Any] = {}
+
+    def of(self, job: Job) -> Any:
+        seed = job.algorithm.seed
+        if seed not in self._futures:
+            dataset = local_workers.unchanged_rows(job, self._fingerprint)
+            self._futures[seed] = self._client.submit(_kept, dataset, pure=False)
+        return self._futures[seed]
+
+
+def _kept(dataset: Dataset | None) -> Dataset | None:
+    return dataset
+
+
+def _on_one_thread(function: Callable[..., Any], job: Job, dataset: Dataset | None) -> Any:
+    local_workers.one_thread()
+    return function(job, dataset)
+
+
+class _Slot(local_workers.Here):
+    """One task at a time, on a preferred worker if that is still there."""
+
+    concurrent = True
+
+    def __init__(self, client: "Client", address: str, rows: _Rows, fingerprint: str | None) -> None:
+        super().__init__(fingerprint)
+        self._client, self._rows = client, rows
+        self._executor = client.get_executor(workers=[address], allow_other_workers=True, pure=False)
+
+    def submit(self, task: Task) -> Future[Any]:
+        if not isinstance(task.job, Job):
+            # A whole simulation reads the workload's file, which only this machine has.
+            return super().submit(task)
+        self._check_connected(self._client.status == "running")
+        future: Future[Any] = self._executor.submit(_on_one_thread, task.function, task.job, self._rows.of(task.job))
+        return future
+
+    def outcome(self, future: Future[Any]) -> BaseException | None:
+        self._check_connected(not future.cancelled() and (not future.exception() or self._client.status == "running"))
+        return super().outcome(future)
+
+    @staticmethod
+    def _check_connected(connected: bool) -> None:
+        if not connected:
+            raise InputError("the Dask scheduler went away; finished trials are kept, and the same command resumes")
+
+
+@contextlib.contextmanager
+def workers(address: str, jobs: int | None, fingerprint: str | None) -> Iterator[list[Worker]]:
+    """`jobs` tasks at once, or as many as the cluster has threads."""
+    try:
+        import dask
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask: in archsim's checkout, pip install '.[dask]'") from None
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+        try:
+            client = Client(address, timeout=_PATIENCE_S, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+        with client:
+            threads = [worker for worker, count in sorted(_threads(client, address).items()) for _ in range(count)]
+            homes = itertools.islice(itertools.cycle(threads), jobs or len(threads))
+            rows = _Rows(client, fingerprint)
+            yield [_Slot(client, home, rows, fingerprint) for home in homes]
+
+
+def _threads(client: "Client", address: str) -> dict[str, int]:
+    try:
+        client.wait_for_workers(1, timeout=_WORKERS_PATIENCE_S)
+    except TimeoutError:
+        raise InputError(f"the Dask scheduler at {address} has no workers") from None
+    for worker, found in client.run(_code_there(), on_error="return").items():
+        if found != digests.costing_code() and not isinstance(found, OSError):
+            has = "another archsim" if isinstance(found, str) else "no archsim"
+            raise InputError(f"the Dask worker {worker} has {has}; install this machine's archsim there")
+    return dict(client.nthreads())
+
+
+def _code_there() -> Callable[[], str]:
+    """A local function travels by value, so that a worker without archsim can still answer."""
+
+    def code() -> str:
+        from archsim.explorer.digests import costing_code
+
+        return costing_code()
+
+    return code

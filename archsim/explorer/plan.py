@@ -1,0 +1,211 @@
+"""A study made concrete: which keys apply to which algorithm and platform, checked before anything runs."""
+
+import itertools
+import math
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from archsim.config import override, resolve
+from archsim.datasets.load import load, where_to_put
+from archsim.errors import InputError, UnknownKey
+from archsim.evaluate import functional
+from archsim.evaluate.designs import hardware_goal
+from archsim.evaluate.run import KINDS
+from archsim.explorer import digests
+from archsim.explorer.digests import digest
+from archsim.explorer.space import Axes, Setting, Space, numeric
+from archsim.schema.algorithm import Algorithm
+from archsim.schema.config import Config
+from archsim.schema.platform import Fpga
+from archsim.schema.study import ACCURACY, METRICS, Study
+
+MAX_TARGETS = 1_000
+"""Combinations of platforms and of listed hardware values under one setting."""
+
+_BOUNDARY = "simulation.energy_boundary"
+
+
+@dataclass(frozen=True)
+class Target:
+    """A platform with one value of each listed key beneath the algorithm. The other hardware keys are searched."""
+
+    config: Config
+    values: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    study: Study
+    space: Space
+    targets: Mapping[str, list[Target]]
+    """Of each algorithm."""
+    fingerprint: str | None
+    notes: list[str]
+
+    @property
+    def base(self) -> Config:
+        return next(iter(self.targets.values()))[0].config
+
+    def algorithm(self, setting: Setting) -> Algorithm:
+        return override(self.targets[setting.algorithm][0].config, self.space.values(setting)).algorithm
+
+    def keyed_targets(self, algorithm: str) -> dict[str, Target]:
+        return self._keyed_targets[algorithm]
+
+    @cached_property
+    def data_key(self) -> str:
+        return digest(digests.data(self.base.workload), digests.TRAINING_REVISION)
+
+    def training_key(self, algorithm: Algorithm) -> str:
+        """Equal for two trainings that must come out the same."""
+        return digest(self.data_key, algorithm)
+
+    @cached_property
+    def platform_keys(self) -> dict[str, str]:
+        platforms = [target.config.platform for targets in self.targets.values() for target in reversed(targets)]
+        return {platform.name: digest(platform, digests.costing_code()) for platform in platforms}
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for two studies that ask the same question, whatever their budgets."""
+        algorithms = {name: self.training_key(targets[0].config.algorithm) for name, targets in self.targets.items()}
+        targets = {name: list(keyed) for name, keyed in self._keyed_targets.items()}
+        return digest(list(algorithms.items()), targets, self.space.axes, self.study.objectives, self.study.constraints)
+
+    @cached_property
+    def _keyed_targets(self) -> dict[str, dict[str, Target]]:
+        question = hardware_goal(self.study), self.study.uses("training_energy_j"), digests.costing_code()
+
+        def key(config: Config) -> str:
+            return digest(question, config.platform, config.hardware, config.preset_hardware, config.simulation)
+
+        return {name: {key(target.config): target for target in targets} for name, targets in self.targets.items()}
+
+
+def plan(study: Study, insisted: Collection[str], data: Any = None) -> Plan:
+    """A key applies wherever it can. One of `insisted` that applies nowhere is an error; any other is noted.
+
+    `data` in memory takes the place of the study's workload.
+    """
+    workload = study.workload if data is None else data
+    shared = _shared(study)
+    pairs = [
+        resolve(workload=workload, algorithm=algorithm, platform=platform, overrides=shared)
+        for algorithm, platform in itertools.product(dict.fromkeys(study.algorithms), dict.fromkeys(study.platforms))
+    ]
+    _check_names(pairs)
+    if _BOUNDARY not in shared and len({pair.platform.kind for pair in pairs}) > 1:
+        pairs = [override(pair, {_BOUNDARY: "board"}) for pair in pairs]
+    _check_metrics(study, pairs)
+    pairs, notes = _runnable(pairs)
+    refusals: dict[str, InputError] = {}
+    own = {key: values for key, values in study.space.items() if key not in shared}
+    axes, targets, used = dict[str, Axes](), dict[str, list[Target]](), set[str]()
+    for pair in pairs:
+        applied = dict(_applicable(pair, own, refusals))
+        used |= applied.keys()
+        searched = {key: values for key, values in applied.items() if key.startswith("algorithm.")}
+        axes[pair.algorithm.name] = {key: values for key, values in searched.items() if len(values) > 1}
+        first = override(pair, {key: values[0] for key, values in searched.items()})
+        listed = {key: values for key, values in applied.items() if key not in searched}
+        targets.setdefault(pair.algorithm.name, []).extend(_targets(first, listed, study))
+    for key in (key for key in own if key not in used):
+        if key in insisted:
+            raise refusals[key]
+        notes.append(f"{key} applies to nothing selected, so it is not searched")
+    dataset = load(pairs[0].workload, pairs[0].algorithm.seed)
+    notes += dataset.notes if dataset else ()
+    return Plan(study, Space(axes), targets, dataset.fingerprint if dataset else None, notes)
+
+
+def _shared(study: Study) -> dict[str, Any]:
+    """The keys that all designs must share for their figures to be comparable."""
+    shared = {key: values for key, values in study.space.items() if key.startswith("workload.") or key == _BOUNDARY}
+    if several := [key for key, values in shared.items() if len(values) > 1]:
+        raise InputError(f"{several[0]} takes one value, as figures under different values cannot be compared")
+    return {key: values[0] for key, values in shared.items()}
+
+
+def _check_names(pairs: list[Config]) -> None:
+    for section in ("algorithm", "platform"):
+        seen: dict[str, Any] = {}
+        for table in (getattr(pair, section) for pair in pairs):
+            if seen.setdefault(table.name, table) != table:
+                raise InputError(f"two {section}s are both named {table.name}; change the name in one of the files")
+
+
+def _check_metrics(study: Study, pairs: list[Config]) -> None:
+    workload = pairs[0].workload
+    if study.uses(ACCURACY) and load(workload, pairs[0].algorithm.seed) is None:
+        raise InputError(
+            f"no rows of {workload.name} were found, and the study needs accuracy; {where_to_put(workload)}"
+        )
+    others = [pair.platform.name for pair in pairs if not isinstance(pair.platform, Fpga)]
+    for name in (name for name, metric in METRICS.items() if metric.fpga_only):
+        if (others and name in study.objectives) or (len(others) == len(pairs) and study.uses(name)):
+            raise InputError(f"{others[0]} is no FPGA, so it has no {name}")
+
+
+def refusal(config: Config) -> InputError | None:
+    """Why the platform cannot run the algorithm with these hardware keys."""
+    trace = functional.assumed(config.workload, config.algorithm).trace
+    try:
+        KINDS[config.platform.kind].check(config, trace)
+    except InputError as error:
+        return error
+    return None
+
+
+def _runnable(pairs: list[Config]) -> tuple[list[Config], list[str]]:
+    errors = [refusal(pair) for pair in pairs]
+    if errors[0] and all(errors):
+        raise errors[0]
+    checked = list(zip(pairs, errors, strict=True))
+    notes = [f"{pair.algorithm.name} on {pair.platform.name} is left out: {error}" for pair, error in checked if error]
+    return [pair for pair, error in checked if not error], notes
+
+
+def _applicable(pair: Config, space: Axes, refusals: dict[str, InputError]) -> Iterator[tuple[str, list[Any]]]:
+    """The keys that this algorithm and platform have, with their values as validated and without repeats."""
+    for key, values in space.items():
+        try:
+            configs = [override(pair, {key: value}) for value in values]
+        except InputError as error:
+            if not isinstance(error, UnknownKey) or not key.startswith(("algorithm.", "platform.")):
+                raise InputError(f"{error} ({pair.algorithm.name} on {pair.platform.name})") from None
+            refusals.setdefault(key, error)
+            continue
+        if key.startswith("hardware.") and (error_of_all := _refused_by_all(configs)):
+            refusals.setdefault(key, error_of_all)
+            continue
+        distinct = list({repr(value): value for value in (_read_back(config, key) for config in configs)}.values())
+        yield key, sorted(distinct) if numeric(distinct) else distinct
+
+
+def _refused_by_all(configs: list[Config]) -> InputError | None:
+    return refusal(configs[0]) if all(map(refusal, configs)) else None
+
+
+def _read_back(config: Config, key: str) -> Any:
+    value: Any = config
+    for name in key.split("."):
+        value = value[name] if isinstance(value, dict) else getattr(value, name)
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _targets(config: Config, listed: Axes, study: Study) -> list[Target]:
+    if (count := math.prod(map(len, listed.values())) * len(study.platforms)) > MAX_TARGETS:
+        raise InputError(
+            f"the listed hardware and platform values make {count:,} combinations; the limit is {MAX_TARGETS:,}. "
+            "Hardware keys that are left out are searched anyway"
+        )
+    choices = [dict(zip(listed, values, strict=True)) for values in itertools.product(*listed.values())]
+    targets = [
+        Target(override(config, choice), {key: value for key, value in choice.items() if len(listed[key]) > 1})
+        for choice in choices
+    ]
+    if error := _refused_by_all([target.config for target in targets]):
+        raise error
+    return [target for target in targets if not refusal(target.config)]

@@ -1,0 +1,83 @@
+"""Handing tasks to workers, so that settings which share an encoding meet on the worker that holds it."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from archsim.explorer.trial_job import Job
+from archsim.hdc.encoding import AFTER_ENCODING
+from archsim.schema.algorithm import Algorithm
+from archsim.schema.config import Config
+
+_ATTEMPTS = 3
+
+
+def encoding_of(algorithm: Algorithm) -> str:
+    """Equal for settings that encode alike."""
+    return algorithm.model_dump_json(exclude=AFTER_ENCODING)
+
+
+@dataclass(eq=False)
+class Task:
+    function: Callable[..., Any]
+    """Takes the job and its rows."""
+    job: Job | Config
+    done: Callable[[Any], None]
+    failed: Callable[[BaseException], None]
+    attempts: int = 0
+
+
+class Worker(Protocol):
+    concurrent: bool
+    """Whether `submit` returns before the work is done."""
+
+    def submit(self, task: Task) -> Future[Any]: ...
+
+    def outcome(self, future: Future[Any]) -> BaseException | None:
+        """What went wrong with the task. Raises if the fault is not the task's, and will not pass."""
+
+
+class Pool:
+    def __init__(self, workers: Sequence[Worker]) -> None:
+        self.size = len(workers)
+        self._holds = dict.fromkeys(workers, "")
+        self._waiting: dict[Task, str] = {}
+        self._running: dict[Future[Any], tuple[Worker, Task]] = {}
+
+    @property
+    def unfinished(self) -> int:
+        return len(self._waiting) + len(self._running)
+
+    def add(self, task: Task) -> None:
+        self._waiting[task] = encoding_of(task.job.algorithm)
+
+    def step(self) -> None:
+        """Finish at least one task, and call it back."""
+        self._dispatch(list(self._holds))
+        finished, _ = wait(self._running, return_when=FIRST_COMPLETED)
+        for future in finished:
+            worker, task = self._running.pop(future)
+            error = worker.outcome(future)
+            if error is None:
+                task.done(future.result())
+            elif isinstance(error, BrokenExecutor) and task.attempts < _ATTEMPTS:
+                self.add(task)
+            else:
+                task.failed(error)
+        # They work while the caller thinks about what comes next.
+        self._dispatch([worker for worker in self._holds if worker.concurrent])
+
+    def _dispatch(self, workers: list[Worker]) -> None:
+        occupied = [worker for worker, _ in self._running.values()]
+        for worker in workers:
+            if self._waiting and worker not in occupied:
+                task = self._next_for(worker)
+                self._holds[worker] = self._waiting.pop(task)
+                task.attempts += 1
+                self._running[worker.submit(task)] = worker, task
+
+    def _next_for(self, worker: Worker) -> Task:
+        """The oldest task with the worker's encoding, else with one that no worker holds, else the oldest."""
+        own, held = self._holds[worker], set(self._holds.values())
+        return min(self._waiting, key=lambda task: (self._waiting[task] != own, self._waiting[task] in held))

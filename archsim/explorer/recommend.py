@@ -1,0 +1,89 @@
+"""From all designs to the front, and to the one or two designs that the user asked for."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from archsim.evaluate.designs import Ranges
+from archsim.explorer import pareto
+from archsim.explorer.trial_designs import Found
+from archsim.schema.study import ACCURACY, CONSTRAINTS, NEAR_BEST, Design, Goal, Shortfall, loss
+
+
+def losses(goal: Goal, designs: Sequence[Design]) -> pareto.Points:
+    return np.array([goal.losses(dict(design)) for design in designs]).reshape(len(designs), len(goal.objectives))
+
+
+def front(goal: Goal, feasible: list[Found]) -> list[Found]:
+    """From the cheapest in the first cost upwards."""
+    kept = [feasible[row] for row in pareto.undominated(losses(goal, [found.row for found in feasible]))]
+    return sorted(kept, key=lambda found: [loss(name, getattr(found.row, name)) for name in goal.costs])
+
+
+def worthwhile(goal: Goal, designs: Sequence[Design]) -> list[int]:
+    """Those that are near enough the best accuracy: where no constraint says how near, within ten points."""
+    if ACCURACY not in goal.objectives or goal.accuracy_floor is not None:
+        return list(range(len(designs)))
+    accuracies = [design.validation_accuracy or 0.0 for design in designs]
+    return [row for row, accuracy in enumerate(accuracies) if accuracy >= max(accuracies) - NEAR_BEST]
+
+
+def knee(goal: Goal, designs: Sequence[Design]) -> int:
+    """The design farthest below the line between the front's ends, past which each gain costs more."""
+    rows = worthwhile(goal, designs)
+    points = losses(goal, [designs[row] for row in rows])
+    sums = pareto.scaled(points, points).sum(axis=1).round(9)
+    # The ends tie on a front without a bend; the dearer one is the more accurate.
+    return max(zip(-sums, rows, strict=True))[1]
+
+
+def robust(goal: Goal, point: Found, feasible: list[Found]) -> bool:
+    """Whether no design beats `point` for any coefficients in their ranges."""
+    own = dict(zip(goal.objectives, goal.losses(dict(point.row)), strict=True))
+    energies = own.keys() & point.costs.energy_ranges_j.keys()
+
+    def could_beat(rival: Found) -> bool:
+        shared = rival.row.platform == point.row.platform
+        margins = [loss(name, getattr(rival.row, name)) - own[name] for name in own.keys() - energies]
+        if max(margins, default=0) > 0:
+            return False
+        ranges = ((rival.costs.energy_ranges_j[name], point.costs.energy_ranges_j[name]) for name in energies)
+        margins += (_least_difference(theirs, ours, shared) for theirs, ours in ranges)
+        return max(margins) <= 0 and min(margins) < 0
+
+    return not any(map(could_beat, feasible))
+
+
+def _least_difference(first: Ranges, second: Ranges, shared: bool) -> float:
+    """Energy is linear in each coefficient, so the worst case lies at one end of each range.
+
+    Designs on one platform share their coefficients; those of two platforms err independently.
+    """
+    if not shared:
+        return sum(low for low, _ in first.values()) - sum(high for _, high in second.values())
+    pairs = ((first.get(part, (0, 0)), second.get(part, (0, 0))) for part in first | second)
+    return sum(min(ours[0] - theirs[0], ours[1] - theirs[1]) for ours, theirs in pairs)
+
+
+def shortfall(goal: Goal, fitting: list[Found], others: list[Design]) -> tuple[Shortfall, Found | None]:
+    """Why nothing is feasible, and the design that comes nearest."""
+    if not fitting:
+        status = Counter(design.status for design in others).most_common(1)[0][0]
+        first = next(design for design in others if design.status == status)
+        constraint, lead = (
+            ("fits", "no design fits") if status == "does not fit" else ("failed", "no trial gave a design")
+        )
+        return Shortfall(
+            constraint=constraint, message=f"{lead}; in trial {first.trial}, {first.reason}", nearest=None
+        ), None
+    nearest = min(fitting, key=lambda found: (goal.miss(dict(found.row)), goal.losses(dict(found.row))))
+    overshoots = goal.overshoots(dict(nearest.row))
+    key = max(overshoots, key=overshoots.__getitem__)
+    name = CONSTRAINTS[key]
+    alone = any(goal.overshoots(dict(found.row)).get(key, 0) <= 0 for found in fitting)
+    message = (
+        f"no design meets {key} = {goal.constraints[key]:g}{' together with the other constraints' if alone else ''}; "
+        f"the nearest, from trial {nearest.row.trial}, has {name} = {getattr(nearest.row, name):.4g}"
+    )
+    return Shortfall(constraint=key, message=message, nearest=nearest.row), nearest

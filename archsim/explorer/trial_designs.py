@@ -1,0 +1,67 @@
+"""A finished trial as designs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from archsim.evaluate.designs import Costs
+from archsim.explorer.plan import Plan, Target
+from archsim.explorer.space import Setting
+from archsim.explorer.trial_job import Learned, Record
+from archsim.schema.algorithm import Algorithm
+from archsim.schema.study import ACCURACY, Design, Status
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """A design that fits."""
+
+    row: Design
+    algorithm: Algorithm
+    target: Target
+    learned: Learned
+    costs: Costs
+
+    def tables(self) -> dict[str, dict[str, Any]]:
+        """Its config file, in which the phases that were costed are pinned."""
+        config = replace(self.target.config, algorithm=self.algorithm)
+        tables = config.tables()
+        tables["hardware"] |= self.costs.hardware
+        if preset := config.preset_hardware.model_dump(exclude_defaults=True):
+            tables["algorithm"]["hardware"] = preset
+        return tables
+
+
+def rows(plan: Plan, number: int, setting: Setting, record: Record) -> Iterator[Found | Design]:
+    """A row for each design, and one for each target that has none. None is on the front yet."""
+
+    def row(target: Target | None, status: Status, **fields: Any) -> Design:
+        return Design(
+            trial=number,
+            algorithm=setting.algorithm,
+            platform=target and target.config.platform.name,
+            settings=plan.space.values(setting) | (target.values if target else {}),
+            status=status,
+            **fields,
+        )
+
+    if record.error:
+        yield row(None, "failed", reason=record.error)
+        return
+    algorithm, learned, listed = plan.algorithm(setting), record.learned, list[tuple[Any, Costs]]()
+    for key, target in plan.keyed_targets(setting.algorithm).items():
+        offer = record.offers[key]
+        if learned is None or not offer.designs:
+            yield row(target, "does not fit" if offer.misfit else "failed", reason=offer.misfit or offer.error)
+            continue
+        for costs in offer.designs:
+            # Listed values that are cut back to the same design.
+            if (target.config.platform, costs) in listed:
+                continue
+            listed.append((target.config.platform, costs))
+            values = {**costs.metrics, ACCURACY: learned.validation, "model_bytes": learned.model_bytes}
+            missed = [name for name, overshoot in plan.study.overshoots(values).items() if overshoot > 0]
+            reason = "misses " + " and ".join(missed) if missed else ""
+            hardware = costs.hardware.get("inference", {})
+            design = row(target, "infeasible" if missed else "dominated", reason=reason, hardware=hardware, **values)
+            yield Found(design, algorithm, target, learned, costs)

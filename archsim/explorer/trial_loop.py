@@ -1,0 +1,131 @@
+"""Running a study's trials: propose, hand out, store."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+
+from optuna.storages import BaseStorage
+
+from archsim.explorer import trial_job
+from archsim.explorer.acquisition import seen
+from archsim.explorer.ledger import Entry, Ledger
+from archsim.explorer.plan import Plan
+from archsim.explorer.pool import Pool, Task, encoding_of
+from archsim.explorer.sampler import LAG, FrontSampler
+from archsim.explorer.space import Setting
+from archsim.explorer.trial_designs import Found, rows
+from archsim.explorer.trial_job import Job, Learned, Offer, Record
+from archsim.schema.algorithm import Algorithm
+from archsim.schema.study import Design, Goal
+
+Progress = Callable[[str, int, int], None]
+"""Takes what is being counted, how many are done, and how many there will be."""
+
+
+@dataclass
+class _Known:
+    """What earlier studies found out about one training."""
+
+    learned: Learned | None = None
+    offers: dict[str, Offer] = field(default_factory=dict)
+
+
+class TrialLoop:
+    def __init__(self, plan: Plan, storage: BaseStorage, pool: Pool, seed: int) -> None:
+        self._plan, self._pool = plan, pool
+        self._goal = Goal(objectives=plan.study.objectives, constraints=plan.study.constraints)
+        self._sampler = FrontSampler(plan.space, self._goal, seed, lag=max(LAG, pool.size + 2))
+        self.ledger = Ledger(storage, plan, self._sampler)
+        self._sampler.settings.update(self.ledger.settings)
+        self._known = {key: _Known(learned) for key, learned in self.ledger.reruns.items()}
+        carried = self._carry(self.ledger.earlier.entries)
+        # Finished work is never dropped, even if fewer trials are asked for now.
+        added = set(carried) - set(self.ledger.settings.values())
+        held = len(self.ledger.settings) + len(added) if added else max(self.ledger.entries, default=-1) + 1
+        self.total = max(min(plan.study.trials, plan.space.size()), held)
+        self._sampler.queue = [*carried, *(self._by_encoding() if self.total == plan.space.size() else ())]
+        self.rows: dict[int, list[Found | Design]] = {}
+
+    def run(self, progress: Progress) -> None:
+        for number, entry in self.ledger.entries.items():
+            self._take_in(number, entry, store=number in self.ledger.unclosed)
+        waiting = [number for number in reversed(range(self.total)) if number not in self.rows]
+        while len(self.rows) < self.total:
+            progress("trials", len(self.rows), self.total)
+            while waiting and (waiting[-1] in self._sampler.settings or self._sampler.ready(waiting[-1])):
+                self._begin(waiting.pop())
+            if self._pool.unfinished:
+                self._pool.step()
+        progress("trials", self.total, self.total)
+
+    def rerun(self, algorithms: Iterable[Algorithm], notes: list[str], progress: Progress) -> dict[str, Learned]:
+        """Train those not yet trained, finish whatever else is in the pool, and return all trainings by key."""
+        learned = {key: known.learned for key, known in self._known.items() if known.learned}
+        wanted = {self._plan.training_key(algorithm): algorithm for algorithm in algorithms}
+
+        def done(key: str, record: Record) -> None:
+            assert record.learned is not None
+            self.ledger.save_rerun(key, record.learned)
+            learned[key] = record.learned
+
+        def failed(error: BaseException) -> None:
+            notes.append(f"a rerun of the front with another seed failed: {trial_job.describe(error)}")
+
+        for key in sorted(wanted.keys() - learned.keys(), key=lambda key: (wanted[key].seed, key)):
+            job = Job(self._plan.base.workload, wanted[key], self._goal)
+            self._pool.add(Task(trial_job.run, job, partial(done, key), failed))
+        queued = self._pool.unfinished
+        while self._pool.unfinished:
+            progress("reruns of the front", queued - self._pool.unfinished, queued)
+            self._pool.step()
+        if queued:
+            progress("reruns of the front", queued, queued)
+        return learned
+
+    def _carry(self, entries: list[Entry]) -> list[Setting]:
+        """Remember the earlier work, and return the settings of it that lie in this space."""
+        carried = []
+        for entry in (entry for entry in entries if not entry.record.error):
+            self._remember(entry)
+            values = {f"algorithm.{key}": value for key, value in entry.algorithm.items()}
+            for setting in filter(None, (self._plan.space.find(name, values) for name in self._plan.space.axes)):
+                if self._plan.training_key(self._plan.algorithm(setting)) == entry.training_key:
+                    carried.append(setting)
+        return list(dict.fromkeys(carried))
+
+    def _remember(self, entry: Entry) -> None:
+        known = self._known.setdefault(entry.training_key, _Known())
+        known.learned = known.learned or entry.record.learned
+        known.offers |= {key: offer for key, offer in entry.record.offers.items() if not offer.error}
+
+    def _by_encoding(self) -> list[Setting]:
+        groups: dict[str, list[Setting]] = {}
+        for setting in self._plan.space.settings():
+            groups.setdefault(encoding_of(self._plan.algorithm(setting)), []).append(setting)
+        return [setting for group in groups.values() for setting in group]
+
+    def _begin(self, number: int) -> None:
+        setting = self.ledger.begin(number)
+        algorithm, targets = self._plan.algorithm(setting), self._plan.keyed_targets(setting.algorithm)
+        training_key = self._plan.training_key(algorithm)
+        known = self._known.get(training_key, _Known())
+        kept = {key: offer for key, offer in known.offers.items() if key in targets}
+
+        def done(record: Record) -> None:
+            record = Record(learned=record.learned or known.learned, offers=kept | record.offers, error=record.error)
+            self._take_in(number, Entry(algorithm=algorithm.model_dump(), training_key=training_key, record=record))
+
+        if missing := {key: target.config for key, target in targets.items() if key not in kept}:
+            job = Job(self._plan.base.workload, algorithm, self._goal, missing, known.learned)
+            self._pool.add(Task(trial_job.run, job, done, lambda error: done(Record(error=trial_job.describe(error)))))
+        else:
+            done(Record())
+
+    def _take_in(self, number: int, entry: Entry, store: bool = True) -> None:
+        found = list(rows(self._plan, number, self._sampler.settings[number], entry.record))
+        designs = [dict(item.row) for item in found if isinstance(item, Found)]
+        if store:
+            self.ledger.finish(number, entry, designs)
+        self._remember(entry)
+        self.rows[number] = found
+        self._sampler.results[number] = seen(self._goal, [*designs])

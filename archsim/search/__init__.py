@@ -1,1 +1,0 @@
-"""Studies: searching algorithm settings and hardware for a Pareto front."""

@@ -1,0 +1,38 @@
+"""Write reports/comparison.md: every algorithm on the papers' three platforms. It needs the ISOLET data."""
+
+import sys
+
+import archsim
+from archsim import files
+from archsim.export import compare as export
+from archsim.export.figures import render
+from benchmarks import sections
+
+ALGORITHMS = ("hdc", "lookhd", "manihd", "mlp", "linear")
+PLATFORMS = ("kc705", "cortex-a53", "gtx1080")
+BATCHES = (1, 256)
+
+
+def main() -> None:
+    parts = [
+        "# Algorithms and platforms compared",
+        "Made by `python -m benchmarks.comparison`, with each algorithm's preset and seed 0. "
+        "[The manual](../docs/compare.md) defines the figures.",
+        "![The first table, plotted](comparison.png)",
+    ]
+    titles = ["algorithm", "platform", *(column.title for column in export.COLUMNS.values())]
+    comparisons = [
+        archsim.compare(workload="isolet", algorithms=ALGORITHMS, platforms=PLATFORMS, batch=batch) for batch in BATCHES
+    ]
+    if comparisons[0].majority is None:
+        sys.exit("the ISOLET rows were not found; name their folder in ARCHSIM_DATA")
+    for comparison in comparisons:
+        rows = [[row.algorithm, row.platform, *export.figure_cells(row)] for row in comparison.rows]
+        parts += [f"## {export.heading(comparison)}", sections.table(titles, rows, left=2)]
+    parts += ["## Notes", "\n".join(f"- {note}" for note in comparisons[0].notes)]
+    files.write(sections.REPORTS / "comparison.md", "\n\n".join(parts) + "\n")
+    files.write(sections.REPORTS / "comparison.png", render(export.plot(comparisons[0]), "png"))
+
+
+if __name__ == "__main__":
+    main()

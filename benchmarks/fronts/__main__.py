@@ -1,0 +1,240 @@
+"""Regenerates reports/fronts.md: python -m benchmarks.fronts [WORKLOAD ...] [--work DIR]
+
+It needs Verilator on the PATH, and ISOLET and UCI HAR in the folder that ARCHSIM_DATA names.
+"""
+
+import argparse
+import hashlib
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from matplotlib.ticker import EngFormatter, PercentFormatter
+from threadpoolctl import threadpool_limits
+
+import archsim
+from archsim import files
+from archsim.config import override, resolve, to_toml
+from archsim.evaluate import functional
+from archsim.evaluate.run import evaluate
+from archsim.export.figures import PALETTE, figure, render
+from archsim.export.units import si
+from archsim.schema.config import Config
+from archsim.schema.result import PhaseResult
+from benchmarks import sections
+from benchmarks.fronts.headroom import section as headroom_section
+
+REPORT = "fronts.md"
+WORKLOADS = {"isolet": ("ISOLET", 0.955), "ucihar": ("UCI HAR", 0.97)}
+"""Each with the test accuracy that is aimed at."""
+SEEDS = (0, 1, 2)
+PAPERS = {
+    "lookhd-paper": {"hardware.table_memory": "bram"},
+    "manihd-paper": {"hardware.matrix_memory": "bram"},
+}
+DENSE = ("linear", "mlp")
+DENSE_WIDTHS = {"algorithm.model_bits": [2, 4, 8], "seeds": 1}
+"""The baselines get the same narrowing that the study's designs do."""
+KINDS = ("folded LookHD", "factored ManiHD", "fused ManiHD")
+SHOWN_FROM = 0.8
+"""Designs that are less accurate than this are left off the plots and the front's table."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A design with its test accuracy, which is looked at only once the design has been chosen."""
+
+    config: Config
+    inference: PhaseResult
+    validation: float
+    tests: list[float]
+
+    @property
+    def joules(self):
+        return self.inference.energy_j / self.inference.items
+
+    @property
+    def host(self):
+        return si(self.inference.host.energy_j, "J") if self.inference.host else ""
+
+    @property
+    def cells(self):
+        mean = f"{100 * statistics.mean(self.tests):.1f}"
+        return [si(self.joules, "J"), f"{100 * self.validation:.1f}", f"{100 * self.tests[0]:.1f}", mean]
+
+
+def entry(config):
+    result = evaluate(config, ("inference",))
+    assert result.fits, result.violations
+    reseeded = (override(config, {"algorithm.seed": seed}) for seed in SEEDS)
+    tests = [functional.run(each.workload, each.algorithm).accuracy.test for each in reseeded]
+    return Entry(config, result.phases["inference"], result.accuracy.validation, tests)
+
+
+def kind(design):
+    if design.algorithm == "manihd":
+        return KINDS[1] if design.settings["algorithm.factored"] else KINDS[2]
+    return KINDS[0] if design.algorithm == "lookhd" else design.algorithm
+
+
+def keys(design):
+    return ", ".join(f"{key.partition('.')[2]}={str(value).lower()}" for key, value in design.settings.items())
+
+
+def differences(study, design):
+    """The `algorithm` keys that the study set for this design."""
+    preset = resolve(algorithm=design.algorithm).algorithm
+    fixed = {key: values[0] for key, values in study.study.space.items() if len(values) == 1}
+    named = {key.partition(".")[2]: value for key, value in (fixed | design.settings).items()}
+    return {key: value for key, value in named.items() if hasattr(preset, key)}
+
+
+def saved(study, design, workload):
+    """A short config file, and the entry that it gives."""
+    algorithm = {"name": design.algorithm} | differences(study, design)
+    tables = {"workload": workload, "platform": "kc705", "algorithm": algorithm}
+    path = files.make_folder(sections.REPORTS / "fronts") / f"{workload}-{design.trial}.toml"
+    files.write(path, to_toml(tables | {"hardware": {"inference": design.hardware}}))
+    return path, entry(resolve(path))
+
+
+def tried(study):
+    return [design for design in study.designs if design.status in ("front", "dominated")]
+
+
+def headroom(study, workload):
+    """Of each kind, the cheapest design within a point of that kind's best validation accuracy."""
+    configs = [resolve(workload=workload, algorithm="lookhd")]
+    for name in KINDS[:2]:
+        own = [design for design in tried(study) if kind(design) == name]
+        floor = max(design.validation_accuracy for design in own) - 0.01
+        design = min((d for d in own if d.validation_accuracy >= floor), key=lambda d: d.energy_per_query_j)
+        changes = {f"algorithm.{key}": value for key, value in differences(study, design).items()}
+        configs.append(resolve(workload=workload, algorithm=design.algorithm, overrides=changes))
+        yield f"The {name} design here has {keys(design)}."
+    yield headroom_section(*configs)
+
+
+def verified(path, work):
+    """The outcome is kept in `work`, as Verilator takes minutes to build a large design."""
+    kept = work / f"verify-{hashlib.sha256(path.read_bytes()).hexdigest()[:16]}.json"
+    if not kept.exists():
+        command = ["verify", path, "--phase", "inference", "--simulator", "verilator", "--json"]
+        files.write(kept, subprocess.run([sys.executable, "-m", "archsim", *command], stdout=subprocess.PIPE).stdout)
+    outcome = json.loads(kept.read_bytes())
+    check = outcome["phases"]["inference"]
+    return f"{'passes' if outcome['ok'] else '**FAILS**'}, {check['transfers']:,} transfers"
+
+
+def rivals(study, paper):
+    """The cheapest design of the front that is as accurate as the paper's, and the same of the paper's own family."""
+    own = KINDS[0] if paper.config.algorithm.family == "lookhd" else KINDS[1]
+    equal = [design for design in tried(study) if design.validation_accuracy >= paper.validation]
+    pools = [d for d in equal if d.status == "front"], [d for d in equal if kind(d) == own]
+    picks = (min(pool, key=lambda d: (d.energy_per_query_j, -d.validation_accuracy)) for pool in pools if pool)
+    return list({design.trial: design for design in picks}.values())
+
+
+def against_papers(study, presets, workload, work):
+    rows, chosen = [], {}
+    for name in PAPERS:
+        rows.append([f"`{name}`", "", *presets[name].cells, "", "", ""])
+        for design in rivals(study, presets[name]):
+            if design.trial not in chosen:
+                chosen[design.trial] = saved(study, design, workload)
+            path, found = chosen[design.trial]
+            where = "on the front" if design.status == "front" else "off the front"
+            ratio = f"**{presets[name].joules / found.joules:,.0f}**"
+            link = f"[{kind(design)}](fronts/{path.name}), {where}"
+            rows.append([link, keys(design), *found.cells, ratio, found.host, verified(path, work)])
+    others = {"lookhd": entry(resolve(workload=workload, algorithm="lookhd"))} | {name: presets[name] for name in DENSE}
+    rows += [[f"`{name}`", "", *other.cells, "", "", ""] for name, other in others.items()]
+    columns = ["Design", "Keys", "Energy", "Validation", "Test", "Test, 3 seeds", "Times less energy"]
+    columns += ["Folding, once", "`verify`"]
+    return sections.table(columns, rows, left=2)
+
+
+def front_table(points):
+    def row(point):
+        accuracies = (f"{100 * share:.1f}" for share in (point.validation_accuracy, point.test_accuracy))
+        return [kind(point), keys(point), si(point.energy_per_query_j, "J"), *accuracies, f"{point.lut:,}"]
+
+    shown = [row(point) for point in points if point.validation_accuracy >= SHOWN_FROM]
+    return sections.table(["Design", "Keys", "Energy", "Validation", "Test", "LUTs"], shown, left=2)
+
+
+def aim(study, goal):
+    best = max(study.front, key=lambda point: point.validation_accuracy)
+    mean = statistics.mean(best.test_by_seed)
+    return (
+        f"**The front {'reaches' if best.test_accuracy >= goal else 'does not reach'} {goal:.1%}.** Its most accurate "
+        f"design on validation rows ({best.validation_accuracy:.1%}) scores {best.test_accuracy:.1%} on test rows, and "
+        f"{mean:.1%} over {len(best.test_by_seed)} seeds, at {si(best.energy_per_query_j, 'J')}."
+    )
+
+
+def plot(study, dense, presets, title):
+    drawing = figure(11, 5)
+    panels = drawing.subplots(1, 2, sharex=True, sharey=True)
+    for panel, rows in zip(panels, ("validation", "test"), strict=True):
+
+        def places(designs, rows=rows):
+            return [d.energy_per_query_j for d in designs], [getattr(d, f"{rows}_accuracy") for d in designs]
+
+        if rows == "validation":
+            others = [design for design in study.designs if design.status == "dominated"]
+            panel.plot(*places(others), ".", color="#c4c4c4", markersize=4, label="dominated")
+            panel.plot(*places(study.front), drawstyle="steps-post", color="#999999", linewidth=1)
+        for name, colour, marker in zip(KINDS, PALETTE, "osD", strict=False):
+            if points := [point for point in study.front if kind(point) == name]:
+                panel.plot(*places(points), marker, color=colour, label=name)
+        panel.plot(*places(dense.front), "^", color=PALETTE[5], markerfacecolor="none", label="linear or mlp, narrowed")
+        for (name, preset), marker in zip(presets.items(), "X*^v", strict=True):
+            place = preset.joules, preset.validation if rows == "validation" else preset.tests[0]
+            panel.plot(*place, marker, color=PALETTE[5] if name in DENSE else "black", markersize=9, label=name)
+        panel.set(xscale="log", ylim=(SHOWN_FROM, 1), xlabel="Energy per query (estimated)", title=f"On {rows} rows")
+        panel.xaxis.set_major_formatter(EngFormatter("J"))
+        panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=1))
+        panel.grid(alpha=0.25)
+        panel.margins(x=0.1)
+    panels[0].set_ylabel("Accuracy")
+    drawing.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
+    drawing.suptitle(f"{title} on the KC705: the front that {study.trials} trials found on validation rows")
+    return drawing
+
+
+def report(workload, work):
+    title, goal = WORKLOADS[workload]
+    study = archsim.explore("frontier", workload=workload, out=work / "frontier")
+    dense = archsim.explore("frontier", workload=workload, algorithm=DENSE, overrides=DENSE_WIDTHS, out=work / "dense")
+    pinned = PAPERS | {name: {} for name in DENSE}
+    presets = {name: entry(resolve(workload=workload, algorithm=name, overrides=pins)) for name, pins in pinned.items()}
+    files.write(sections.REPORTS / f"fronts-{workload}.png", render(plot(study, dense, presets, title), "png"))
+    for stale in sections.REPORTS.glob(f"fronts/{workload}-*.toml"):
+        stale.unlink()
+    parts = [
+        f"![The front of {title}](fronts-{workload}.png)",
+        against_papers(study, presets, workload, work),
+        aim(study, goal),
+        "### The front",
+        front_table(study.front),
+        "### The front of `linear` and `mlp`",
+        front_table(dense.front),
+        "### What more could be gained",
+        *headroom(study, workload),
+    ]
+    sections.replace(REPORT, title, "\n\n".join(parts))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workloads", nargs="*", help=f"any of {', '.join(WORKLOADS)} (default: both)")
+    parser.add_argument("--work", type=Path, help="keeps the studies and Verilator's verdicts, to resume from")
+    arguments = parser.parse_args()
+    with threadpool_limits(1), tempfile.TemporaryDirectory() as scratch:
+        for name in arguments.workloads or WORKLOADS:
+            report(name, (arguments.work or Path(scratch)) / name)

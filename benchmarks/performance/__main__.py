@@ -1,0 +1,253 @@
+"""Regenerates reports/performance.md: python -m benchmarks.performance [PART ...]
+
+It needs Verilator on the PATH, ISOLET in the folder that ARCHSIM_DATA names, and for `training`, in
+ARCHSIM_PEER_PYTHON, the interpreter of another environment that has torch-hd.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import archsim
+from archsim.config import resolve
+from archsim.cosim import tools, verilator
+from archsim.cosim.case import case
+from archsim.datasets.load import load
+from archsim.evaluate import functional
+from archsim.explorer import trial_job
+from archsim.export.units import si
+from archsim.fpga import forward
+from archsim.fpga.run import select
+from archsim.fpga.stages import model_of
+from archsim.hdl.verilog import verilog
+from benchmarks import sections
+from benchmarks.performance import fresh_process
+
+REPORT = "performance.md"
+OURS = ("lookhd", "manihd")
+HEAVY = ("numpy", "scipy", "pandas", "sklearn", "matplotlib", "optuna", "simpy", "amaranth", "pydantic", "dask")
+STUDIES = (("quick", 24), ("manihd", 12), ("manihd", 80))
+"""With the trials that are run of each."""
+FEW_ROWS = 3000
+PEER_BATCHES = (32, 256)
+RUNS = 5
+_RUNS = ("first_s", "warm_s")
+PEER = "ARCHSIM_PEER_PYTHON"
+
+
+def timed(work):
+    """CPU seconds, of this process and of the tools that it calls, and what `work` returns."""
+
+    def now():
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.process_time() + children.ru_utime + children.ru_stime
+
+    start, outcome = now(), work()
+    return now() - start, outcome
+
+
+def cold(work):
+    """As `timed`, with nothing remembered from earlier designs."""
+    forward._run_steps.cache_clear()
+    model_of.cache_clear()
+    return timed(work)
+
+
+def judged(figure, met):
+    return f"**{figure}**" + ("" if met else " (missed)")
+
+
+def child(python, *arguments):
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    # -P keeps this folder, whose modules may have a library's name, off the path.
+    command = [python, "-P", fresh_process.__file__, *map(str, arguments)]
+    environment = os.environ | threads | {"TQDM_DISABLE": "1"}
+    return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
+
+
+def trained(algorithm):
+    config = resolve(workload="isolet", algorithm=algorithm)
+    return config, functional.run(config.workload, config.algorithm)
+
+
+def training():
+    peer, rows = os.environ[PEER], load(resolve(workload="isolet").workload, 0)
+    # This also lets the peer compile its byte code before it is timed.
+    asked = "import torch, torchhd; print(f'Torchhd {torchhd.__version__} on PyTorch {torch.__version__}')"
+    version = subprocess.run([peer, "-c", asked], stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "rows.npz"
+        x, y = (np.concatenate([getattr(rows.train, key), getattr(rows.validation, key)]) for key in "xy")
+        np.savez(path, x, y, rows.test.x, rows.test.y)
+        peers = {f"OnlineHD, batches of {batch}": child(peer, "training", batch, path, RUNS) for batch in PEER_BATCHES}
+        ours = {f"`{name}`": child(sys.executable, "training", name, path, RUNS) for name in OURS}
+    assert all(run["repeats"] for run in ours.values()), "a warm run answered differently"
+    times = [
+        [name, *(f"{run[key]:.2f} s" for key in ("start_s", *_RUNS)), f"{run['accuracy']:.1%}"]
+        for name, run in (peers | ours).items()
+    ]
+    ratios = [
+        [name, rival, *(judged(f"{theirs[key] / run[key]:.1f}", theirs[key] >= 8 * run[key]) for key in _RUNS)]
+        for rival, theirs in peers.items()
+        for name, run in ours.items()
+    ]
+    return "Training and testing", [
+        f"Target: 8 times as fast as OnlineHD ({version}). ISOLET's {len(y):,} training and {len(rows.test):,} test "
+        "rows, D=2000 and 10 epochs, through the estimators, each in a fresh process. No run reuses an encoding, and "
+        f"all give the same answers. The warm time is the best of {RUNS - 1}, for the peer too. archsim's first run "
+        "imports Numba and loads its cache; the very first after an install also compiles, for a few seconds. "
+        "OnlineHD's time depends on its batch: 32 rows is what archsim updates on, "
+        "and larger batches are faster.",
+        sections.table(["", "Start and imports", "First run", "Warm run", "Test accuracy"], times),
+        sections.table(["Speed-up of", "Over", "First run", "Warm run"], ratios, left=2),
+    ]
+
+
+def rtl():
+    config, run = trained("lookhd-paper")
+    whole_s, design = cold(lambda: select(config, "inference", run.trace))
+    model_s, result = cold(replace(design).result)
+    queries = case(design, run, run.trace.queries)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        verilator.build(queries, verilog(design.pipeline), folder)
+        # Without a log, which would slow it. The bench itself fails on a wrong result or a wrong count of cycles.
+        rtl_s, _ = timed(lambda: tools.call([folder / "obj_dir" / "Vbench"], folder))
+    times = {"The cycle model": model_s, "The same, with choosing the hardware": whole_s + model_s}
+    rows = [[name, si(s, "s"), judged(f"{rtl_s / s:,.0f}", rtl_s / s >= 1000)] for name, s in times.items()]
+    return "The cycle model against Verilator", [
+        f"Target: 1,000 times as fast. `lookhd-paper` on `kc705` ({result.resources.lut:,} LUTs, "
+        f"{result.resources.dsp} DSPs) takes {result.cycles:,} cycles for ISOLET's {result.items:,} test rows, in the "
+        "model and in the RTL. Verilator's build is left out; its run includes filling the memories.",
+        sections.table(["", "CPU time", "Speed-up"], [["Verilator", si(rtl_s, "s"), ""], *rows]),
+    ]
+
+
+def fast_forward():
+    config, run = trained("lookhd")
+    design = select(config, "retrain", run.trace)
+    (fast_s, fast), (slow_s, slow) = cold(replace(design).result), cold(lambda: replace(design).result(fast=False))
+    assert fast == slow, "the fast-forward changed the result"
+    keys = ", ".join(f"`{key}={value}`" for key, value in design.point.items())
+    rows = [
+        ["Every event", si(slow_s, "s"), f"{slow.cycles:,}", ""],
+        [
+            "Fast-forward",
+            si(fast_s, "s"),
+            f"{fast.cycles:,}",
+            judged(f"{slow_s / fast_s:,.0f}", slow_s / fast_s >= 100),
+        ],
+    ]
+    return "The fast-forward", [
+        f"Target: 100 times as fast. Ten retraining epochs of ISOLET ({fast.items:,} rows) on the design chosen "
+        f"for `lookhd` on `kc705`: {keys}. The two results are equal in every field, each stage's stalls included.",
+        sections.table(["", "CPU time", "Cycles", "Speed-up"], rows),
+    ]
+
+
+@contextlib.contextmanager
+def clocked_trials():
+    """Sums the CPU time that trials spend training, and on hardware: the checks of fit, and the search."""
+    spent = Counter()
+
+    def clocked(kind, function):
+        def call(*arguments):
+            seconds, outcome = timed(lambda: function(*arguments))
+            spent[kind] += seconds
+            return outcome
+
+        return call
+
+    runners = {name: replace(each, train=clocked("training", each.train)) for name, each in trial_job.RUNNERS.items()}
+    hardware = {name: clocked("hardware", getattr(trial_job, name)) for name in ("misfit", "designs")}
+    with mock.patch.multiple(trial_job, RUNNERS=runners, **hardware):
+        yield spent
+
+
+def exploration():
+    rows = []
+    for study, trials in STUDIES:
+        with clocked_trials() as spent:
+            cold(lambda: archsim.explore(study, workload="isolet", trials=trials, overrides={"seeds": 1}))  # noqa: B023
+        ratio = spent["hardware"] / spent["training"]
+        seconds = (f"{spent[kind]:.1f} s" for kind in ("training", "hardware"))
+        rows.append([f"`{study}`", trials, *seconds, judged(f"{ratio:.2f}", ratio <= 1)])
+    return "Hardware search against training", [
+        "Target: at most 1. Explorations of ISOLET for energy per query. The hardware's time includes checking that "
+        "every phase fits, before and after training.",
+        sections.table(["Study", "Trials", "Training", "Hardware", "Ratio"], rows),
+    ]
+
+
+def rows():
+    table = []
+    for name in OURS:
+        classify, seconds = fresh_process.ours(name), []
+        for count in (FEW_ROWS, FEW_ROWS, 10 * FEW_ROWS):
+            x, y = fresh_process.clusters(count, 617, 26)
+            seconds.append(timed(lambda: classify(x, y, x[: len(x) // 4]))[0])  # noqa: B023
+        few, many = min(seconds[:2]), seconds[2]
+        table.append([f"`{name}`", f"{few:.2f} s", f"{many:.2f} s", judged(f"{many / few:.1f}", many / few <= 12)])
+    return "Ten times the rows", [
+        "Target: at most 12 times the time. Training and testing on random clusters of ISOLET's shape, at D=2000 and "
+        "10 epochs. Choosing hardware takes a fixed time, which would flatter the ratio, and is left out.",
+        sections.table(["", f"{FEW_ROWS:,} rows", f"{10 * FEW_ROWS:,} rows", "Ratio"], table),
+    ]
+
+
+def memory():
+    runs = {name: child(sys.executable, "memory", name) for name in OURS}
+    table = [
+        [f"`{name}`", f"{run['rows']:,}", judged(f"{run['peak_bytes'] / 1e9:.2f} GB", run["peak_bytes"] <= 3e9)]
+        for name, run in runs.items()
+    ]
+    return "Memory", [
+        "Target: 3 GB. The peak resident memory of a whole `simulate` of 784 features at D=10,000, the caller's rows "
+        "included. It retrains for one epoch; each further one keeps a byte a row.",
+        sections.table(["", "Training rows", "Peak"], table),
+    ]
+
+
+def start():
+    command = [sys.executable, "-X", "importtime", "-m", "archsim", "--help"]
+    listing = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in listing.splitlines()}
+    assert "archsim" in imported
+    heavy = ", ".join(sorted(imported.intersection(HEAVY)))
+    help_s, whole_s = (
+        timed(lambda: subprocess.run([sys.executable, *words], capture_output=True, check=True))[0]  # noqa: B023
+        for words in (command[3:], ["-c", "from archsim import simulate"])
+    )
+    return "Starting", [
+        f"`archsim --help` imports {judged(heavy or 'none', not heavy)} of {', '.join(HEAVY)}. It takes "
+        f"{help_s:.2f} s, which is {help_s / whole_s:.2f} of the time to import `archsim.simulate`."
+    ]
+
+
+PARTS = {part.__name__: part for part in (training, rtl, fast_forward, exploration, rows, memory, start)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
+    parts = parser.parse_args().parts or PARTS
+    if unknown := set(parts) - PARTS.keys():
+        parser.error(f"unknown part {unknown.pop()}")
+    if "training" in parts and PEER not in os.environ:
+        parser.error(f"set {PEER} to the interpreter of an environment that has torch-hd; see docs/benchmarks.md")
+    with threadpool_limits(1):
+        for part in parts:
+            heading, paragraphs = PARTS[part]()
+            sections.replace(REPORT, heading, "\n\n".join(paragraphs))

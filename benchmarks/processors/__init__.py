@@ -1,0 +1,1 @@
+"""Makes the section of reports/validation.md on CPUs and GPUs."""
