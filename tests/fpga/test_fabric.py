@@ -10,9 +10,9 @@ from archsim import InputError, catalog
 from archsim.config import dotted, resolve
 from archsim.cosim import synth
 from archsim.design.fabrics import claimant, fabrics
+from archsim.explorer.digests import digest
 from archsim.export.rpt import utilization
 from archsim.schema.fabric import Fabric
-from archsim.search.digests import digest
 
 INFERENCE = {"phases": ("inference",)}
 PINNED = {"algorithm.dim": 600, "window": 2, "encode_window": 2, "input_lanes": 2, "fifo_depth": 4}
