@@ -73,7 +73,7 @@ def predict(
     workload = _reading(saved, dotted(overrides or {}))
     export = None if out is None else _export(Path(out), _inputs(folder, data, workload), force)
     sheet = _sheet(data, saved, workload)
-    values, labels = prepare.recode(sheet, saved.coding, workload)
+    values, labels = prepare.recode(sheet, saved.coding, workload, saved.class_names)
     names = np.array(saved.class_names, object)[saved.predict(coding.apply(saved.coding, values))]
     notes = [*sheet.notes, *coding.gaps(saved.coding, values)]
     if labels is None or not (labelled := labels != "").any():

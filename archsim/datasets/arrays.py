@@ -12,7 +12,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from archsim.datasets import cells, streams
-from archsim.datasets.source import Matrix, Source, check_size, distinct, matrix, some, with_labels
+from archsim.datasets.source import Sheet, Source, check_size, distinct, matrix, some, with_labels
 from archsim.errors import InputError, nearest
 from archsim.schema.limits import MAX_ARRAY_BYTES
 from archsim.schema.workload import Workload
@@ -80,7 +80,7 @@ def from_arrays(where: str, shapes: Shapes, fetch: Fetch, workload: Workload) ->
     return Source(*sheets)
 
 
-def _sheet(where: str, names: Mapping[str, str], shapes: Shapes, fetch: Fetch, workload: Workload) -> Matrix:
+def _sheet(where: str, names: Mapping[str, str], shapes: Shapes, fetch: Fetch, workload: Workload) -> Sheet:
     vectors = {short: name for short, name in names.items() if math.prod(shapes[name]) == max(shapes[name], default=0)}
     grids = [name for short, name in names.items() if short not in vectors and shapes[name]]
     x = next((names[short] for short in _FEATURES if short in names), grids[0] if len(grids) == 1 else None)

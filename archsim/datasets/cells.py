@@ -72,6 +72,11 @@ def is_numeric(cells: Cells) -> bool:
     return cells.dtype.kind in "biuf"
 
 
+def is_unix_time(cells: Cells) -> bool:
+    """Whether numbers are some years after 2001, counted from 1970 in seconds or in their thousandths and so on."""
+    return any(1e9 <= float(cells[0]) / unit <= 2.2e9 and np.ptp(cells) / unit < 3e8 for unit in (1, 1e3, 1e6, 1e9))
+
+
 def label_names(cells: Cells, verbatim: bool = False) -> NDArray[np.object_]:
     """Each row's class as text, or "" where it has none. "3", "3." and "3.0" are one class."""
     return each(text if verbatim else _label_name, cells)

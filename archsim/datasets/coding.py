@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.datasets import cells
-from archsim.datasets.roles import Roles, named_like_label
-from archsim.datasets.source import Matrix, Sheet, check_size, counted, some
+from archsim.datasets.roles import Roles, is_ticked
+from archsim.datasets.source import Index, Sheet, check_size, counted, some
 from archsim.errors import InputError
 from archsim.schema.limits import MAX_CATEGORIES
 from archsim.schema.workload import Coding
 
-Index = NDArray[np.intp]
 _THOUSANDS = re.compile(r"[+-]?\d{1,3}([,\s']\d{3}\b|\.\d{3}[,.]|\.\d{3} \(a point)")
 
 
@@ -24,40 +23,18 @@ class Values:
 
     x: NDArray[np.floating]
     words: dict[str, NDArray[np.object_]]
+    notes: tuple[str, ...] = ()
 
 
-def match(sheet: Sheet, coding: Coding) -> dict[str, str]:
-    """For each of the training file's columns that this file has, its name here."""
-    needed = [name for name in coding.columns if name in coding.numbers or name in coding.categories]
-    if isinstance(sheet, Matrix) and sheet.sparse and not coding.named:
-        return {name: name for name in needed if name in sheet.columns}
-    if sheet.named and coding.named:
-        found = {name: own for name in coding.columns if (own := sheet.find(name))}
-        if absent := [repr(name) for name in needed if name not in found]:
-            raise InputError(f"{sheet.where} lacks the training data's column {some(absent)}")
-        return found
-    here = list(sheet.names)
-    unlabelled = [name for name in coding.columns if name != coding.label]
-    if sheet.labels is None and len(here) == len(unlabelled) + 1:
-        # The label is wherever a header says, else where it was in training, else last.
-        place = len(unlabelled) if coding.label is None else coding.columns.index(coding.label)
-        label = named_like_label(sheet) or here[place]
-        here.remove(label)
-        return dict(zip(unlabelled, here, strict=True)) | {coding.label or "": label}
-    for layout in (unlabelled, needed):
-        if len(here) == len(layout):
-            return dict(zip(layout, here, strict=True))
-    raise InputError(
-        f"{sheet.where} has {counted(len(here), 'column')}, but the training data has "
-        f"{len(unlabelled):,} besides its label"
-    )
-
-
-def extract(sheet: Sheet, numbers: Collection[str], text: Collection[str], names: Mapping[str, str]) -> Values:
-    if isinstance(sheet, Matrix) and tuple(map(names.get, numbers)) == sheet.names:
+def extract(
+    sheet: Sheet, numbers: Collection[str], text: Collection[str] = (), names: Mapping[str, str] | None = None
+) -> Values:
+    """`names` gives each column's name in the sheet, if that is another."""
+    names = {name: name for name in sheet.names} if names is None else names
+    if sheet.x is not None and tuple(map(names.get, numbers)) == sheet.names:
         x = sheet.x
     else:
-        x = np.zeros((len(sheet), len(numbers)), sheet.x.dtype if isinstance(sheet, Matrix) else np.float64)
+        x = np.zeros((len(sheet), len(numbers)), np.float64 if sheet.x is None else sheet.x.dtype)
         for index, name in enumerate(numbers):
             if name in names:
                 x[:, index] = _numbers(sheet, names[name])
@@ -90,7 +67,11 @@ def learn(sheet: Sheet, roles: Roles, values: Values, rows: Index) -> tuple[Codi
     dropped, categories = dict(roles.dropped), {}
     for name, words in values.words.items():
         seen = tuple(sorted(set(words[rows].tolist()) - {""}))
-        if name in roles.asked or 2 <= len(seen) <= min(MAX_CATEGORIES, max(2, len(rows) // 2)):
+        if (
+            name in roles.asked
+            or is_ticked(words[rows])
+            or 2 <= len(seen) <= min(MAX_CATEGORIES, max(2, len(rows) // 2))
+        ):
             categories[name] = seen
         else:
             dropped[name] = f"text with {counted(len(seen), 'distinct value')}"
@@ -123,7 +104,8 @@ def apply(coding: Coding, values: Values) -> NDArray[np.floating]:
 
 
 def gaps(coding: Coding, values: Values, where: str = "") -> Iterator[str]:
-    """What `apply` makes up for these rows."""
+    """What `apply` makes up for these rows, and what was assumed of their columns."""
+    yield from values.notes
     show = repr if coding.named else str
     if (missing := np.isnan(values.x).sum(axis=0)).any():
         columns = [show(name) for name, count in zip(coding.numbers, missing, strict=True) if count]
@@ -132,7 +114,7 @@ def gaps(coding: Coding, values: Values, where: str = "") -> Iterator[str]:
             f"in column {some(columns, 3)}"
         )
     for name, seen in coding.categories.items():
-        known = set(seen)
+        known = {*seen, ""} if len(seen) == 1 else set(seen)  # a tick or a blank
         if unknown := [word for word in values.words[name] if word not in known]:
             examples = some((repr(word) if word else "blank" for word in dict.fromkeys(unknown)), 3)
             yield (

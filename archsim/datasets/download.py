@@ -11,7 +11,7 @@ from archsim import files
 from archsim.datasets import named, prepare, readers, streams
 from archsim.datasets.source import Source
 from archsim.errors import InputError
-from archsim.schema.limits import MAX_ARRAY_BYTES
+from archsim.schema.limits import MAX_ARRAY_BYTES, MAX_TEXT_BYTES
 from archsim.schema.workload import Workload
 
 _TIMEOUT_S = 30
@@ -68,7 +68,7 @@ def _unpack(path: Path) -> None:
     path.unlink()
     for packed in path.parent.glob("*.Z"):  # slow to decode, so it is done once
         with streams.reading(packed, "a .Z file"), streams.opened(packed) as stream:
-            packed.with_suffix("").write_bytes(stream.read())
+            packed.with_suffix("").write_bytes(stream.read(MAX_TEXT_BYTES + 1))  # past that, reading refuses it
 
 
 def _check(source: Source, workload: Workload) -> None:

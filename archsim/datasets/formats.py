@@ -1,4 +1,4 @@
-"""The field's own formats: ARFF, libsvm, IDX and `.choir_dat`."""
+"""The field's own formats: libsvm, IDX and `.choir_dat`."""
 
 import math
 import re
@@ -11,39 +11,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.datasets import streams
-from archsim.datasets.source import Matrix, Table, check_size, distinct, matrix, numbered
+from archsim.datasets.source import Sheet, check_size, matrix, numbered
 from archsim.errors import InputError
 
 _IDX_TYPES = {0x08: ">u1", 0x09: ">i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 _LIBSVM_LINE = re.compile(rb"[+-]?[\d.]+[ \t]+(qid:\d+[ \t]+)?\d+:[-+.\deE]+([ \t]+\d+:[-+.\deE]+)*\s*(#.*)?")
-_SNIFFED_LINES = 20
 
 
-def read_arff(path: Path) -> Table:
-    from scipy.io import arff
-
-    failures = (arff.ArffError, StopIteration, IndexError)
-    with streams.reading(path, "dense ARFF", *failures), streams.opened(path, lines=True) as stream:
-        records, meta = arff.loadarff(streams.as_text(stream))
-    check_size(str(path), len(records), max(1, len(meta.names()) - 1))
-    columns = [records[name] for name in meta.names()]
-    columns = [column.astype(str) if column.dtype.kind == "M" else column for column in columns]
-    return Table(where=str(path), names=distinct(name.strip("'\"") for name in meta.names()), named=True, cells=columns)
-
-
-def is_libsvm(path: Path) -> bool:
+def is_libsvm(head: list[bytes]) -> bool:
     """Such files go by many suffixes, so their lines decide. "7 12:30" alone could also be a table with a time."""
-    with streams.reading(path, "a table"), streams.unpacked(path) as stream:
-        lines = [stream.readline(2**20).strip() for _ in range(_SNIFFED_LINES)]
-    rows = [line for line in lines if line and not line.startswith(b"#")]
-    return 2 * sum(bool(_LIBSVM_LINE.fullmatch(row)) for row in rows) > len(rows) > 0
+    return 2 * sum(bool(_LIBSVM_LINE.fullmatch(line)) for line in head) > len(head) > 0
 
 
-def read_libsvm(path: Path) -> Matrix:
+def read_libsvm(path: Path) -> Sheet:
     """Columns are named by their index, so that files which mention different ones still line up."""
     from sklearn.datasets import load_svmlight_file
 
-    with streams.reading(path, "libsvm", OverflowError), streams.opened(path, lines=True) as stream:
+    with streams.reading(path, "libsvm", OverflowError), streams.opened(path) as stream:
+        check_size(str(path), streams.measure(path), 1)
         x, labels = load_svmlight_file(stream, zero_based=True)
     first = int(0 not in x.indices)
     check_size(str(path), x.shape[0], x.shape[1] - first)
@@ -65,7 +50,7 @@ def read_idx(path: Path) -> NDArray[Any]:
     return values.reshape(shape).astype(dtype.newbyteorder("="))
 
 
-def read_choir(path: Path) -> Matrix:
+def read_choir(path: Path) -> Sheet:
     """Little-endian: the counts of features and classes, then for each row float32 features and an int32 label."""
     with streams.reading(path, ".choir_dat", struct.error), streams.opened(path) as stream:
         features, classes = struct.unpack("<ii", stream.read(8))
@@ -78,6 +63,7 @@ def read_choir(path: Path) -> Matrix:
 
 
 def _records(stream: IO[bytes], dtype: np.dtype[Any], path: Path) -> NDArray[Any]:
+    streams.measure(path)
     content = stream.read()
     if len(content) % dtype.itemsize:
         raise InputError(f"{path} ends in the middle of a row; it may have been cut short")

@@ -1,10 +1,9 @@
-"""Working out a text table's separator, decimal mark and header from its first lines."""
+"""Working out a table's separator, decimal mark and header from its first lines."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 from archsim.datasets import cells
 from archsim.datasets.roles import LABEL_NAMES
@@ -25,19 +24,6 @@ _REPEATS = 10
 """Rows for each distinct value, at which a word that occurs once is out of place."""
 
 
-@dataclass(frozen=True)
-class Layout:
-    separator: str
-    decimal: str
-    width: int
-    header: list[str] | None
-    first_line: int
-    """Of the data."""
-    numeric: tuple[bool, ...]
-    """Which columns may be turned into floats without losing what they say."""
-    notes: tuple[str, ...]
-
-
 def fields(lines: Iterable[str], separator: str) -> Iterator[Line]:
     """The rows that are not blank."""
     spaced = (line.strip().replace("\t", " ") for line in lines) if separator == " " else lines
@@ -45,33 +31,27 @@ def fields(lines: Iterable[str], separator: str) -> Iterator[Line]:
     return ((reader.line_num, row) for row in reader if any(field.strip() for field in row))
 
 
-def detect(where: str, head: Sequence[str], workload: Workload, known: Collection[str]) -> Layout:
-    """`known` holds column names that are expected, and so mark a row as the header."""
-    head = [re.sub(r"^# +(?=\w)", "", line) for line in head]  # as numpy.savetxt writes a header
-    separator = _SEPARATORS[workload.separator] if workload.separator else _separator(head)
-    rows = [(number, [field.strip() for field in row]) for number, row in fields(head, separator)]
+def find_data(
+    where: str, rows: Sequence[Line], told: bool | None, known: Collection[str]
+) -> tuple[int, list[str] | None, list[tuple[str, ...]]]:
+    """The index of the first row of data, the header, and the data's columns. `known` names mark a header."""
     if not rows:
         raise InputError(f"{where} is empty")
     width = _usual_width(rows)
     body = [row for _, row in rows[len(rows) // 2 :] if len(row) == width][:_JUDGED_LINES]
-    figures = [_mostly_figures(column) for column in zip(*body, strict=True)]
+    figures = [mostly_figures(column) for column in zip(*body, strict=True)]
     names = {cells.plain(name) for name in known if not cells.NUMBER.fullmatch(name)}
-    start = _first_data(rows, figures, names)
-    if start < len(rows) and _heads_its_columns(rows, start, figures, workload.header):
-        start += 1
-    if start == len(rows):
+    # A title such as "2024,," passes for a row with gaps, until a header turns up below it.
+    full = next((i for i, (_, row) in enumerate(rows[:_TITLE_LINES]) if len(row) == width and all(row)), 0)
+    below = 0 if _is_data(rows[full][1], figures, names) else full
+    start = next((i for i in range(below, len(rows)) if _is_data(rows[i][1], figures, names)), len(rows))
+    start += start < len(rows) and _heads_its_columns(rows, start, figures, told)
+    if not (data := list(zip(*(row for _, row in rows[start:] if len(row) == width), strict=True))):
         raise InputError(f"{where} has no rows of data below its header")
-    data = [row for _, row in rows[start:] if len(row) == width]
-    header = None if workload.header is False else _header(where, rows[:start], data, width)
-    if header is None and workload.header is None:
+    header = _header(where, rows[:start], data) if start and told is not False else None
+    if header is None and told is None:
         _refuse_odd_first_row(where, rows[start][0], data, figures)
-    skipped = [number for number, _ in rows[:start] if header is None or number != header[0]]
-    notes = [f"line {', '.join(map(str, skipped))} above the table is skipped"] if skipped else []
-    columns = list(zip(*data, strict=True))
-    decimal = workload.decimal or ("." if separator == "," else _decimal(where, columns))
-    numeric = tuple(_mostly_figures(c[:_JUDGED_LINES]) and not any(map(cells.CODE.fullmatch, c)) for c in columns)
-    notes += ["commas are read as decimal marks"] * (decimal == "," and not workload.decimal)
-    return Layout(separator, decimal, width, header and header[1], rows[start][0], numeric, tuple(notes))
+    return start, header, data
 
 
 def _usual_width(rows: Sequence[Line]) -> int:
@@ -79,12 +59,12 @@ def _usual_width(rows: Sequence[Line]) -> int:
     return Counter(len(row) for _, row in reversed(rows)).most_common(1)[0][0]
 
 
-def _separator(head: Sequence[str]) -> str:
-    """The one that cuts most lines alike, and into the most numbers."""
+def separator(head: Sequence[str], workload: Workload) -> str:
+    """The one that cuts most lines alike, and into the most numbers. csv.Sniffer errs on decimal commas."""
 
-    def merit(separator: str) -> tuple[bool, int, int]:
+    def merit(mark: str) -> tuple[bool, int, int]:
         try:
-            rows = list(fields(head[:_JUDGED_LINES], separator))
+            rows = list(fields(head[:_JUDGED_LINES], mark))
         except csv.Error:  # a long line that this separator leaves in one piece
             rows = []
         if not rows or (width := _usual_width(rows)) < 2:
@@ -93,25 +73,18 @@ def _separator(head: Sequence[str]) -> str:
         numbers = sum(bool(_FIGURE.fullmatch(field.strip())) for row in alike for field in row)
         return 2 * len(alike) >= len(rows), numbers, len(alike)
 
-    return max(_SEPARATORS.values(), key=merit)
+    return _SEPARATORS[workload.separator] if workload.separator else max(_SEPARATORS.values(), key=merit)
 
 
-def _mostly_figures(column: Sequence[str]) -> bool:
-    filled = [cell for cell in column if not cells.is_blank(cell)]
+def mostly_figures(column: Sequence[str]) -> bool:
+    filled = [cell for cell in column[:_JUDGED_LINES] if not cells.is_blank(cell)]
     return 2 * sum(bool(_FIGURE.fullmatch(cell)) for cell in filled) > len(filled)
-
-
-def _first_data(rows: Sequence[Line], figures: list[bool], names: set[str]) -> int:
-    """A title such as "2024,," passes for a row with gaps, until a header turns up below it."""
-    full = next((i for i, (_, row) in enumerate(rows[:_TITLE_LINES]) if len(row) == len(figures) and all(row)), 0)
-    below = full if not _is_data(rows[full][1], figures, names) else 0
-    return next((i for i in range(below, len(rows)) if _is_data(rows[i][1], figures, names)), len(rows))
 
 
 def _is_data(row: list[str], figures: list[bool], names: set[str]) -> bool:
     """Titles and headers have words where the columns have numbers. One stray word is a bad value."""
     if len(row) != len(figures):
-        return 2 * len(row) > len(figures) and _mostly_figures(row)
+        return 2 * len(row) > len(figures) and mostly_figures(row)
     if not any(figures):
         return sum(map(bool, row)) > 1 or len(row) == 1
     over_numbers = [cell for cell, figure in zip(row, figures, strict=True) if figure and not cells.is_blank(cell)]
@@ -140,10 +113,9 @@ def _heads_its_columns(rows: Sequence[Line], start: int, figures: list[bool], to
     return len(counted) >= 3 and counted == [str(i) for i in range(len(counted))] and is_new
 
 
-def _header(where: str, above: Sequence[Line], data: list[list[str]], width: int) -> Line | None:
+def _header(where: str, above: Sequence[Line], data: list[tuple[str, ...]]) -> list[str] | None:
     """The fullest row above the data. A title fills fewer fields, and group names repeat."""
-    if not above:
-        return None
+    width = len(data)
     number, row = max(above, key=lambda line: (len(line[1]) == width, len(set(line[1]) - {""})))
     if len(row) != width or 2 * sum(map(bool, row)) < min(width, 3):
         number, row = above[-1]
@@ -156,21 +128,21 @@ def _header(where: str, above: Sequence[Line], data: list[list[str]], width: int
             f"{where}, line {above[-1][0]}: this is neither the header (line {number}) nor data; "
             "delete a row of units, or a second header"
         )
-    if len(row) < width and not any(field for line in data for field in line[len(row) :]):
-        return number, row + [""] * (width - len(row))
-    if len(row) == width - 1 and len({line[0] for line in data}) == len(data) and _are_row_names(data):
-        return number, ["", *row]
-    if len(row) != width:
-        raise InputError(
-            f"{where}, line {number}: the header has {len(row)} names, but the rows have {width} fields; "
-            "quote fields that hold the separator, or set workload.header=false to skip it"
-        )
-    return number, row
+    if len(row) <= width and not any(map(any, data[len(row) :])):
+        return row + [""] * (width - len(row))
+    # R leaves the row names out of its header. They are distinct words or whole numbers.
+    is_name = all(map(str.isdecimal, data[0])) or not any(map(_FIGURE.fullmatch, data[0]))
+    if len(row) == width - 1 and is_name and len(set(data[0])) == len(data[0]):
+        return ["", *row]
+    raise InputError(
+        f"{where}, line {number}: the header has {len(row)} names, but the rows have {width} fields; "
+        "quote fields that hold the separator, or set workload.header=false to skip it"
+    )
 
 
-def _refuse_odd_first_row(where: str, number: int, data: list[list[str]], figures: list[bool]) -> None:
+def _refuse_odd_first_row(where: str, number: int, data: list[tuple[str, ...]], figures: list[bool]) -> None:
     """Columns named by numbers, such as wavelengths, leave only the label's name to show that there is a header."""
-    for (first, *rest), figure in zip(zip(*data, strict=True), figures, strict=True):
+    for (first, *rest), figure in zip(data, figures, strict=True):
         seen = {cell for cell in rest if not cells.is_blank(cell)}
         if not figure and not cells.is_blank(first) and first not in seen and 2 <= len(seen) <= len(rest) / _REPEATS:
             raise InputError(
@@ -179,13 +151,7 @@ def _refuse_odd_first_row(where: str, number: int, data: list[list[str]], figure
             )
 
 
-def _are_row_names(data: list[list[str]]) -> bool:
-    """R leaves the row names out of its header. They are words, or count up from 1."""
-    first = [line[0] for line in data]
-    return first == [str(i + 1) for i in range(len(first))] or not any(map(_FIGURE.fullmatch, first))
-
-
-def _decimal(where: str, columns: Sequence[Sequence[str]]) -> str:
+def decimal(where: str, columns: Sequence[Sequence[str]]) -> str:
     marked = [cell for column in columns for cell in column if "," in cell and _FIGURE.fullmatch(cell)]
     if any(
         not _THOUSANDS.fullmatch(cell) and cell.count(",") == 1 > cell.count(".", cell.find(",")) for cell in marked

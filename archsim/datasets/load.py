@@ -43,12 +43,7 @@ def load_periods(workload: Workload) -> Periods:
 
 
 def nominal_shape(workload: Workload) -> Shape:
-    features, classes, rows, tests = (
-        workload.features,
-        workload.classes,
-        workload.train_rows,
-        workload.test_rows,
-    )
+    features, classes, rows, tests = workload.features, workload.classes, workload.train_rows, workload.test_rows
     if features is None or classes is None or rows is None or tests is None:
         raise InputError(f"workload {workload.name} needs a path, or features, classes, train_rows, test_rows")
     validation = max(1, round(rows * workload.validation_share))

@@ -1,12 +1,13 @@
-"""Arrays and DataFrames that a Python caller holds."""
+"""Arrays and DataFrames: those that a Python caller holds, and those that pandas reads from Parquet."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from archsim.datasets import arrays, cells
-from archsim.datasets.source import Sheet, Source, Table, check_size, distinct, matrix, numbered, with_labels
+from archsim.datasets import arrays, cells, streams
+from archsim.datasets.source import Sheet, Source, check_size, distinct, matrix, numbered, with_labels
 from archsim.errors import InputError
 from archsim.schema.workload import Workload
 
@@ -32,16 +33,31 @@ def read(data: Any, workload: Workload) -> Source:
     return Source(sheet(*data[:2], where="the training data"), sheet(*data[2:], where="the test data"))
 
 
+def read_parquet(path: Path) -> Sheet:
+    try:
+        from pyarrow import ArrowException, parquet
+    except ImportError as error:
+        raise InputError(f"reading {path} needs pyarrow: pip install 'archsim[parquet]'") from error
+    with streams.reading(path, "Parquet", ArrowException), streams.opened(path) as stream:
+        file = parquet.ParquetFile(stream)
+        about = file.metadata
+        check_size(str(path), about.num_rows, max(1, about.num_columns - 1))
+        streams.check_bytes(path, sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
+        if nested := [column.name for column in file.schema_arrow if column.type.num_fields]:
+            raise InputError(f"{path}: column {nested[0]!r} holds lists or records; give each value its own column")
+        frame = file.read().to_pandas()
+        return sheet(frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame, where=str(path))
+
+
 def sheet(x: Any, labels: Any = None, *, where: str = "the data") -> Sheet:
-    rows: Sheet
     if _is_frame(x):
         check_size(where, *x.shape)
         named = any(isinstance(name, str) for name in x.columns) or list(x.columns) != list(range(x.shape[1]))
         names = distinct(map(cells.text, x.columns)) if named else numbered(x.shape[1])
-        rows = Table(where=where, names=names, named=named, cells=[_column(column) for _, column in x.items()])
+        rows = Sheet(where=where, names=names, named=named, cells=[_column(column) for _, column in x.items()])
     elif (grid := _array(x, where)).ndim == 2 and grid.dtype.kind in "OSU":
         check_size(where, *grid.shape)
-        rows = Table(where=where, names=numbered(grid.shape[1]), cells=list(grid.T))
+        rows = Sheet(where=where, names=numbered(grid.shape[1]), cells=list(grid.T))
     elif grid.ndim == 0:
         raise InputError(f"cannot use {type(x).__name__} as data; pass a name, a path, {_FORMS}")
     else:

@@ -3,13 +3,14 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from archsim.datasets import cells, coding, roles
-from archsim.datasets.coding import Index, Values
-from archsim.datasets.source import Sheet, Source, counted, some
+from archsim.datasets import cells, coding, leaks, matching, roles
+from archsim.datasets.coding import Values
+from archsim.datasets.source import Index, Sheet, Source, counted, some
 from archsim.datasets.split import complete, split
 from archsim.errors import InputError
 from archsim.schema.limits import MAX_CLASSES
@@ -42,7 +43,9 @@ def dataset(source: Source, workload: Workload, seed: int, *, own: bool) -> Data
         digested, all_y = [values, other], np.concatenate([y, tested.y])
     training = Rows(x[train], y[train])
     if own:
-        notes += _warnings(code, values, training, train, class_names, np.bincount(y[rows]))
+        notes += _warnings(code, training, class_names, np.bincount(y[rows]))
+        features = dict(zip(code.numbers, x.T, strict=False)) | {name: values.words[name] for name in code.categories}
+        notes += leaks.notes({sheet.show(n): c for n, c in features.items()}, y, train, grouped=bool(workload.group))
     if own or workload.group or workload.time:
         notes.append(_how_split(workload, apart is not None))
     held = Rows(x[validation], y[validation])
@@ -60,29 +63,40 @@ def periods(sheet: Sheet, workload: Workload, name: str) -> Periods:
     return Periods(coding.apply(code, values)[rows], y[rows], class_names, period.astype(int if whole else str), notes)
 
 
-def recode(sheet: Sheet, code: Coding, workload: Workload) -> tuple[Values, Names | None]:
-    """Another file's features under a learned coding, and its labels if it has any."""
-    names = coding.match(sheet, code)
-    values = coding.extract(sheet, code.numbers, code.categories, names)
+def recode(sheet: Sheet, code: Coding, workload: Workload, classes: Sequence[str]) -> tuple[Values, Names | None]:
+    """Another file's features under a learned coding, and its labels, if it has any, spelt as `classes` are."""
+    names, notes = matching.match(sheet, code, classes)
+    values = replace(coding.extract(sheet, code.numbers, code.categories, names), notes=tuple(notes))
     label = names.get(code.label or "")
-    if sheet.labels is None and label is None and sheet.named:
-        label = roles.named_like_label(sheet, set(names.values()))
     if sheet.labels is None and label is None:
-        return values, None
-    return values, _label_names(sheet, label, _is_verbatim(code.columns, code.label, workload))
+        if code.label is None and all(name in names and name not in code.numbers for name in classes):
+            return values, _marked(sheet, classes, names)
+        if not (label := roles.named_like_label(sheet, set(names.values()))):
+            return values, None
+    labels = _label_names(sheet, label, _is_verbatim(code.columns, code.label, workload))
+    spelt = {name.casefold(): name for name in classes} | {name: name for name in classes}
+    return values, cells.each(lambda name: spelt.get(name) or spelt.get(name.casefold(), name), labels)
+
+
+def _marked(sheet: Sheet, classes: Sequence[str], names: dict[str, str] | None = None) -> Names:
+    """Labels from one-hot columns, each named after its class."""
+    marks = coding.extract(sheet, classes, (), names).x == 1
+    return np.where(marks.sum(axis=1) == 1, np.array(classes, object)[marks.argmax(axis=1)], "")
 
 
 def _labelled(sheet: Sheet, workload: Workload) -> tuple[roles.Roles, Values, Names]:
     assigned = roles.assign(sheet, workload)
     verbatim = _is_verbatim(sheet.names, assigned.label, workload)
-    labels = _label_names(sheet, assigned.label, verbatim)
+    labels = _marked(sheet, assigned.one_hot) if assigned.one_hot else _label_names(sheet, assigned.label, verbatim)
+    switches = {name.lower(): name for name in sorted(set(labels.tolist())) if name.lower() in ("true", "false")}
+    if switches and not verbatim:
+        labels = cells.each(lambda name: switches.get(name.lower(), name), labels)
     fractions = {name for name in set(labels.tolist()) if cells.NUMBER.fullmatch(name) and float(name) % 1 != 0}
-    if fractions and not verbatim:
+    if fractions and not (verbatim or assigned.one_hot or assigned.label in sheet.nominal):
         row = next(row for row, name in enumerate(labels) if name in fractions)
         hint = "; choose the label column with workload.label" if assigned.label else ""
         raise InputError(f"{sheet.at(row, assigned.label)}: the label is {labels[row]}, which is no class{hint}")
-    values = coding.extract(sheet, assigned.numbers, assigned.text, {name: name for name in sheet.names})
-    return assigned, values, labels
+    return assigned, coding.extract(sheet, assigned.numbers, assigned.text), labels
 
 
 def _is_verbatim(columns: Sequence[str], label: str | None, workload: Workload) -> bool:
@@ -113,7 +127,7 @@ def _classes(sheet: Sheet, labels: Names, label: str | None) -> tuple[Index, tup
 def _test_rows(
     sheet: Sheet, code: Coding, class_names: tuple[str, ...], workload: Workload
 ) -> tuple[Rows, Values, list[str]]:
-    values, labels = recode(sheet, code, workload)
+    values, labels = recode(sheet, code, workload, class_names)
     if labels is None or not len(rows := np.flatnonzero(labels != "")):
         raise InputError(f"{sheet.where} has no labels to test against; `archsim predict` classifies such a file")
     index = {name: position for position, name in enumerate(class_names)}
@@ -129,16 +143,11 @@ def _unlabelled(labels: Names, noun: str = "row") -> Iterator[str]:
         yield f"left out {counted(count, noun)} without a label (blank, ?, NA or the like)"
 
 
-def _warnings(
-    code: Coding, values: Values, training: Rows, train: Index, class_names: tuple[str, ...], sizes: Index
-) -> Iterator[str]:
+def _warnings(code: Coding, training: Rows, class_names: tuple[str, ...], sizes: Index) -> Iterator[str]:
     show = repr if code.named else str
     flat = np.ptp(training.x[:, : len(code.numbers)], axis=0) == 0
     if constant := [show(name) for name, is_flat in zip(code.numbers, flat, strict=True) if is_flat]:
         yield f"constant in the training rows, so costed but of no use: column {some(constant, 3)}"
-    for name, seen in code.categories.items():
-        if len(seen) == len(class_names) == len(set(zip(values.words[name][train], training.y.tolist(), strict=True))):
-            yield f"column {show(name)} gives the label away; if it is a copy of it, set workload.drop"
     if rare := [f"{name!r} ({size})" for name, size in zip(class_names, sizes, strict=True) if size < _RARE_ROWS]:
         yield f"classes of under {_RARE_ROWS} rows are trained on, but barely tested: {some(rare)}"
     spellings: dict[str, list[str]] = {}

@@ -9,7 +9,7 @@ import numpy as np
 
 from archsim import files
 from archsim.datasets import cells, coding, roles
-from archsim.datasets.source import Matrix, Sheet, Source, Table, check_size, distinct, numbered
+from archsim.datasets.source import Sheet, Source, check_size, distinct, numbered
 from archsim.errors import InputError
 from archsim.schema.workload import Workload
 
@@ -19,7 +19,7 @@ _PHONE_POSITIONS = ("label:PHONE_IN_POCKET", "label:PHONE_IN_HAND", "label:PHONE
 _TEST_EVERY = 4
 
 
-def interpret(table: Table, path: Path, workload: Workload) -> Sheet:
+def interpret(table: Sheet, path: Path, workload: Workload) -> Sheet:
     """A table as its publisher means it, if it is recognised."""
     if table.named and "label_source" in table.names and set(_PHONE_POSITIONS) <= set(table.names):
         return _extrasensory(table, workload)
@@ -30,28 +30,26 @@ def interpret(table: Table, path: Path, workload: Workload) -> Sheet:
     return table
 
 
-def _features(table: Sheet, names: Sequence[str], labels: cells.Cells | None, note: str) -> Matrix:
-    x = coding.extract(table, names, (), {name: name for name in names}).x
+def _features(table: Sheet, names: Sequence[str], labels: cells.Cells | None, note: str) -> Sheet:
+    x = coding.extract(table, names).x
     names = tuple(names) if table.named else numbered(len(names))
-    return Matrix(where=table.where, names=names, named=table.named, x=x, labels=labels, lines=table.lines).noting(
-        *table.notes, note
-    )
+    return replace(table, names=names, cells=x.T, labels=labels).noting(note)
 
 
-def _pamap2(table: Table) -> Matrix:
+def _pamap2(table: Sheet) -> Sheet:
     time, activity = table.cells[:2]
     note = "read as PAMAP2: column 1 is the time, column 2 the label, and activity 0 counts as no label"
     sheet = _features(table, table.names[2:], np.where(activity == 0, np.nan, activity), note)
     return replace(sheet, extras={"timestamp": time})
 
 
-def _extrasensory(table: Table, workload: Workload) -> Matrix:
+def _extrasensory(table: Sheet, workload: Workload) -> Sheet:
     """Of the 51 labels, the papers classify the phone's position."""
     if workload.label:
         chosen = roles.column(table, workload.label, "label")
         labels, what = table.columns[chosen], f"column {chosen!r}"
     else:
-        marks = coding.extract(table, _PHONE_POSITIONS, (), {name: name for name in _PHONE_POSITIONS}).x == 1
+        marks = coding.extract(table, _PHONE_POSITIONS).x == 1
         positions = np.array([name.removeprefix("label:") for name in _PHONE_POSITIONS], object)
         labels = np.where(marks.sum(axis=1) == 1, positions[marks.argmax(axis=1)], "")
         what = "the phone's position, where exactly one is marked"
@@ -66,7 +64,7 @@ def is_ucihar(path: Path) -> bool:
     return path.name in ("X_train.txt", "X_test.txt") and all(file.is_file() for file in beside)
 
 
-def ucihar(table: Sheet, path: Path, subjects: cells.Cells | None) -> Matrix:
+def ucihar(table: Sheet, path: Path, subjects: cells.Cells | None) -> Sheet:
     """Name the features and the activities from the two lists above the file's folder."""
     features, activities = (_listing(path.parent.parent / name) for name in ("features.txt", "activity_labels.txt"))
     if len(features) != len(table.names):
@@ -96,13 +94,13 @@ def by_subject(where: str, sheets: dict[str, Sheet]) -> Source:
     return Source(train.noting(f"every {_TEST_EVERY}th subject, in order of name, is tested"), test)
 
 
-def joined(where: str, sheets: dict[str, Sheet], extra: str) -> Matrix:
+def joined(where: str, sheets: dict[str, Sheet], extra: str) -> Sheet:
     """One file after another, with each file's key as the further array `extra`."""
     parts = list(sheets.values())
     first = parts[0]
     xs, labels = [], []
     for part in parts:
-        if not isinstance(part, Matrix) or part.labels is None or part.names != first.names:
+        if part.x is None or part.labels is None or part.names != first.names:
             raise InputError(f"{part.where} is not laid out as the other files of {where} are")
         xs.append(part.x)
         labels.append(part.labels)
@@ -110,4 +108,4 @@ def joined(where: str, sheets: dict[str, Sheet], extra: str) -> Matrix:
     extras = {name: np.concatenate([part.extras[name] for part in parts]) for name in first.extras}
     extras[extra] = np.repeat(np.array(list(sheets), object), [len(part) for part in parts])
     x, y = np.concatenate(xs), np.concatenate(labels)
-    return Matrix(where=where, names=first.names, named=first.named, x=x, labels=y, extras=extras, notes=first.notes)
+    return replace(first, where=where, cells=x.T, labels=y, extras=extras, lines=None, spelling=())

@@ -1,26 +1,30 @@
 """Choosing the reader for a file or a folder, and finding the files that belong with it."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Collection
 from pathlib import Path
 
-from archsim.datasets import arrays, cells, delimited, formats, publishers, streams
-from archsim.datasets.source import Matrix, Sheet, Source, matrix, some, with_labels
+from archsim.datasets import arrays, cells, declared, formats, memory, publishers, streams, tables
+from archsim.datasets.source import Sheet, Source, check_size, matrix, some, with_labels
 from archsim.errors import InputError
 from archsim.schema.workload import Workload
 
 _IDX = re.compile(r"(idx\d(-\w+)?|[-.]ubyte|\.idx)$")
-_SAVE_AS_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".feather", ".json", ".jsonl", ".h5", ".hdf5", ".pkl", ".pickle")
-_NOT_DATA = re.compile(r"^[._]|^y_|^subject_|^readme|^index$|labels[-.]idx|\.(names|info|md|pdf|toml)$")
+_SAVE_AS_CSV = (".xls", ".xlsb", ".ods", ".feather", ".json", ".jsonl", ".h5", ".hdf5", ".pkl", ".pickle")
+_NOT_DATA = re.compile(r"^[._]|^~\$|^y_|^subject_|^readme|^index$|labels[-.]idx|\.(names|info|md|pdf|toml)$")
 _TRAIN = re.compile(r"train|1\+2\+3\+4")
 _TEST = re.compile(r"test|t10k|isolet5")
+_LABELLED = {".choir_dat": formats.read_choir, ".ts": declared.read_series}
+_LABELLED |= dict.fromkeys((".libsvm", ".svm", ".svmlight"), formats.read_libsvm)
+_SNIFFED_LINES = 20
 _BARE = Workload(name="")
 
 
 def read(path: Path, workload: Workload) -> Source:
     """The workload's rows, from `path` and any second files that its keys name."""
     source = _folder(path, workload) if path.is_dir() else read_file(path, workload, workload.labels_path)
-    if source.train.labels is None and _is_idx(path):
+    if source.train.labels is None and (_is_idx(path) or streams.inner_name(path).endswith(".ts")):
         raise InputError(f"{path} holds no labels, and none lie beside it; name their file with workload.labels_path")
     return completed(source, workload)
 
@@ -37,7 +41,7 @@ def completed(source: Source, workload: Workload) -> Source:
         if workload.path and Path(workload.path).samefile(workload.test_path):
             test = test.noting("the test file is the training file, so test accuracy says nothing of new rows")
     for key in ("separator", "decimal", "header"):
-        if getattr(workload, key) is not None and train.lines is None and (test is None or test.lines is None):
+        if getattr(workload, key) is not None and key not in train.spelling + (test.spelling if test else ()):
             raise InputError(f"workload.{key} would change nothing, as {train.where} is not one text table")
     return Source(train, test)
 
@@ -72,28 +76,35 @@ def _by_format(path: Path, workload: Workload, known: Collection[str]) -> Source
     if suffix in _SAVE_AS_CSV or suffix == ".tar" or path.suffix == ".tgz":
         remedy = "save it as CSV, or pass a DataFrame in Python" if suffix in _SAVE_AS_CSV else "unpack it first"
         raise InputError(f"cannot read {path}: {remedy}")
-    if suffix == ".npz":
-        return arrays.read_npz(path, workload)
-    if suffix == ".mat":
-        return arrays.read_mat(path, workload)
-    if suffix == ".npy":
-        return Source(matrix(str(path), arrays.read_npy(path)))
-    if suffix == ".arff":
-        return Source(formats.read_arff(path))
-    if suffix == ".choir_dat":
-        return Source(_own_labels(formats.read_choir(path), workload))
-    if _is_idx(path):
-        return Source(matrix(str(path), formats.read_idx(path)))
-    if suffix in (".libsvm", ".svm", ".svmlight") or formats.is_libsvm(path):
+    if suffix in (".npz", ".mat"):
+        return (arrays.read_npz if suffix == ".npz" else arrays.read_mat)(path, workload)
+    if suffix == ".npy" or _is_idx(path):
+        return Source(matrix(str(path), _array(path)))
+    if suffix in (".parquet", ".pq"):
+        return Source(memory.read_parquet(path))
+    if suffix in (".xlsx", ".xlsm"):
+        return Source(tables.read_workbook(path, workload, known))
+    if suffix in _LABELLED:
+        return Source(_own_labels(_LABELLED[suffix](path), workload))
+    with streams.reading(path, "a table"), streams.opened(path) as stream:
+        lines = [stream.readline(2**20).removeprefix(BOM_UTF8).strip() for _ in range(_SNIFFED_LINES)]
+    head = [line for line in lines if line and not line.startswith((b"#", b"%"))]
+    if suffix == ".arff" or (head and head[0].lower().startswith(b"@relation")):
+        return Source(declared.read_arff(path, keel=suffix != ".arff"))
+    if formats.is_libsvm(head):
         return Source(_own_labels(formats.read_libsvm(path), workload))
-    return Source(publishers.interpret(delimited.read(path, workload, known), path, workload))
+    return Source(publishers.interpret(tables.read_text(path, workload, known), path, workload))
+
+
+def _array(path: Path) -> cells.Cells:
+    return formats.read_idx(path) if _is_idx(path) else arrays.read_npy(path)
 
 
 def _is_idx(path: Path) -> bool:
     return _IDX.search(streams.inner_name(path)) is not None
 
 
-def _own_labels(sheet: Matrix, workload: Workload) -> Matrix:
+def _own_labels(sheet: Sheet, workload: Workload) -> Sheet:
     if workload.label and workload.path == sheet.where:
         raise InputError(f"workload.label would change nothing, as the format of {sheet.where} fixes its labels")
     return sheet
@@ -110,14 +121,13 @@ def _vector(path: Path, rows: int) -> cells.Cells:
     """A file of one value for each of `rows`. The count tells whether its first line is a header."""
     if not path.is_file():
         raise InputError(f"no file of labels at {path}")
-    if _is_idx(path):
-        return formats.read_idx(path)
-    if path.suffix.lower() == ".npy":
-        return arrays.read_npy(path)
-    with streams.reading(path, "a list of labels"), streams.opened(path, lines=True) as stream:
-        lines = [line.strip() for line in streams.as_text(stream) if line.strip()]
+    if _is_idx(path) or path.suffix.lower() == ".npy":
+        return _array(path)
+    with streams.reading(path, "a list of labels"), streams.text(path) as stream:
+        check_size(str(path), max(1, streams.measure(path) - 1), 1)
+        lines = [line.strip() for line in stream if line.strip()]
     if lines and all(re.search("[,;\t]", line) for line in lines):
-        table = delimited.read(path, _BARE)
+        table = tables.read_text(path, _BARE)
         if len(table.names) > 2 or (len(table.names) == 2 and len(set(table.cells[0].tolist())) < len(table)):
             raise InputError(f"{path} has {len(table.names)} columns; a file of labels has one, after any row numbers")
         return table.cells[-1]

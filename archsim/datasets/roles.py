@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from archsim.datasets import cells
-from archsim.datasets.source import Matrix, Sheet, some
+from archsim.datasets.source import Sheet, some
 from archsim.errors import InputError, nearest
 from archsim.schema.workload import Workload
 
@@ -16,6 +16,9 @@ _LESSER_LABEL = re.compile(r"y|outcome|diagnosis|species|activity( ?id)?|.+ labe
 _ID = re.compile(r"(.+ )?(id|uuid)|index|idx|row|row ?(number|id)|no|#|unnamed \d+")
 _CAMEL_ID = re.compile(r".*[a-z](Id|ID)")
 _STAMP = re.compile(r"date|date ?time|time ?stamp")
+_CLOCK = re.compile(r"(time ?stamp|time|ts|epoch|sample ?(no|nr|number))( ?\(?(s|sec|ms|us|ns)\)?)?")
+_ONE_HOT = re.compile(r"(label|target) .+")
+_CODE = re.compile(r"[A-Z][^a-z]*\d.*")
 _DECORATED = re.compile(r"[^\w\s]?\s?[+-]?\d[\d.,\s']*\D{0,12}|.* \(a point among decimal commas\)")
 """A number with a unit, a currency or thousands marks."""
 _JUDGED_CELLS = 2000
@@ -25,6 +28,8 @@ _FEW = 5
 @dataclass(frozen=True)
 class Roles:
     label: str | None
+    one_hot: tuple[str, ...]
+    """In place of a label, a 0/1 column for each class."""
     numbers: tuple[str, ...]
     text: tuple[str, ...]
     asked: frozenset[str]
@@ -59,14 +64,19 @@ def assign(sheet: Sheet, workload: Workload) -> Roles:
     kept, as_text = ({column(sheet, name, key) for name in getattr(workload, key) or ()} for key in ("keep", "text"))
     dropped = {name: why for name, why in dropped.items() if name not in kept or why == "as asked"}
     label, notes = _label(sheet, workload, dropped)
-    dropped.pop(label or "", None)
-    kinds = {}
-    for name in sheet.names:
-        if name != label and name not in dropped:
-            kinds[name] = "text" if name in as_text else _kind(sheet, name, name in kept)
+    one_hot = _one_hot(sheet, label, dropped) if label else ()
+    if one_hot and workload.label and label in one_hot:
+        notes += (f"the label is one of the one-hot columns {some(map(sheet.show, one_hot))}; the rest give it away",)
+    one_hot = () if workload.label else one_hot
+    if one_hot:
+        label, notes = None, (f"the classes are the one-hot columns {some(map(sheet.show, one_hot))}",)
+    dropped |= dict.fromkeys(sheet.outputs, "another output") if len(sheet.outputs) > 1 else {}
+    dropped = {name: why for name, why in dropped.items() if name != label and name not in one_hot}
+    free = [name for name in sheet.names if name != label and name not in dropped and name not in one_hot]
+    kinds = {name: "text" if name in as_text else _kind(sheet, name, name in kept) for name in free}
     dropped |= {name: kind for name, kind in kinds.items() if kind not in ("number", "text")}
     numbers, text = (tuple(name for name in kinds if kinds[name] == kind) for kind in ("number", "text"))
-    return Roles(label, numbers, text, frozenset(kept | as_text), dropped, notes)
+    return Roles(label, one_hot, numbers, text, frozenset(kept | as_text), dropped, notes)
 
 
 def _label(sheet: Sheet, workload: Workload, taken: Collection[str]) -> tuple[str | None, tuple[str, ...]]:
@@ -74,6 +84,8 @@ def _label(sheet: Sheet, workload: Workload, taken: Collection[str]) -> tuple[st
         return None, ()
     if workload.label:
         name, why = column(sheet, workload.label, "label"), "as asked"
+    elif outputs := [name for name in sheet.outputs if name not in taken]:
+        name, why = outputs[-1], "the file's output; workload.label picks another"
     elif named := named_like_label(sheet, taken):
         name, why = named, "by its name"
     else:
@@ -83,6 +95,25 @@ def _label(sheet: Sheet, workload: Workload, taken: Collection[str]) -> tuple[st
         name, why = free[-1], "the last; workload.label picks another"
     header = "" if sheet.named else "there is no header, and "
     return name, (f"{header}the label is column {sheet.show(name)} ({why})",)
+
+
+def _one_hot(sheet: Sheet, label: str, taken: Collection[str]) -> tuple[str, ...]:
+    """Neighbouring columns with one 1 in each row, if the label is among them or they are named as `label_cat` is."""
+    if cells.plain(label) in LABEL_NAMES or len(sheet) <= 2 * _FEW:
+        return ()
+    free = [name for name in sheet.names if name not in taken or name == label]
+    marked = [name for name in free if _ONE_HOT.fullmatch(cells.plain(name))]
+    for names in (free[: free.index(label) + 1], free, marked):
+        total, run = np.zeros(len(sheet)), list[str]()
+        for name in reversed(names):
+            if total.all() or not all(cells.number(cell) in (0, 1) for cell in sheet.columns[name].tolist()):
+                break
+            total, run = total + cells.each(cells.number, sheet.columns[name]), [name, *run]
+        # Of two columns with unlike names, one may be a feature that happens to be the label's opposite.
+        is_set = len(run) > 2 or (len(run) == 2 and len({cells.plain(name).split(" ")[0] for name in run}) == 1)
+        if is_set and np.all(total == 1) and (label in run or (names is marked and label == free[-1])):
+            return tuple(run)
+    return ()
 
 
 def named_like_label(sheet: Sheet, taken: Collection[str] = ()) -> str | None:
@@ -95,44 +126,60 @@ def named_like_label(sheet: Sheet, taken: Collection[str] = ()) -> str | None:
         )
     is_axis = "z" in plain.values() or ("x" in plain.values() and len(plain) > 2)
     lesser = [name for name in plain if _LESSER_LABEL.fullmatch(plain[name]) and not (plain[name] == "y" and is_axis)]
-    return next(iter(found or [name for name in reversed(lesser) if _has_no_fractions(sheet.columns[name])]), None)
+    return next(iter(found or [name for name in reversed(lesser) if not has_fractions(sheet.columns[name])]), None)
 
 
-def _has_no_fractions(column: cells.Cells) -> bool:
-    return not cells.is_numeric(column) or bool(np.all(np.nan_to_num(column.astype(float)) % 1 == 0))
+def has_fractions(column: cells.Cells) -> bool:
+    return cells.is_numeric(column) and bool(np.any(np.nan_to_num(column.astype(float)) % 1))
 
 
 def _kind(sheet: Sheet, name: str, kept: bool) -> str:
     """The word "number" or "text", or else the reason to drop the column."""
-    if isinstance(sheet, Matrix):
+    if sheet.x is not None:
         return "number"
     content = sheet.columns[name]
-    if not kept and (reason := _is_bookkeeping(name if sheet.named else "", content)):
+    if not kept and (reason := bookkeeping(name if sheet.named else "", content)):
         return reason
+    if is_ticked(content) and {cells.number(cell) for cell in content if cells.word(cell)} == {1}:
+        return "text"
     if cells.is_numeric(content):
         return "number" if kept or not np.isnan(content).all() else "empty"
     filled = [cell for cell in cells.each(cells.text, content) if not cells.is_blank(cell)]
     if not filled:
         return "text" if kept else "empty"
     sample = filled[:: max(1, len(filled) // _JUDGED_CELLS)]
-    if 2 * sum(cells.number(cell) is not None for cell in sample) > len(sample):
-        return "number"
+    words = [cell for cell in sample if cells.number(cell) is None]
+    is_code = len(set(filter(_CODE.fullmatch, words))) > 2 and not any("." in cell for cell in {*sample} - {*words})
+    if 2 * len(words) < len(sample):
+        is_declared = name in sheet.nominal and None in map(cells.number, set(filled))
+        return "text" if is_code or is_declared else "number"
     if 2 * sum(bool(cells.DATE.fullmatch(cell)) for cell in sample) > len(sample):
         return "text" if kept else "dates"
     measured = [cell for cell in sample if cells.number(cell) is not None or _DECORATED.fullmatch(cell)]
     # Calling these numbers has them refused by row and value, where as text they would be lost without a word.
-    return "number" if 2 * len(measured) > len(sample) and len(set(measured)) > _FEW else "text"
+    is_measured = 2 * len(measured) > len(sample) and len(set(measured)) > _FEW
+    return "number" if is_measured and name not in sheet.nominal and not is_code else "text"
 
 
-def _is_bookkeeping(name: str, content: cells.Cells) -> str | None:
+def is_ticked(content: cells.Cells) -> bool:
+    """One value, and blanks in a twentieth of the rows or more."""
+    if cells.is_numeric(content):
+        return bool(np.isnan(content).mean() >= 0.05 and len(np.unique(content)) == 2)
+    words = cells.each(cells.word, content)
+    return bool(np.mean(words == "") >= 0.05 and len(set(words)) == 2)
+
+
+def bookkeeping(name: str, content: cells.Cells) -> str | None:
     """Ids and clocks tell a classifier where a row lies in the file, and nothing about new rows."""
     plain = cells.plain(name)
     if _STAMP.fullmatch(plain):
         return "dates"
     steps = np.diff(content.astype(float)) if cells.is_numeric(content) and len(content) > 2 * _FEW else None
-    if plain == "time" and steps is not None and np.all(steps >= 0):
-        return "a clock"
-    is_id = (_ID.fullmatch(plain) or _CAMEL_ID.fullmatch(name)) and _has_no_fractions(content)
+    if steps is not None and np.all(steps >= 0):
+        is_timed = np.allclose(steps, steps[0], rtol=0.01, atol=0) or cells.is_unix_time(content)
+        if plain == "time" or (_CLOCK.fullmatch(plain) and is_timed and steps.any()):
+            return "a clock"
+    is_id = (_ID.fullmatch(plain) or _CAMEL_ID.fullmatch(name)) and not has_fractions(content)
     if is_id and (plain not in ("no", "index", "row") or len(set(content.tolist())) == len(content)):
         return "an id"
     return "row numbers" if steps is not None and np.all(steps == 1) else None

@@ -1,6 +1,5 @@
 """Rows as a file holds them, before any column is given a role."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,27 +12,43 @@ from archsim.datasets.cells import Cells, plain
 from archsim.errors import InputError
 from archsim.schema.limits import MAX_ARRAY_BYTES, MAX_FEATURES, MAX_ROWS
 
+Index = NDArray[np.intp]
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Sheet(ABC):
+class Sheet:
     where: str
     names: tuple[str, ...]
+    cells: Sequence[Cells] | NDArray[np.floating]
+    """The columns. They are one array if the format declares them all to be features."""
     named: bool = False
     """False when `names` only number the columns."""
     labels: Cells | None = None
     """Given when the format, or a second file, holds them apart from the columns."""
+    outputs: tuple[str, ...] = ()
+    """The columns that the file declares to be labels."""
+    nominal: frozenset[str] = frozenset()
+    """The columns that the file declares to be categories."""
+    sparse: bool = False
+    """A column that the file never mentions is all zeros."""
     extras: Mapping[str, Cells] = field(default_factory=dict)
     """Further values for each row, such as its subject. They are never features."""
     lines: NDArray[np.int64] | None = None
     """Each row's line in a text file."""
+    spelling: tuple[str, ...] = ()
+    """Those of the keys `separator`, `decimal` and `header` that the format heeds."""
     notes: tuple[str, ...] = ()
 
+    @cached_property
+    def columns(self) -> Mapping[str, Cells]:
+        return dict(zip(self.names, self.cells, strict=True))
+
     @property
-    @abstractmethod
-    def columns(self) -> Mapping[str, Cells]: ...
+    def x(self) -> NDArray[np.floating] | None:
+        return self.cells.T if isinstance(self.cells, np.ndarray) else None
 
     def __len__(self) -> int:
-        return len(self.columns[self.names[0]])
+        return len(self.cells[0])
 
     def at(self, row: int, column: str | None = None) -> str:
         """A place, for a message."""
@@ -56,30 +71,6 @@ class Sheet(ABC):
         for name in self.names:
             found[plain(name)] = None if plain(name) in found else name
         return found
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Table(Sheet):
-    """Columns of any kind, among which the label and the features are still to be found."""
-
-    cells: Sequence[Cells]
-
-    @cached_property
-    def columns(self) -> Mapping[str, Cells]:
-        return dict(zip(self.names, self.cells, strict=True))
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Matrix(Sheet):
-    """Numbers that the format declares to be features. NaN is a missing value."""
-
-    x: NDArray[np.floating]
-    sparse: bool = False
-    """A column that the file never mentions is all zeros."""
-
-    @cached_property
-    def columns(self) -> Mapping[str, Cells]:
-        return dict(zip(self.names, self.x.T, strict=True))
 
 
 class Source(NamedTuple):
@@ -111,17 +102,17 @@ def distinct(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(taken)
 
 
-def matrix(where: str, x: NDArray[Any], labels: NDArray[Any] | None = None) -> Matrix:
+def matrix(where: str, x: NDArray[Any], labels: NDArray[Any] | None = None) -> Sheet:
     """An array with one sample along its first axis. Images and windows are flattened."""
     if x.ndim < 2 or x.dtype.kind not in "biuf":
         raise InputError(f"{where}: features must be numbers, one row a sample, not {x.dtype} {x.shape}")
     check_size(where, len(x), x[:1].size)
     x = x.reshape(len(x), -1).astype(np.result_type(x.dtype, np.float32), copy=False)
-    sheet = Matrix(where=where, names=numbered(x.shape[1]), x=x)
+    sheet = Sheet(where=where, names=numbered(x.shape[1]), cells=x.T)
     return sheet if labels is None else with_labels(sheet, labels)
 
 
-def with_labels(sheet: Any, labels: NDArray[Any]) -> Any:
+def with_labels(sheet: Sheet, labels: NDArray[Any]) -> Sheet:
     """Attach a label for each row, given as a vector or one-hot."""
     rows = len(sheet)
     if labels.dtype.kind not in "biufSUO":

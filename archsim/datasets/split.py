@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.datasets import cells, roles
-from archsim.datasets.coding import Index
-from archsim.datasets.source import Sheet
+from archsim.datasets.source import Index, Sheet
 from archsim.errors import InputError
 from archsim.schema.workload import Workload
 

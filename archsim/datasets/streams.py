@@ -2,46 +2,24 @@
 
 import bz2
 import contextlib
-import functools
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
+import uncompresspy
+
 from archsim.errors import InputError
-from archsim.schema.limits import MAX_ROWS, MAX_TEXT_BYTES
+from archsim.schema.limits import MAX_TEXT_BYTES
 
-_MAX_LZW_BYTES = 32 * 2**20
-"""The decoder works on a whole file at once, and slowly. ISOLET's is a quarter of this."""
 _BLOCK_BYTES = 2**22
-_SPARE_LINES = 1000
-_DAMAGE: tuple[type[Exception], ...] = (
-    OSError,
-    EOFError,
-    ValueError,
-    RuntimeError,
-    zlib.error,
-    lzma.LZMAError,
-    zipfile.BadZipFile,
-)
-
-
-def _lzw(path: Path) -> IO[bytes]:
-    if path.stat().st_size > _MAX_LZW_BYTES:
-        raise InputError(f"{path} is over the {_MAX_LZW_BYTES // 2**20} MiB limit for .Z files; unpack it first")
-    return io.BytesIO(_decoded(path.read_bytes()))
-
-
-@functools.lru_cache(maxsize=1)
-def _decoded(packed: bytes) -> bytes:
-    """Remembered, since a file is opened once to tell its format and once to be read."""
-    import unlzw3
-
-    return bytes(unlzw3.unlzw(packed))
+_BEFORE_BLANK_LINE = re.compile(rb"\n[ \t\r,;]*(?=\n)")
+_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 def _only_member(path: Path) -> IO[bytes]:
@@ -52,13 +30,8 @@ def _only_member(path: Path) -> IO[bytes]:
         return archive.open(members[0])
 
 
-_OPENERS: dict[str, Callable[[Path], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".z": _lzw,
-    ".zip": _only_member,
-}
+_OPENERS: dict[str, Callable[[Path], Any]]
+_OPENERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".z": uncompresspy.open, ".zip": _only_member}
 
 
 def inner_name(path: Path) -> str:
@@ -69,38 +42,39 @@ def inner_name(path: Path) -> str:
 @contextlib.contextmanager
 def reading(path: Path, kind: str, *more: type[Exception]) -> Iterator[None]:
     """Turn what a library raises on a damaged file into one line."""
-    damage = _DAMAGE + more
     try:
         yield
     except InputError:
         raise
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
-    except damage as error:
+    except _DAMAGE + more as error:
         raise InputError(f"cannot read {path} as {kind}: {getattr(error, 'strerror', None) or error}") from error
 
 
-def unpacked(path: Path) -> IO[bytes]:
+def opened(path: Path) -> IO[bytes]:
     opener = _OPENERS.get(path.suffix.lower())
     return path.open("rb") if opener is None else opener(path)
 
 
-@contextlib.contextmanager
-def opened(path: Path, *, lines: bool = False) -> Iterator[IO[bytes]]:
-    """The unpacked bytes. They are first counted without being kept, as are the `lines` of a text."""
-    with unpacked(path) as stream:
-        size = ends = 0
+def text(path: Path) -> IO[str]:
+    return io.TextIOWrapper(opened(path), encoding="utf-8-sig")
+
+
+def check_bytes(path: Path, size: int) -> None:
+    if size > MAX_TEXT_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_TEXT_BYTES // 2**30} GiB, unpacked")
+
+
+def measure(path: Path) -> int:
+    """The number of lines that are not blank, from a pass that keeps nothing and refuses too large a file."""
+    size, lines, last = 0, 0, b"\n"
+    with opened(path) as stream:
         while block := stream.read(_BLOCK_BYTES):
-            size, ends = size + len(block), ends + (block.count(b"\n") if lines else 0)
-            if max(size, path.stat().st_size) > MAX_TEXT_BYTES:
-                raise InputError(f"{path} is larger than the limit of {MAX_TEXT_BYTES // 2**30} GiB, unpacked")
-            if ends > MAX_ROWS + _SPARE_LINES:
-                raise InputError(f"{path} has more lines than the limit of {MAX_ROWS:,} rows")
-        if not size:
-            raise InputError(f"{path} is empty")
-        stream.seek(0)
-        yield stream
-
-
-def as_text(stream: IO[bytes]) -> IO[str]:
-    return io.TextIOWrapper(stream, encoding="utf-8-sig")
+            size += len(block)
+            check_bytes(path, max(size, path.stat().st_size))
+            lines += (block.count(b"\n") or block.count(b"\r")) - len(_BEFORE_BLANK_LINE.findall(last + block))
+            last = block[-1:]
+    if not size:
+        raise InputError(f"{path} is empty")
+    return lines + (last not in b"\r\n")

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from archsim import InputError
-from archsim.datasets import delimited, streams
+from archsim.datasets import source, streams, tables
 from archsim.schema.workload import Workload
 
 ROWS = [(i * 0.25 - 3.5, 1000 + 37 * i, ("cat", "dog", "None")[i % 3]) for i in range(30)]
@@ -55,6 +55,8 @@ SAME = {
     "pandas's index": pd.DataFrame(ROWS, columns=["width", "height", "kind"]).to_csv(),
     "R's row names": '"width" "height" "kind"\n'
     + "".join(f'"{i}" {a} {b} {c}\n' for i, (a, b, c) in enumerate(ROWS, 1)),
+    "R's row names from 140": '"width","height","kind"\n'
+    + "".join(f'"{140 + i * 7 % 30}",{a},{b},{c}\n' for i, (a, b, c) in enumerate(ROWS)),
     "exponents": "".join(f"{a:e},{b:E},{c}\n" for a, b, c in ROWS),
     "typeset minus": CLEAN.replace("-", "\N{MINUS SIGN}"),
 }
@@ -147,8 +149,8 @@ def test_lines_longer_than_the_csv_modules_field_limit(read, write):
 
 
 def test_a_value_far_below_the_lines_that_decide_the_layout(read, rows, write, monkeypatch):
-    monkeypatch.setattr(delimited, "_HEAD_CHARACTERS", 1)
-    monkeypatch.setattr(delimited, "_BLOCK_CELLS", 1)
+    monkeypatch.setattr(tables, "_HEAD_CHARACTERS", 1)
+    monkeypatch.setattr(tables, "_BLOCK_CELLS", 1)
     body = "".join(f"{i % 7},{i % 2}\n" for i in range(300))
     assert read(write(body + "NA,other\n")).class_names == ("0", "1", "other")
     with pytest.raises(InputError, match="line 301, column 1: 'high'"):
@@ -156,13 +158,23 @@ def test_a_value_far_below_the_lines_that_decide_the_layout(read, rows, write, m
 
 
 @pytest.mark.parametrize(
-    ("limit", "cause"), [("MAX_TEXT_BYTES", "larger than the limit"), ("MAX_ROWS", "more lines than the limit")]
+    ("module", "limit", "cause"),
+    [(streams, "MAX_TEXT_BYTES", "larger than the limit"), (source, "MAX_ROWS", "10,000 rows")],
 )
-def test_limits_hold_for_what_a_file_unpacks_to(read, write, monkeypatch, limit, cause):
-    monkeypatch.setattr(streams, limit, 2000)
-    monkeypatch.setattr(delimited, "detect", None)  # nothing may be parsed
+def test_limits_hold_for_what_a_file_unpacks_to(read, write, monkeypatch, module, limit, cause):
+    monkeypatch.setattr(module, limit, 2000)
+    monkeypatch.setattr(tables, "columns", None)  # nothing may be converted
     with pytest.raises(InputError, match=cause):
         read(write(gzip.compress(b"1,2\n" * 10_000), "data.csv.gz"))
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_one_row_too_many_is_refused_by_counting_lines(read, rows, write, monkeypatch, end):
+    monkeypatch.setattr(source, "MAX_ROWS", 30)
+    assert rows(read(write(SAME["blank rows"]))) == rows(read(write(("Animals\n" + CLEAN).replace("\n", end)))) == ROWS
+    monkeypatch.setattr(tables, "columns", None)
+    with pytest.raises(InputError, match="has 31 rows; archsim takes 1 to 30"):
+        read(write((CLEAN + "1,2,cat").replace("\n", end)))
 
 
 def test_too_many_columns(read, write):
@@ -179,7 +191,7 @@ def test_numbers_come_back_exactly(tmp_path_factory, values, separator, header):
     grid = np.array(values[: len(values) // 3 * 3]).reshape(-1, 3)
     path = tmp_path_factory.getbasetemp() / "numbers.txt"
     pd.DataFrame(grid, columns=list("abc")).to_csv(path, sep=separator, header=header, index=False)
-    assert np.array_equal(np.column_stack(delimited.read(path, Workload(name="")).cells), grid)
+    assert np.array_equal(np.column_stack(tables.read_text(path, Workload(name="")).cells), grid)
 
 
 @given(place=st.integers(0, len(CLEAN)), cut=st.integers(0, 40), junk=st.text('",;\t \n\r\0.-#e1x', max_size=4))

@@ -108,7 +108,7 @@ def huge_npz():
         ("d.npz", saved(np.savez, x=np.arange(3000).reshape(-1, 1), y=np.arange(3000) // 2), "takes 2 to 1,000"),
         ("d.mat", b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM", "-v7"),
         ("a-images-idx3-ubyte", idx(X), "workload.labels_path"),
-        ("d.xlsx", b"PK", "save it as CSV"),
+        ("d.ods", b"PK", "save it as CSV"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

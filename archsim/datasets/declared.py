@@ -1,0 +1,168 @@
+"""Text whose @ lines declare its columns: Weka's ARFF, KEEL's dialect of it, and the `.ts` of time series archives."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from archsim.datasets import cells, streams, tables
+from archsim.datasets.source import Sheet, check_size, distinct, matrix
+from archsim.errors import InputError
+
+Lines = Iterator[tuple[int, str]]
+
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_WORD = re.compile(_QUOTED + r"|%.*|[{}]|[^\s,{}]+")
+_PHRASE = re.compile(_QUOTED + r"""|%.*|[{}]|[^\s,{}]+(?: +[^\s,{}%][^\s,{}]*)*""")
+"""Weka parts values by commas or spaces. Other programs leave a value with spaces unquoted."""
+_ATTRIBUTE = re.compile(rf"@attribute\s*({_QUOTED}|[^\s{{]+)\s*(\{{|[a-z]*)(.*)", re.IGNORECASE)
+_NUMERIC = ("numeric", "real", "integer")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_DATE_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S"}
+
+
+class Attribute(NamedTuple):
+    name: str
+    kind: str
+    """In lower case. A nominal's is "{"."""
+    values: list[str]
+    """A nominal's values, or a date's pattern."""
+    inner: list["Attribute"]
+    """A relational attribute's own."""
+
+
+def read_arff(path: Path, *, keel: bool) -> Sheet:
+    with streams.reading(path, "KEEL" if keel else "ARFF"), streams.text(path) as stream:
+        header, lines, count = _sections(path, stream)
+        attributes = _attributes(iter(header))
+        rows = ((number, *_row(number, line, attributes)) for number, line in lines)
+        _, leaves, _ = first = next(rows)
+        check_size(str(path), count, max(1, len(leaves) - 1))
+
+        def checked() -> Iterator[tuple[int, list[str]]]:
+            for number, _, row in itertools.chain([first], rows):
+                if len(row) != len(leaves):
+                    raise _unequal(number, len(row), len(leaves))
+                yield number, ["?" if cell in ("<null>", "unlabeled") else cell for cell in row] if keel else row
+
+        numbers, columns = tables.columns(str(path), checked(), [leaf.kind in _NUMERIC for leaf in leaves])
+        for index, (leaf, column) in enumerate(zip(leaves, columns, strict=True)):
+            if leaf.kind == "date" and leaf.values not in ([], ["yyyy"]):
+                columns[index] = _dates(column, leaf.values[0])
+            # KEEL's own files often stray from their declarations.
+            elif leaf.kind == "{" and not keel and (stray := set(column.tolist()) - {"?", *leaf.values}):
+                row = next(row for row, cell in enumerate(column) if cell in stray)
+                raise ValueError(f"line {numbers[row]}: {column[row]!r} is not declared for {leaf.name!r}")
+    names = distinct(cells.text(leaf.name) for leaf in leaves)
+    outputs = [name for _, line in header if line.lower().startswith("@output") for name in _values(line, _WORD)[1:]]
+    return Sheet(
+        where=str(path),
+        names=names,
+        named=True,
+        cells=columns,
+        lines=numbers,
+        outputs=tuple(name for name in outputs if name in names),
+        nominal=frozenset(name for name, leaf in zip(names, leaves, strict=True) if leaf.kind == "{"),
+        spelling=("separator", "decimal", "header") * keel,
+    )
+
+
+def read_series(path: Path) -> Sheet:
+    """A row is a series for each channel and then the class, between colons. Channels are laid end to end."""
+    with streams.reading(path, "a .ts file"), streams.text(path) as stream:
+        header, lines, count = _sections(path, stream)
+        flags = {" ".join(line.lower().split()[:2]) for _, line in header}
+        if "@targetlabel true" in flags:
+            raise InputError(f"{path} is for regression: it has a number to predict, and no classes")
+        rows, labels, first = [], [], None
+        for number, line in lines:
+            channels = re.sub(r"\([^()]*,([^(),]*)\)", r"\1", line).split(":")  # of (time,value), the value
+            labels += [channels.pop()] if "@classlabel true" in flags else []
+            lengths = [channel.count(",") + 1 for channel in channels]
+            check_size(str(path), count, sum(lengths))
+            if lengths != (first := first or lengths):
+                raise _unequal(number, "+".join(map(str, lengths)), "+".join(map(str, first)))
+            try:
+                rows.append(np.array(",".join(channels).replace("?", "nan").split(","), np.float64))
+            except ValueError as error:
+                raise ValueError(f"line {number}: {error}") from error
+    return matrix(str(path), np.array(rows), np.array(labels, object) if labels else None)
+
+
+def _sections(path: Path, stream: IO[str]) -> tuple[list[tuple[int, str]], Lines, int]:
+    """The declarations, the lines of data, and at most how many those are."""
+    count = streams.measure(path)
+    header: list[tuple[int, str]] = []
+    lines = ((number, line.strip()) for number, line in enumerate(stream, 1) if line.strip())
+    for number, line in lines:
+        if line.lower().startswith("@data"):
+            data = (line for line in lines if not line[1].startswith("%"))
+            if first := next(data, None):
+                return header, itertools.chain([first], data), max(1, count - len(header) - 1)
+        header.append((number, line))
+    raise ValueError("it has no rows below a line @data")
+
+
+def _unequal(number: int, found: object, first: object) -> ValueError:
+    return ValueError(f"its rows differ in length: line {number} has {found} values, not {first}; pad or resample them")
+
+
+def _attributes(header: Lines) -> list[Attribute]:
+    found = []
+    for number, line in header:
+        if line.lower().startswith("@end"):
+            break
+        if match := _ATTRIBUTE.match(line):
+            name, kind, rest = _unquoted(match[1]), match[2].lower(), match[3]
+            if kind not in (*_NUMERIC, "{", "string", "date", "relational"):
+                raise ValueError(f"line {number}: the type of {name!r} is {kind!r}, which is no number, text or date")
+            while kind == "{" and "}" not in rest and (more := next(header, None)):
+                rest += "\t" + more[1]
+            values = _values(rest, _WORD) + _values(rest, _PHRASE)
+            found.append(Attribute(name, kind, values, _attributes(header) if kind == "relational" else []))
+    return found
+
+
+def _row(number: int, line: str, attributes: list[Attribute]) -> tuple[list[Attribute], list[str]]:
+    """A line's values with their attributes. A relational attribute's rows are laid end to end."""
+    if line.startswith("{"):
+        row = [a.values[0] if a.kind == "{" else "0" if a.kind in _NUMERIC else "?" for a in attributes]
+        words = _values(line, _WORD)
+        if "}" not in words or words.index("}") % 2 == 0:
+            raise ValueError(f"line {number} is not a sparse row such as {{0 1.5, 3 yes}}")
+        for index, value in zip(words[1 : words.index("}") : 2], words[2::2], strict=False):
+            if not index.isdecimal() or int(index) >= len(row):
+                raise ValueError(f"line {number}: there is no attribute {index}")
+            row[int(index)] = value
+    else:
+        readings = (_values(re.sub(r"\{[\d.eE+\s-]+\}\s*$", "", line), token) for token in (_PHRASE, _WORD))  # a weight
+        if not (row := next((row for row in readings if len(row) == len(attributes)), [])):
+            raise ValueError(f"line {number} has {len(_values(line, _PHRASE))} values for {len(attributes)} attributes")
+    if not any(attribute.inner for attribute in attributes):
+        return attributes, row
+    parts = []
+    for a, value in zip(attributes, row, strict=True):
+        parts += [_row(number, inner, a.inner) for inner in value.splitlines()] if a.inner else [([a], [value])]
+    return [leaf for leaves, _ in parts for leaf in leaves], [value for _, values in parts for value in values]
+
+
+def _values(line: str, token: re.Pattern[str]) -> list[str]:
+    return [_unquoted(value) if value[0] in "'\"" else value for value in token.findall(line) if value[0] != "%"]
+
+
+def _unquoted(value: str) -> str:
+    if not re.fullmatch(_QUOTED, value):
+        return value
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), value[1:-1])
+
+
+def _dates(column: cells.Cells, pattern: str) -> cells.Cells:
+    """From a Java pattern to ISO 8601. Dates in a pattern that is not understood stay as they are written."""
+    import pandas as pd
+
+    form = re.sub("|".join(_DATE_FIELDS), lambda field: _DATE_FIELDS[field[0]], pattern).replace("'", "")
+    dates = pd.to_datetime(pd.Series(column), format=form, errors="coerce")
+    return np.where(dates.isna(), column, dates.dt.strftime("%Y-%m-%d %H:%M:%S"))

@@ -1,0 +1,164 @@
+"""Tables as people save them: text between separators, and workbooks."""
+
+import contextlib
+import csv
+import itertools
+import math
+import re
+import warnings
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from archsim.datasets import cells, layout, streams
+from archsim.datasets.layout import Line
+from archsim.datasets.source import Sheet, check_size, distinct, numbered
+from archsim.errors import InputError
+from archsim.schema.workload import Workload
+
+_HEAD_CHARACTERS = 2**19
+_HEAD_LINES = 20
+_HEAD_ROWS = 500
+_BLOCK_CELLS = 2**16
+_TOTALS = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
+_GROUPED = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}([,\s']\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}([.\s']\d{3})+(,\d*)?"),
+}
+
+
+def read_text(path: Path, workload: Workload, known: Collection[str] = ()) -> Sheet:
+    """Rows pass through the csv module, not pandas, which would pad a cut-off line with missing values."""
+    with streams.reading(path, "a table", csv.Error), streams.text(path) as lines:
+        count = streams.measure(path)
+        head = lines.readlines(_HEAD_CHARACTERS) + list(itertools.islice(lines, _HEAD_LINES))
+        if head and ("\0\0" in head[0] or head[0][1:4:2] == "\0\0"):
+            raise InputError(f"{path} is not UTF-8 text; save it as UTF-8")
+        check_size(str(path), 1, max([1, *(line.count(mark) for mark in ",;\t|" for line in head[:_HEAD_LINES])]))
+        bare = [re.sub(r"^# +(?=\w)", "", line) for line in head]  # as numpy.savetxt writes a header
+        mark = layout.separator(bare, workload)
+        rows = layout.fields(itertools.chain(head, lines), mark)
+        sheet = _table(str(path), list(layout.fields(bare, mark)), rows, count, mark, workload, known)
+    return replace(sheet, spelling=("separator", "decimal", "header"))
+
+
+def read_workbook(path: Path, workload: Workload, known: Collection[str] = ()) -> Sheet:
+    """Cells are streamed as text, so that a workbook reads as its CSV file does."""
+    import openpyxl
+
+    def written(cell: object) -> str:
+        return cells.text(cell).replace(".", workload.decimal or ".") if isinstance(cell, float) else cells.text(cell)
+
+    with (
+        streams.reading(path, "a workbook", LookupError, TypeError, SyntaxError),
+        warnings.catch_warnings(action="ignore"),  # of styles and charts
+        streams.opened(path) as stream,
+    ):
+        streams.check_bytes(path, sum(member.file_size for member in zipfile.ZipFile(stream).infolist()))
+        book, found = openpyxl.load_workbook(stream, read_only=True, data_only=True), []
+        for tab in (tab for tab in book.worksheets if tab.sheet_state == "visible"):
+            count = tab.max_row or 1
+            tab.reset_dimensions()  # some programs declare too few
+            rows = ((number, list(map(written, row))) for number, row in enumerate(tab.values, 1) if row)
+            filled = (line for line in rows if any(line[1]))
+            head = list(itertools.islice(filled, _HEAD_ROWS))
+            found.append(([i for _, row in head for i, cell in enumerate(row) if cell], tab.title, count, head, filled))
+        used, title, count, head, rest = max(found, key=lambda tab: len(tab[0]))
+        left, right = min(used, default=0), max(used, default=0) + 1
+        padded = (
+            (number, row[left:] + [""] * (right - max(left, len(row)))) for number, row in itertools.chain(head, rest)
+        )
+        head = [(number, row[: right - left]) for number, row in itertools.islice(padded, len(head))]
+        sheet = _table(str(path), head, itertools.chain(head, padded), count, "\t", workload, known)
+    chosen = [f"of the workbook's {len(found)} sheets, the fullest is read: {title!r}"] * (len(found) > 1)
+    return replace(sheet, spelling=("decimal", "header")).noting(*chosen)
+
+
+def _table(
+    where: str,
+    head: list[Line],
+    rows: Iterable[Line],
+    count: int,
+    mark: str,
+    workload: Workload,
+    known: Collection[str],
+) -> Sheet:
+    """`head` is the start of `rows`, which number about `count`. What a spreadsheet adds around them is left out."""
+    head = [(number, [field.strip() for field in row]) for number, row in head]
+    start, header, data = layout.find_data(where, head, workload.header, [*known, *filter(None, [workload.label])])
+    check_size(where, max(1, count - start), max(1, len(data) - 1))
+    skipped = [str(line[0]) for line in head[:start] if header is None or line[0] != head[start - 1][0]]
+    notes = [f"line {', '.join(skipped)} above the table is skipped"] * bool(skipped)
+    decimal = workload.decimal or ("." if mark == "," else layout.decimal(where, data))
+    notes += ["commas are read as decimal marks"] * (decimal == "," and not workload.decimal)
+    numeric = [layout.mostly_figures(column) and not any(map(cells.CODE.fullmatch, column)) for column in data]
+    whole = _whole(where, rows, head[start][0], header, len(data), mark)
+    lines, found = columns(where, whole, numeric, decimal, grouped=workload.decimal is not None)
+    first = cells.text(found[0][-1])
+    if _TOTALS.fullmatch(first) and len(lines) > 1 and not np.any(found[0][:-1] == found[0][-1]):
+        notes.append(f"line {lines[-1]} ({first}) is no sample, and is skipped")
+        lines, found = lines[:-1], [column[:-1] for column in found]
+    while len(found) > 1 and not (header and header[len(found) - 1]) and _is_empty(found[-1]):
+        found.pop()
+    names = distinct(map(cells.text, header[: len(found)])) if header else numbered(len(found))
+    return Sheet(where=where, names=names, named=bool(header), cells=found, lines=lines, notes=tuple(notes))
+
+
+def _is_empty(column: cells.Cells) -> bool:
+    return all(isinstance(cell, str) and not cell.strip() for cell in column)
+
+
+def _whole(
+    where: str, rows: Iterable[Line], first: int, header: list[str] | None, width: int, mark: str
+) -> Iterator[Line]:
+    """The rows from line `first` on, less any repeat of the header, which joining files leaves."""
+    previous = 0
+    for number, row in rows:
+        # A quoted field may span lines, but not lines that are rows themselves.
+        inside = (line for field in row for line in field.splitlines()[1:])
+        if number > previous + 1 and any(line.count(mark) == width - 1 for line in inside):
+            raise InputError(f"{where}: a quotation mark after line {previous} is not closed on its line")
+        previous = number
+        if number < first or row == header:
+            continue
+        if len(row) < width or any(field.strip() for field in row[width:]):
+            raise InputError(
+                f"{where}, line {number}: {len(row)} fields, but the other rows have {width}; "
+                f"it starts {mark.join(row)[:30]!r}"
+            )
+        yield number, row[:width]
+
+
+def columns(
+    where: str, rows: Iterator[Line], numeric: Sequence[bool], decimal: str = ".", *, grouped: bool = False
+) -> tuple[cells.Cells, list[cells.Cells]]:
+    """The rows' line numbers, and their columns. Thousands marks are trusted only if `grouped`."""
+
+    def parse(cell: str) -> float | str:
+        written = cell = cell.strip()
+        if grouped and _GROUPED[decimal].fullmatch(cell):
+            written = re.sub(rf"[^\d{decimal}+-]", "", cell)
+        if decimal == "," and "." in written and cells.NUMBER.fullmatch(written):
+            return f"{cell} (a point among decimal commas)"
+        written = written.replace(decimal, ".")
+        return math.nan if cell in cells.MISSING else float(written) if cells.NUMBER.fullmatch(written) else cell
+
+    def convert(column: cells.Cells, is_numeric: bool) -> cells.Cells:
+        if not is_numeric:
+            return cells.each(lambda cell: parse(cell) if "," in cell else cell, column)
+        if decimal == ".":
+            with contextlib.suppress(ValueError):
+                return column.astype(np.float64)
+        parsed = cells.each(parse, column)
+        return parsed if any(isinstance(cell, str) for cell in parsed) else parsed.astype(np.float64)
+
+    numbers: list[int] = []
+    blocks = []  # a number takes eight times the memory as text
+    while block := list(itertools.islice(rows, max(100, _BLOCK_CELLS // len(numeric)))):
+        numbers += (number for number, _ in block)
+        check_size(where, len(numbers), max(1, len(numeric) - 1))
+        blocks.append(list(map(convert, np.array([row for _, row in block], object).T, numeric)))
+    return np.array(numbers, np.int64), [np.concatenate(parts) for parts in zip(*blocks, strict=True)]
