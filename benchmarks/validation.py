@@ -1,6 +1,6 @@
 """Regenerates reports/validation.md.
 
-    python -m benchmarks.validation [cycles] [scale] [resources] [energy] [processors]
+    python -m benchmarks.validation [cycles] [scale] [resources] [ultrascale] [stages] [energy] [processors]
 
 With no part named it makes them all, which takes about an hour of one core. It needs Verilator and Yosys on the
 PATH, and ISOLET in the folder that ARCHSIM_DATA names.
@@ -17,7 +17,7 @@ from archsim.cosim import run, synth
 from archsim.evaluate import functional
 from archsim.fpga.run import select
 from archsim.hdl.verilog import verilog
-from benchmarks import sections, validation_energy
+from benchmarks import sections, validation_energy, validation_stages
 from benchmarks.random_designs import random_case
 
 REPORT = "validation.md"
@@ -64,11 +64,26 @@ HELD_OUT = [
     ("pamap2", "manihd", "inference", "accumulators=dsp window=11 feature_lanes=6 .projection_bits=32 .dim=700"),
 ]
 
+ULTRASCALE = [
+    ("digits", "lookhd", "inference", "encoder=table accumulators=dsp window=4 chunk_lanes=2"),
+    ("isolet", "lookhd", "inference", "encoder=direct accumulators=dsp window=2 chunk_lanes=3 .model_bits=15"),
+    ("ucihar", "lookhd", "inference", "encoder=folded chunk_lanes=3 .fold_bits=4"),
+    ("digits", "manihd", "retrain", "encodings=recompute multipliers=dsp window=4 feature_lanes=4 .dim=512"),
+]
 
-def _config(workload, algorithm, phase, keys):
+
+def _config(workload, algorithm, phase, keys, platform="kc705"):
     """A key that starts with a dot is the algorithm's; the others are the phase's hardware."""
     settings = (f"algorithm{word}" if word[0] == "." else f"hardware.{phase}.{word}" for word in keys.split())
-    return config.resolve(workload=workload, algorithm=algorithm, overrides=config.parse_settings(settings))
+    overrides = config.parse_settings(settings)
+    return config.resolve(workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
+
+
+def _synthesized(workload, algorithm, phase, keys, platform="kc705"):
+    """The model's resources, and Yosys's synthesis."""
+    resolved = _config(workload, algorithm, phase, keys, platform)
+    design = select(resolved, phase, functional.assumed(resolved.workload, resolved.algorithm).trace)
+    return design.resources, synth.synthesize(design.pipeline, verilog(design.pipeline))
 
 
 def _keys(keys):
@@ -142,10 +157,8 @@ full dimension. The test set has 1,559 rows. `archsim verify -w isolet -a lookhd
 def resources():
     rows, errors, delays, exact = [], {"lut": [], "ff": []}, [], 0
     for workload, algorithm, phase, keys in HELD_OUT:
-        resolved = _config(workload, algorithm, phase, keys)
-        design = select(resolved, phase, functional.assumed(resolved.workload, resolved.algorithm).trace)
-        found = synth.synthesize(design.pipeline, verilog(design.pipeline))
-        ours, theirs = design.resources, found.total
+        ours, found = _synthesized(workload, algorithm, phase, keys)
+        theirs = found.total
         row = [f"{algorithm} {phase}, {workload}: {_keys(keys)}"]
         for key, values in errors.items():
             values.append(getattr(ours, key) / getattr(theirs, key) - 1)
@@ -177,10 +190,42 @@ the whole flattened design, cells only, without routing.
     sections.replace(REPORT, "Resources", text)
 
 
+def ultrascale():
+    rows = []
+    for workload, algorithm, phase, keys in ULTRASCALE:
+        ours, found = _synthesized(workload, algorithm, phase, keys, "zcu104")
+        row = [f"{algorithm} {phase}, {workload}: {_keys(keys)}"]
+        for key in ("lut", "ff"):
+            total, beside = getattr(found.total, key), getattr(found.beside_dsps, key)
+            row += [f"{total:,}", f"{beside:,}", f"{getattr(ours, key) / (total - beside) - 1:+.1%}"]
+        rows.append(
+            row + [f"{getattr(ours, key):g} / {getattr(found.total, key):g}" for key in ("lutram", "dsp", "bram36")]
+        )
+    columns = ["Design"]
+    columns += [name for key in ("LUT", "FF") for name in (f"{key}, Yosys", "Beside DSPs", "Error on the rest")]
+    columns += [f"{key}, model / Yosys" for key in ("LUT as memory", "DSP", "BRAM36")]
+    text = f"""Made by `python -m benchmarks.validation ultrascale`, for the ZCU104, with `synth_xilinx -family xcup`.
+
+The DSP48E2 has registers and an accumulator of its own, and the model counts them as inside it. Yosys 0.69 cannot pack
+them there, and builds them from LUTs and flip-flops. Those are shown as "beside DSPs", and the model's error is taken
+on the rest. Nothing here checks that they fit inside the DSP48E2. Yosys also builds distributed RAM in other
+shapes than the model does.
+
+{sections.table(columns, rows)}"""
+    sections.replace(REPORT, "Resources on UltraScale+", text)
+
+
+def stages():
+    validation_stages.record()
+    sections.replace(REPORT, "Resources, stage by stage", validation_stages.section())
+
+
 PARTS = {
     "cycles": cycles,
     "scale": scale,
     "resources": resources,
+    "ultrascale": ultrascale,
+    "stages": stages,
     "energy": lambda: sections.replace(REPORT, "FPGA energy", validation_energy.section()),
     "processors": lambda: importlib.import_module("benchmarks.processors.__main__").main(),
 }

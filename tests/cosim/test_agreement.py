@@ -5,11 +5,14 @@ import shutil
 
 import pytest
 
+from archsim import config
 from archsim.cosim import run
 from archsim.design.encode import Encode
+from archsim.design.fabrics import fabrics
 from archsim.design.search import Search
 from archsim.fpga import schedule
-from benchmarks.random_designs import random_case
+from archsim.schema.fabric import Fabric
+from benchmarks.random_designs import random_case, write_rows
 
 needs_verilator = pytest.mark.skipif(not shutil.which("verilator"), reason="Verilator is not on the PATH")
 
@@ -27,10 +30,75 @@ def test_amaranths_simulator_agrees(families, seed, tmp_path):
     assert min(checked.transfers, checked.values) > 0
 
 
+def made_up_fabric(monkeypatch, read_cycles, dsp_cycles):
+    """It has four-input LUTs, other latencies, and tiles so small that most memories span several rows."""
+    tables = fabrics()["7series"].model_dump() | {"lut_inputs": 4}
+    tables["lutram"] |= {"shapes": [[4, 4]]}
+    tables["block_ram"] |= {"one_reader": [[8, 16]], "two_readers": [[16, 8]], "load_bits": 32}
+    tables["block_ram"] |= {"read_cycles": read_cycles}
+    tables["dsp"] |= {"a_bits": 18, "cycles": dsp_cycles}
+    monkeypatch.setitem(fabrics(), "7series", Fabric.model_validate(tables))
+
+
 @needs_verilator
-@pytest.mark.parametrize(("families", "seed"), [(LEVELS, 16), (("manihd",), 0)])
-def test_verilator_agrees(families, seed, tmp_path):
-    assert run.check(random_case(seed, tmp_path, families), "verilator").ok
+def test_verilator_agrees(tmp_path):
+    assert run.check(random_case(16, tmp_path, LEVELS), "verilator").ok
+
+
+@needs_verilator
+def test_the_load_bus_fills_several_rows_of_block_ram(tmp_path, monkeypatch):
+    """Only Verilator's bench uses the bus. Amaranth's simulator starts with its memories filled."""
+    made_up_fabric(monkeypatch, read_cycles=2, dsp_cycles=3)
+    case = random_case(0, tmp_path, ("manihd",))
+    (project,) = (stage for stage in case.pipeline.stages if stage.name == "project")
+    assert max(ram.tiling(case.pipeline.fabric).rows for ram in project.memories.values()) > 1
+    assert run.check(case, "verilator").ok
+
+
+def lookhd_case(folder, phase, algorithm, hardware, features=9, platform="kc705"):
+    keys = {f"algorithm.{key}": value for key, value in (algorithm | {"epochs": 0}).items()}
+    keys |= {f"hardware.{phase}.{key}": value for key, value in hardware.items()}
+    rows = write_rows(folder / "rows.npz", features, classes=2, seed=0)
+    _, (case,) = run.prepare(config.resolve(workload=rows, platform=platform, overrides=keys), [phase], 3)
+    return case
+
+
+TABLE = {"encoder": "table", "table_memory": "bram"}
+
+
+@pytest.mark.parametrize(("dim", "window", "lanes", "rows"), [(40, 3, 2, 2), (120, 12, 1, 5)])
+def test_a_table_over_several_rows_of_block_ram(dim, window, lanes, rows, tmp_path):
+    """Two lanes share each tile in the first design. Five rows take two levels of multiplexers."""
+    hardware = TABLE | {"window": window, "chunk_lanes": lanes}
+    case = lookhd_case(tmp_path, "inference", {"dim": dim, "chunk": 4}, hardware)
+    assert case.pipeline[Encode].memories["table"].tiling(case.pipeline.fabric).rows == rows
+    assert run.check(case, "amaranth").ok
+
+
+def test_counters_that_are_written_over_several_rows_of_block_ram(tmp_path):
+    hardware = {"trainer": "sparse-counters", "encode_window": 2, "chunk_lanes": 1}
+    case = lookhd_case(tmp_path, "train", {"dim": 2, "chunk": 5}, hardware, features=45)
+    (count,) = (stage for stage in case.pipeline.stages if stage.name == "count")
+    assert count.counters.tiling(case.pipeline.fabric).rows == 3
+    assert run.check(case, "amaranth").ok
+
+
+def test_products_that_fill_the_dsp48e2(tmp_path):
+    hardware = {"encoder": "direct", "chunk_lanes": 1, "window": 2, "accumulators": "dsp"}
+    case = lookhd_case(tmp_path, "inference", {"dim": 2, "model_bits": 16}, hardware, features=300, platform="zcu104")
+    assert (case.pipeline[Search].path.product_bits, case.pipeline[Search].shares_products) == (27, True)
+    assert run.check(case, "amaranth").ok
+
+
+@pytest.mark.parametrize(
+    ("families", "seed", "read_cycles", "dsp_cycles"),
+    [(LEVELS, 18, 1, 2), (LEVELS, 28, 3, 4), (LEVELS, 34, 1, 2), (("manihd",), 23, 1, 2), (("manihd",), 42, 3, 4)],
+)
+def test_model_and_rtl_both_follow_a_made_up_fabric(families, seed, read_cycles, dsp_cycles, tmp_path, monkeypatch):
+    made_up_fabric(monkeypatch, read_cycles, dsp_cycles)
+    case = random_case(seed, tmp_path, families)
+    assert case.pipeline.fabric.lut_inputs == 4
+    assert run.check(case, "amaranth").ok
 
 
 @pytest.mark.parametrize("kind", [Encode, Search])

@@ -1,0 +1,50 @@
+"""The model's resources against Yosys's recorded counts. `python -m benchmarks.validation stages` records them."""
+
+import pytest
+
+from benchmarks.validation_stages import DESIGNS, modelled, recorded
+
+RECORDED = recorded()
+
+# By how many LUTs a stage may differ: a share of Yosys's count, and some for control. Each is just above today's error.
+LUTS = {
+    **dict.fromkeys(("input", "output", "gather", "regather", "fold", "bundle", "update"), (0.01, 3)),
+    **dict.fromkeys(("project", "reduce", "search"), (0.025, 4)),
+    "quantize": (0.06, 2),
+    "encode": (0.03, 12),
+    "fetch": (0.07, 10),
+    "count": (0.05, 7),
+    "weigh": (0.05, 9),
+}
+# In the other stages, flip-flops are exact.
+FLIP_FLOPS = dict.fromkeys(("encode", "project", "reduce", "search", "update"), (0.01, 4))
+TOLERANCES = {"lut": LUTS, "ff": FLIP_FLOPS}
+
+
+def known_excess(design, stage):
+    """What the model is known to count beyond Yosys, as reports/validation.md explains."""
+    if design["config"]["hardware"][design["phase"]]["fifo_depth"] == 70:
+        queues = {"input": 48, "search": 16, "output": 4}
+        return dict.fromkeys(("lut", "lutram"), queues.get(stage, 0))
+    if stage == "project" and design["config"]["algorithm"]["projection_bits"] == 4:
+        return {"lut": 9 * 32, "ff": 9 * 4}  # for each of its 9 lanes
+    return {}
+
+
+@pytest.mark.parametrize("design", RECORDED, ids=lambda d: f"{d['config']['algorithm']['name']}-{d['phase']}-")
+def test_every_stage_is_near_yosys(design):
+    stages, misses = modelled(design), []
+    assert stages.keys() <= design["yosys"].keys()
+    for stage, counts in design["yosys"].items():
+        for key, theirs in counts.items():
+            # The model has no resources for a stage that only joins wires.
+            ours = stages[stage][key] if stage in stages else 0
+            share, slack = TOLERANCES.get(key, {}).get(stage, (0, 0))
+            if abs(ours - known_excess(design, stage).get(key, 0) - theirs) > share * theirs + slack:
+                misses.append(f"{stage} has {ours} {key}, and Yosys {theirs}")
+    assert misses == []
+
+
+def test_every_design_and_stage_is_recorded():
+    assert [(d["config"]["algorithm"]["name"], d["phase"]) for d in RECORDED] == [design[:2] for design in DESIGNS]
+    assert {stage for design in RECORDED for stage in design["yosys"]} == {*LUTS, "dram"}
