@@ -112,7 +112,7 @@ def _sheet(where: str, names: Mapping[str, str], shapes: Shapes, fetch: Fetch, w
         for short, name in fitting.items()
         if name != y and max(shapes[name]) == rows
     }
-    sheet = replace(sheet, extras=extras, notes=tuple(notes))
+    sheet = replace(sheet, extras=extras, notes=tuple(notes), heeds=("label",))
     return sheet if labels is None else with_labels(sheet, labels)
 
 

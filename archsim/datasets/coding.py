@@ -46,6 +46,12 @@ def extract(
     return Values(x, {name: cells.each(cells.word, sheet.columns[names[name]]) for name in text})
 
 
+def marked(sheet: Sheet, classes: Collection[str], names: Mapping[str, str] | None = None) -> NDArray[np.object_]:
+    """For each row, the name of its one column among `classes` that holds 1, or else ""."""
+    marks = extract(sheet, classes, (), names).x == 1
+    return np.where(marks.sum(axis=1) == 1, np.array(classes, object)[marks.argmax(axis=1)], "")
+
+
 def _numbers(sheet: Sheet, name: str) -> cells.Cells:
     content = sheet.columns[name]
     if cells.is_numeric(content):

@@ -66,7 +66,7 @@ def read_arff(path: Path, *, keel: bool) -> Sheet:
         lines=numbers,
         outputs=tuple(name for name in outputs if name in names),
         nominal=frozenset(name for name, leaf in zip(names, leaves, strict=True) if leaf.kind == "{"),
-        spelling=("separator", "decimal", "header") * keel,
+        heeds=("separator", "decimal", "header") * keel,
     )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from archsim.datasets import memory, named, prepare, readers
 from archsim.datasets.named import where_to_put
-from archsim.datasets.source import Sheet, Source, matrix
+from archsim.datasets.source import Source, matrix
 from archsim.errors import InputError
 from archsim.schema.workload import IN_MEMORY, PATH_KEYS, Dataset, MemoryWorkload, Periods, Shape, Workload
 
@@ -34,7 +34,8 @@ def load_periods(workload: Workload) -> Periods:
         if getattr(workload, key):
             raise InputError(f"workload.{key} would change nothing, as rows are divided by period")
     sheet, test = _read(workload, path)
-    name = workload.period or _named_like_period(sheet)
+    found = "period" if "period" in sheet.extras else next(filter(None, map(sheet.find, _PERIOD_NAMES)), None)
+    name = workload.period or found
     if test is not None or name is None:
         raise InputError(
             f"{workload.name} has no periods: give an .npz with x, y and period, or a table and workload.period=COLUMN"
@@ -92,14 +93,6 @@ def _read(workload: Workload, path: Path | None) -> Source:
         raise InputError(f"workload.labels_path goes with a file, which {workload.name} is not")
     if isinstance(workload, MemoryWorkload):
         return readers.completed(memory.read(workload.held.data, workload), workload)
-    if workload.label:
-        raise InputError("workload.label would change nothing, as digits comes with its labels")
     from sklearn.datasets import load_digits
 
     return readers.completed(Source(matrix("digits", *load_digits(return_X_y=True))), workload)
-
-
-def _named_like_period(sheet: Sheet) -> str | None:
-    if "period" in sheet.extras:
-        return "period"
-    return next(filter(None, map(sheet.find, _PERIOD_NAMES)), None)

@@ -24,8 +24,6 @@ def read(data: Any, workload: Workload) -> Source:
         return Source(sheet(data[0], where="the training data"), sheet(data[1], where="the test data"))
     if len(data) not in (2, 4):
         raise InputError(f"a workload in memory is {_FORMS}")
-    if workload.label:
-        raise InputError("workload.label would change nothing, as the labels were passed apart")
     if len(data) == 2:
         return Source(sheet(*data))
     if getattr(data[2], "ndim", 2) < 2:

@@ -70,7 +70,7 @@ def recode(sheet: Sheet, code: Coding, workload: Workload, classes: Sequence[str
     label = names.get(code.label or "")
     if sheet.labels is None and label is None:
         if code.label is None and all(name in names and name not in code.numbers for name in classes):
-            return values, _marked(sheet, classes, names)
+            return values, coding.marked(sheet, classes, names)
         if not (label := roles.named_like_label(sheet, set(names.values()))):
             return values, None
     labels = _label_names(sheet, label, _is_verbatim(code.columns, code.label, workload))
@@ -78,16 +78,12 @@ def recode(sheet: Sheet, code: Coding, workload: Workload, classes: Sequence[str
     return values, cells.each(lambda name: spelt.get(name) or spelt.get(name.casefold(), name), labels)
 
 
-def _marked(sheet: Sheet, classes: Sequence[str], names: dict[str, str] | None = None) -> Names:
-    """Labels from one-hot columns, each named after its class."""
-    marks = coding.extract(sheet, classes, (), names).x == 1
-    return np.where(marks.sum(axis=1) == 1, np.array(classes, object)[marks.argmax(axis=1)], "")
-
-
 def _labelled(sheet: Sheet, workload: Workload) -> tuple[roles.Roles, Values, Names]:
     assigned = roles.assign(sheet, workload)
     verbatim = _is_verbatim(sheet.names, assigned.label, workload)
-    labels = _marked(sheet, assigned.one_hot) if assigned.one_hot else _label_names(sheet, assigned.label, verbatim)
+    labels = (
+        coding.marked(sheet, assigned.one_hot) if assigned.one_hot else _label_names(sheet, assigned.label, verbatim)
+    )
     switches = {name.lower(): name for name in sorted(set(labels.tolist())) if name.lower() in ("true", "false")}
     if switches and not verbatim:
         labels = cells.each(lambda name: switches.get(name.lower(), name), labels)

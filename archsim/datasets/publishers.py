@@ -49,14 +49,12 @@ def _extrasensory(table: Sheet, workload: Workload) -> Sheet:
         chosen = roles.column(table, workload.label, "label")
         labels, what = table.columns[chosen], f"column {chosen!r}"
     else:
-        marks = coding.extract(table, _PHONE_POSITIONS).x == 1
-        positions = np.array([name.removeprefix("label:") for name in _PHONE_POSITIONS], object)
-        labels = np.where(marks.sum(axis=1) == 1, positions[marks.argmax(axis=1)], "")
+        labels = cells.each(lambda name: name.removeprefix("label:"), coding.marked(table, _PHONE_POSITIONS))
         what = "the phone's position, where exactly one is marked"
     names = [name for name in table.names if name != "timestamp" and not name.startswith("label")]
     note = f"read as ExtraSensory: the label is {what}; timestamp and the other label columns are dropped"
     extras = {name: table.columns[name] for name in table.names if name == "timestamp"}
-    return replace(_features(table, names, labels, note), extras=extras)
+    return replace(_features(table, names, labels, note), extras=extras, heeds=(*table.heeds, "label"))
 
 
 def is_ucihar(path: Path) -> bool:
@@ -108,4 +106,4 @@ def joined(where: str, sheets: dict[str, Sheet], extra: str) -> Sheet:
     extras = {name: np.concatenate([part.extras[name] for part in parts]) for name in first.extras}
     extras[extra] = np.repeat(np.array(list(sheets), object), [len(part) for part in parts])
     x, y = np.concatenate(xs), np.concatenate(labels)
-    return replace(first, where=where, cells=x.T, labels=y, extras=extras, lines=None, spelling=())
+    return replace(first, where=where, cells=x.T, labels=y, extras=extras, lines=None, heeds=("label",))

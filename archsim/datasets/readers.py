@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from archsim.datasets import arrays, cells, declared, formats, memory, publishers, streams, tables
-from archsim.datasets.source import Sheet, Source, check_size, matrix, some, with_labels
+from archsim.datasets.source import Source, check_size, matrix, some, with_labels
 from archsim.errors import InputError
 from archsim.schema.workload import Workload
 
@@ -17,6 +17,8 @@ _TRAIN = re.compile(r"train|1\+2\+3\+4")
 _TEST = re.compile(r"test|t10k|isolet5")
 _LABELLED = {".choir_dat": formats.read_choir, ".ts": declared.read_series}
 _LABELLED |= dict.fromkeys((".libsvm", ".svm", ".svmlight"), formats.read_libsvm)
+_UNHEEDED = dict.fromkeys(("separator", "decimal", "header"), "is not one text table")
+_UNHEEDED["label"] = "has its labels apart from its columns"
 _SNIFFED_LINES = 20
 _BARE = Workload(name="")
 
@@ -40,9 +42,10 @@ def completed(source: Source, workload: Workload) -> Source:
         test = other.train if other.test is None else other.test
         if workload.path and Path(workload.path).samefile(workload.test_path):
             test = test.noting("the test file is the training file, so test accuracy says nothing of new rows")
-    for key in ("separator", "decimal", "header"):
-        if getattr(workload, key) is not None and key not in train.spelling + (test.spelling if test else ()):
-            raise InputError(f"workload.{key} would change nothing, as {train.where} is not one text table")
+    heeded = {*train.heeds, *(test.heeds if test else ()), *["label"] * (train.labels is None)}
+    for key, why in _UNHEEDED.items():
+        if getattr(workload, key) is not None and key not in heeded:
+            raise InputError(f"workload.{key} would change nothing, as {train.where} {why}")
     return Source(train, test)
 
 
@@ -54,8 +57,6 @@ def read_file(path: Path, workload: Workload, labels: str | None = None, known: 
     if labels and train.labels is not None:
         raise InputError(f"{path} holds its own labels, so {labels} would not be used")
     if train.labels is None and (second := Path(labels) if labels else _labels_beside(path, workload)):
-        if workload.label:
-            raise InputError(f"workload.label would change nothing, as the labels are those of {second}")
         train = with_labels(train, _vector(second, len(train))).noting(f"the labels are those of {second.name}")
     if publishers.is_ucihar(path):
         subjects = path.with_name(path.name.replace("X_", "subject_"))
@@ -85,14 +86,14 @@ def _by_format(path: Path, workload: Workload, known: Collection[str]) -> Source
     if suffix in (".xlsx", ".xlsm"):
         return Source(tables.read_workbook(path, workload, known))
     if suffix in _LABELLED:
-        return Source(_own_labels(_LABELLED[suffix](path), workload))
+        return Source(_LABELLED[suffix](path))
     with streams.reading(path, "a table"), streams.opened(path) as stream:
         lines = [stream.readline(2**20).removeprefix(BOM_UTF8).strip() for _ in range(_SNIFFED_LINES)]
     head = [line for line in lines if line and not line.startswith((b"#", b"%"))]
     if suffix == ".arff" or (head and head[0].lower().startswith(b"@relation")):
         return Source(declared.read_arff(path, keel=suffix != ".arff"))
     if formats.is_libsvm(head):
-        return Source(_own_labels(formats.read_libsvm(path), workload))
+        return Source(formats.read_libsvm(path))
     return Source(publishers.interpret(tables.read_text(path, workload, known), path, workload))
 
 
@@ -102,12 +103,6 @@ def _array(path: Path) -> cells.Cells:
 
 def _is_idx(path: Path) -> bool:
     return _IDX.search(streams.inner_name(path)) is not None
-
-
-def _own_labels(sheet: Sheet, workload: Workload) -> Sheet:
-    if workload.label and workload.path == sheet.where:
-        raise InputError(f"workload.label would change nothing, as the format of {sheet.where} fixes its labels")
-    return sheet
 
 
 def _labels_beside(path: Path, workload: Workload) -> Path | None:
@@ -123,16 +118,19 @@ def _vector(path: Path, rows: int) -> cells.Cells:
         raise InputError(f"no file of labels at {path}")
     if _is_idx(path) or path.suffix.lower() == ".npy":
         return _array(path)
-    with streams.reading(path, "a list of labels"), streams.text(path) as stream:
-        check_size(str(path), max(1, streams.measure(path) - 1), 1)
-        lines = [line.strip() for line in stream if line.strip()]
-    if lines and all(re.search("[,;\t]", line) for line in lines):
+    if path.suffix.lower() in (".xlsx", ".parquet"):
+        table = _by_format(path, _BARE, ()).train
+    else:
+        with streams.reading(path, "a list of labels"), streams.text(path) as stream:
+            check_size(str(path), max(1, streams.measure(path) - 1), 1)
+            lines = [line.strip() for line in stream if line.strip()]
+        if not (lines and all(re.search("[,;\t]", line) for line in lines)):
+            is_header = len(lines) == rows + 1 and lines[0] not in lines[1:]
+            return cells.as_column([line.strip('"') for line in lines[is_header:]])
         table = tables.read_text(path, _BARE)
-        if len(table.names) > 2 or (len(table.names) == 2 and len(set(table.cells[0].tolist())) < len(table)):
-            raise InputError(f"{path} has {len(table.names)} columns; a file of labels has one, after any row numbers")
-        return table.cells[-1]
-    is_header = len(lines) == rows + 1 and lines[0] not in lines[1:]
-    return cells.as_column([line.strip('"') for line in lines[is_header:]])
+    if len(table.names) > 2 or (len(table.names) == 2 and len(set(table.cells[0].tolist())) < len(table)):
+        raise InputError(f"{path} has {len(table.names)} columns; a file of labels has one, after any row numbers")
+    return table.cells[-1]
 
 
 def _folder(path: Path, workload: Workload) -> Source:
@@ -143,10 +141,14 @@ def _folder(path: Path, workload: Workload) -> Source:
         return Source(read_file(har, workload).train, read_file(test, workload).train if test.is_file() else None)
     for pattern in ("Protocol/subject1??.dat", "subject1??.dat", "*.features_labels.csv*"):
         if people := _within(path, pattern):
-            return publishers.by_subject(str(path), {p.name.split(".")[0]: _one(p, workload) for p in people})
+            return publishers.by_subject(
+                str(path), {p.name.split(".")[0]: read_file(p, workload).train for p in people}
+            )
     if batches := {p.stem.removeprefix("batch"): p for p in _within(path, "batch[0-9]*.dat")}:
         ordered = sorted(batches, key=lambda number: (len(number), number))
-        return Source(publishers.joined(str(path), {n: _one(batches[n], workload) for n in ordered}, "period"))
+        return Source(
+            publishers.joined(str(path), {n: read_file(batches[n], workload).train for n in ordered}, "period")
+        )
     return _pair(path, workload)
 
 
@@ -164,10 +166,6 @@ def _data_files(folder: Path) -> dict[str, Path]:
     return {name: path for name, path in sorted(found.items()) if not _NOT_DATA.search(name)}
 
 
-def _one(path: Path, workload: Workload) -> Sheet:
-    return read_file(path, workload).train
-
-
 def _pair(folder: Path, workload: Workload) -> Source:
     """The folder's one data file, or its one for training and its one for testing."""
     found = _data_files(folder)
@@ -177,5 +175,5 @@ def _pair(folder: Path, workload: Workload) -> Source:
     if len(train) != 1 or len(test) != 1 or train == test:
         listed = some(path.name for path in found.values()) or "no data files"
         raise InputError(f"{folder} holds {listed}; give one file, or a folder with one train and one test file")
-    first = _one(train[0], workload).noting(f"trained on {train[0].name} and tested on {test[0].name}")
+    first = read_file(train[0], workload).train.noting(f"trained on {train[0].name} and tested on {test[0].name}")
     return Source(first, read_file(test[0], workload, known=first.names if first.named else ()).train)

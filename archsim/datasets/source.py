@@ -1,5 +1,6 @@
 """Rows as a file holds them, before any column is given a role."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -35,8 +36,8 @@ class Sheet:
     """Further values for each row, such as its subject. They are never features."""
     lines: NDArray[np.int64] | None = None
     """Each row's line in a text file."""
-    spelling: tuple[str, ...] = ()
-    """Those of the keys `separator`, `decimal` and `header` that the format heeds."""
+    heeds: tuple[str, ...] = ()
+    """The `workload` keys that the reader took into account."""
     notes: tuple[str, ...] = ()
 
     @cached_property
@@ -66,11 +67,9 @@ class Sheet:
         return name if name in self.columns else self._by_plain_name.get(plain(name))
 
     @cached_property
-    def _by_plain_name(self) -> dict[str, str | None]:
-        found: dict[str, str | None] = {}
-        for name in self.names:
-            found[plain(name)] = None if plain(name) in found else name
-        return found
+    def _by_plain_name(self) -> dict[str, str]:
+        counts = Counter(map(plain, self.names))
+        return {plain(name): name for name in self.names if counts[plain(name)] == 1}
 
 
 class Source(NamedTuple):

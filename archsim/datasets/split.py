@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,15 +17,8 @@ HoldOut = Callable[[Index, float], tuple[Index, Index]]
 """Divides rows into those kept, shuffled, and about the given share held out."""
 
 
-class Split(NamedTuple):
-    train: Index
-    validation: Index
-    test: Index
-    """Empty when the test rows come apart."""
-
-
-def split(sheet: Sheet, rows: Index, y: Index, workload: Workload, seed: int, test_given: bool) -> Split:
-    """Divide `rows` of the sheet, whose classes are `y[rows]`. Validation rows come out of the training rows."""
+def split(sheet: Sheet, rows: Index, y: Index, workload: Workload, seed: int, test_given: bool) -> tuple[Index, ...]:
+    """The training, validation and test rows among `rows`, whose classes are `y[rows]`. None test if `test_given`."""
     rng = np.random.default_rng(seed)
     hold_out, unit = _method(sheet, rows, y, workload, rng)
     train, test = (rows, rows[:0]) if test_given else hold_out(rows, workload.test_share)
@@ -35,7 +28,7 @@ def split(sheet: Sheet, rows: Index, y: Index, workload: Workload, seed: int, te
         validation, test = np.split(test, [max(1, len(test) // 3)])
     if not len(validation) or not (test_given or len(test)):
         raise InputError(f"{sheet.where} has too few {unit} to keep training, validation and test rows apart")
-    return Split(train, validation, test)
+    return train, validation, test
 
 
 def _method(sheet: Sheet, rows: Index, y: Index, workload: Workload, rng: np.random.Generator) -> tuple[HoldOut, str]:

@@ -42,7 +42,7 @@ def read_text(path: Path, workload: Workload, known: Collection[str] = ()) -> Sh
         mark = layout.separator(bare, workload)
         rows = layout.fields(itertools.chain(head, lines), mark)
         sheet = _table(str(path), list(layout.fields(bare, mark)), rows, count, mark, workload, known)
-    return replace(sheet, spelling=("separator", "decimal", "header"))
+    return replace(sheet, heeds=("separator", "decimal", "header"))
 
 
 def read_workbook(path: Path, workload: Workload, known: Collection[str] = ()) -> Sheet:
@@ -74,7 +74,7 @@ def read_workbook(path: Path, workload: Workload, known: Collection[str] = ()) -
         head = [(number, row[: right - left]) for number, row in itertools.islice(padded, len(head))]
         sheet = _table(str(path), head, itertools.chain(head, padded), count, "\t", workload, known)
     chosen = [f"of the workbook's {len(found)} sheets, the fullest is read: {title!r}"] * (len(found) > 1)
-    return replace(sheet, spelling=("decimal", "header")).noting(*chosen)
+    return replace(sheet, heeds=("decimal", "header")).noting(*chosen)
 
 
 def _table(

@@ -100,3 +100,10 @@ def test_parquet_names_its_extra(read, write, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(InputError, match=r"archsim\[parquet\]"):
         read(write(b"PAR1", "d.parquet"))
+
+
+def test_labels_in_a_second_workbook(read, rows, tmp_path):
+    frame = pd.DataFrame(ROWS, columns=HEADER)
+    frame[HEADER[:2]].to_excel(tmp_path / "X.xlsx", index=False)
+    frame.kind.to_excel(tmp_path / "y.xlsx", index=False)
+    assert rows(read(tmp_path / "X.xlsx")) == ROWS
