@@ -49,7 +49,8 @@ def reading(path: Path, kind: str, *more: type[Exception]) -> Iterator[None]:
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
     except _DAMAGE + more as error:
-        raise InputError(f"cannot read {path} as {kind}: {getattr(error, 'strerror', None) or error}") from error
+        cause = str(getattr(error, "strerror", None) or error).partition("\n")[0]
+        raise InputError(f"cannot read {path} as {kind}: {cause}") from error
 
 
 def opened(path: Path) -> IO[bytes]:

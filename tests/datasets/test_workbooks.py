@@ -96,6 +96,11 @@ def test_a_file_that_was_cut_short(read, saved):
         read(saved)
 
 
+def test_a_librarys_long_complaint_becomes_one_line(tmp_path):
+    with pytest.raises(InputError, match=r"as a workbook: bad style\Z"), streams.reading(tmp_path, "a workbook"):
+        raise ValueError("bad style\nPlease see the exception for more details.")
+
+
 def test_parquet_names_its_extra(read, write, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(InputError, match=r"archsim\[parquet\]"):
