@@ -1,9 +1,12 @@
 import hashlib
+import re
+import shutil
 
 import pytest
 
 from archsim.config import resolve
 from archsim.evaluate import functional
+from archsim.explorer import digests
 from archsim.explorer.digests import TRAINING_REVISION
 
 MODELS = {
@@ -21,3 +24,49 @@ def test_a_change_to_training_raises_the_revision(preset):
     config = resolve(algorithm=preset, overrides=keys)
     master = functional.run(config.workload, config.algorithm).trained.model.memory.master
     assert hashlib.sha256(repr(master.tolist()).encode()).hexdigest()[:12] == MODELS[TRAINING_REVISION][preset]
+
+
+@pytest.fixture(scope="module")
+def copied(tmp_path_factory):
+    root, skipped = tmp_path_factory.mktemp("sources"), shutil.ignore_patterns("__pycache__")
+    return {name: shutil.copytree(at, root / name, ignore=skipped) for name, at in digests.source_folders().items()}
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("archsim/arith.py", True),
+        ("archsim/schema/platform.py", True),
+        ("archsim/explorer/trial_job.py", True),
+        ("archsim/a_new_package/cli/table.csv", True),
+        ("platforms/fabrics/7series.toml", True),
+        ("archsim/cli/front.py", False),
+        ("archsim/schema/__pycache__/platform.pyc", False),
+        ("archsim/schema/.platform.py.swp", False),
+    ],
+)
+def test_the_key_of_stored_costs_follows_every_source_that_can_change_one(copied, name, counts):
+    before, path = digests.sources(copied), copied["archsim"].parent / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
+        file.write("# edited\n")
+    assert (digests.sources(copied) != before) is counts
+
+
+def test_the_key_is_the_same_wherever_and_however_the_sources_are_installed(tmp_path):
+    folders = digests.source_folders()
+    wheel = {"archsim": shutil.copytree(folders.pop("archsim"), tmp_path / "archsim")}
+    wheel |= {name: shutil.copytree(at, tmp_path / "archsim/data" / name) for name, at in folders.items()}
+    arith = tmp_path / "archsim/arith.py"
+    arith.write_bytes(arith.read_bytes().replace(b"\n", b"\r\n"))
+    assert digests.sources(wheel) == digests.costing_code()
+
+
+def test_no_code_that_makes_a_cost_uses_a_package_that_the_key_leaves_out():
+    root, names = digests.source_folders()["archsim"], "|".join(digests.CANNOT_CHANGE_A_COST)
+    uses = re.compile(rf"^\s*(from|import) archsim(\.| import .*\b)({names})\b", re.M)
+    # These import them to offer the public names, and to format the papers' report.
+    above = {*digests.CANNOT_CHANGE_A_COST, "__init__.py", "__main__.py", "papers"}
+    users = {path.relative_to(root).parts[0] for path in root.rglob("*.py") if uses.search(path.read_text("utf-8"))}
+    assert "api" in users
+    assert users <= above
