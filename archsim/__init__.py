@@ -20,9 +20,11 @@ if TYPE_CHECKING:
     from archsim.api.rtl import rtl
     from archsim.api.simulate import simulate
     from archsim.api.verify import verify
+    from archsim.explorer.front_sampler import FrontSampler
     from archsim.schema.result import Result
 
 __all__ = [
+    "FrontSampler",
     "InputError",
     "LookHDClassifier",
     "ManiHDClassifier",
@@ -40,6 +42,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "FrontSampler": "archsim.explorer.front_sampler",
     "Result": "archsim.schema.result",
     "LookHDClassifier": "archsim.api.estimators",
     "ManiHDClassifier": "archsim.api.estimators",

@@ -5,11 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from optuna.samplers import BaseSampler
+
 from archsim import catalog, files
 from archsim.config import DATA_HINT
 from archsim.errors import InputError
 from archsim.evaluate import store as runs
-from archsim.explorer import ledger, study_file, study_folder
+from archsim.explorer import ledger, samplers, study_file, study_folder
 from archsim.explorer.exploration import Means, run
 from archsim.explorer.plan import Plan, plan
 from archsim.export.formats import STUDY_FILES, UTILIZATION_FILES
@@ -30,6 +32,7 @@ def explore(
     platform: Names = None,
     overrides: Mapping[str, Any] | None = None,
     trials: int | None = None,
+    sampler: str | BaseSampler = samplers.DEFAULT,
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -41,7 +44,10 @@ def explore(
     """Search a study's space for its Pareto front.
 
     `study` is a built-in name or a TOML file. `workload`, `algorithm`, `platform` and `trials` replace
-    its own, and `overrides` maps dotted keys to a value, a list or a range. `seed` steers the search.
+    its own, and `overrides` maps dotted keys to a value, a list or a range.
+
+    `sampler` chooses which settings are tried. It is `gp`, `tpe`, `nsga2`, `random` or `optuna-gp`, which
+    `seed` steers, or any Optuna sampler, which has its own seed.
 
     With `out`, the trials are stored in that folder and the results written there; the same call then
     resumes. `force` allows replacing files there that archsim did not write.
@@ -54,6 +60,7 @@ def explore(
         raise InputError(f"jobs cannot be {jobs}: it should be 1 to {MAX_JOBS}")
     if seed < 0:
         raise InputError(f"seed cannot be {seed}: it should be 0 or more")
+    samplers.check(sampler)
     data = None if isinstance(workload, str | os.PathLike) else workload
     given = {
         "workload": IN_MEMORY if data is not None else workload and os.fspath(workload),
@@ -65,7 +72,7 @@ def explore(
     # A file's key that -a or -p has left without use is no fault of the user's.
     narrowed = given["algorithms"] or given["platforms"] or {"algorithms", "platforms"} & set(overrides or ())
     planned = plan(read, study_file.space_overrides(overrides or {}) if narrowed else read.space, data)
-    inputs, means = _inputs(str(study), planned), Means(seed, jobs, scheduler, storage)
+    inputs, means = _inputs(str(study), planned), Means(sampler, seed, jobs, scheduler, storage)
     with claim(out, "explore", [*study_folder.FILES, *STUDY_FILES, *UTILIZATION_FILES], inputs, force) as output:
         if output and storage is None:
             output.take(study_folder.DATABASE_FILE, ledger.is_own)

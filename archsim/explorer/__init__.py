@@ -1,1 +1,14 @@
-"""The explorer: trying algorithm settings and hardware designs to find a Pareto front."""
+"""The explorer: trying algorithm settings and hardware designs to find a Pareto front.
+
+A *setting* is one value for each searched key of an algorithm. A *trial* trains one setting, and then searches the
+hardware under it. A *target* is a platform with any hardware keys that the study lists. A *design* is a setting with
+all of its hardware chosen. The *front* holds the designs that no other design beats in every objective.
+
+A study passes through these modules:
+
+    study_file -> plan -> trial_loop -> recommend -> study_folder       exploration runs the middle two
+                              |
+                              +-- chooser    picks each trial's setting, through one of the samplers
+                              +-- pool       runs each trial_job, on local_workers or dask_workers
+                              +-- ledger     stores each trial, so that the study can resume
+"""

@@ -20,7 +20,10 @@ _WORKERS_PATIENCE_S = 60
 
 
 class _Rows:
-    """Each split of the data as the result of a task. Unlike scattered data, that outlives the worker holding it."""
+    """The data on the cluster, sent once for each seed, as each seed splits it differently.
+
+    It is held as the result of a task, which Dask makes again if its worker dies. Scattered data would be lost.
+    """
 
     def __init__(self, client: "Client", fingerprint: str | None) -> None:
         self._client, self._fingerprint = client, fingerprint
@@ -44,7 +47,7 @@ def _on_one_thread(function: Callable[..., Any], job: Job, dataset: Dataset | No
 
 
 class _Slot(local_workers.Here):
-    """One task at a time, on a preferred worker if that is still there."""
+    """Runs one task at a time on the cluster. It prefers one Dask worker, which then keeps its last encoding."""
 
     concurrent = True
 
@@ -73,7 +76,7 @@ class _Slot(local_workers.Here):
 
 @contextlib.contextmanager
 def workers(address: str, jobs: int | None, fingerprint: str | None) -> Iterator[list[Worker]]:
-    """`jobs` tasks at once, or as many as the cluster has threads."""
+    """Connect to a scheduler, and give a slot for each of `jobs`, or else for each of the cluster's threads."""
     try:
         import dask
         from distributed import Client
@@ -104,7 +107,10 @@ def _threads(client: "Client", address: str) -> dict[str, int]:
 
 
 def _code_there() -> Callable[[], str]:
-    """A local function travels by value, so that a worker without archsim can still answer."""
+    """A function that gives a worker's digest of archsim's code.
+
+    It is nested, so that Dask sends its code and not its name. A worker without archsim can then still load it.
+    """
 
     def code() -> str:
         from archsim.explorer.digests import costing_code

@@ -13,7 +13,7 @@ _FEWEST_DESIGNS = 5
 
 
 def hypervolume_by_trial(goal: Goal, feasible: Sequence[Design], front: Sequence[Design], trials: int) -> list[float]:
-    """As a share of the final front's."""
+    """The hypervolume of the designs found up to each trial, as a share of the final front's."""
     if not front:
         return [0.0] * trials
     ends = recommend.losses(goal, [front[row] for row in recommend.worthwhile(goal, front)])
@@ -30,7 +30,11 @@ def hypervolume_by_trial(goal: Goal, feasible: Sequence[Design], front: Sequence
 
 
 def importance(goal: Goal, designs: Sequence[Design]) -> dict[str, dict[str, float]]:
-    """By mean decrease of impurity in a random forest, over the best design of each combination of searched keys."""
+    """For each objective, the share of its variation that each searched key explains.
+
+    A random forest is fitted to the best design of each combination of keys. A key's share is its mean decrease of
+    impurity in that forest.
+    """
     choices = [{"algorithm": design.algorithm, "platform": design.platform, **design.settings} for design in designs]
     keys = [key for key in dict.fromkeys(key for choice in choices for key in choice) if _varies(key, choices)]
     if len(designs) < _FEWEST_DESIGNS or not keys:
@@ -52,7 +56,10 @@ def _varies(key: str, choices: list[dict[str, object]]) -> bool:
 
 
 def _column(values: list[object]) -> pareto.Points:
-    """A design that lacks the key gets a middling value, so that the key does not stand in for the algorithm."""
+    """One key's values as inputs of the forest: a column for numbers, or else a column for each distinct value.
+
+    A design that lacks the key gets the median, so that the key does not stand in for the algorithm.
+    """
     present = [value for value in values if value is not None]
     if numeric(present):
         column = np.array([np.nan if value is None else value for value in values], float)[:, None]

@@ -1,4 +1,4 @@
-"""A study from its plan to its answer."""
+"""Running a planned study, and summing its trials up as an `Exploration`."""
 
 import contextlib
 from collections import Counter
@@ -9,7 +9,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from archsim.config import override
-from archsim.explorer import dask_workers, diagnostics, ledger, local_workers, recommend, trial_job
+from archsim.explorer import dask_workers, diagnostics, ledger, local_workers, recommend, samplers, trial_job
 from archsim.explorer.plan import Plan
 from archsim.explorer.pool import Pool, Task
 from archsim.explorer.study_folder import NEAREST_FILE, Outputs
@@ -25,8 +25,9 @@ _MAJORITY_MARGIN = 0.02
 
 @dataclass(frozen=True)
 class Means:
-    """How a study is run. Only `seed` bears on what it finds."""
+    """How a study is run. Only `sampler` and `seed` bear on what it finds."""
 
+    sampler: samplers.Sampler = samplers.DEFAULT
     seed: int = 0
     jobs: int | None = None
     scheduler: str | None = None
@@ -35,7 +36,7 @@ class Means:
 
 @contextlib.contextmanager
 def run(plan: Plan, folder: Path | None, means: Means, progress: Progress) -> Iterator[Outputs]:
-    """The folder stays locked while the caller writes the outputs."""
+    """Run the study and yield its outputs. `folder` stays locked until the caller, having saved them, leaves."""
     with ledger.opened(folder, means.storage) as storage:
         if means.scheduler is not None:
             workers = dask_workers.workers(means.scheduler, means.jobs, plan.fingerprint)
@@ -44,14 +45,14 @@ def run(plan: Plan, folder: Path | None, means: Means, progress: Progress) -> It
         # One BLAS thread here too, so that no figure depends on the number of jobs.
         with workers as started, threadpool_limits(1):
             pool = Pool(started)
-            loop = TrialLoop(plan, storage, pool, means.seed)
+            loop = TrialLoop(plan, storage, pool, means.sampler, means.seed)
             loop.run(progress)
             outputs = _conclude(plan, loop, pool, folder is not None, progress)
         yield outputs
 
 
 def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Progress) -> Outputs:
-    goal, notes = plan.study, [*loop.ledger.earlier.notes, *plan.notes]
+    goal, notes = plan.study, [*loop.notes(), *plan.notes]
     everything = [item for number in sorted(loop.rows) for item in loop.rows[number]]
     fitting = [item for item in everything if isinstance(item, Found)]
     feasible = [found for found in fitting if found.row.status != "infeasible"]

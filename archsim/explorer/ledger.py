@@ -1,11 +1,12 @@
-"""Trials in Optuna's storage.
+"""Keeping a study's trials in an Optuna storage, so that it can resume and the dashboard can show it.
 
-Optuna fixes a study's objectives and choices for good, so each question that is asked of a storage gets a
-study of its own, named by a digest. Earlier studies are drawn on wherever a digest of the inputs agrees.
+Optuna cannot change the objectives or the choices of a study. So a change of space, objectives or constraints starts
+a new Optuna study in the same storage. It reuses each earlier training and cost whose inputs have the same digest.
 """
 
 import contextlib
 import sqlite3
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,8 @@ from typing import Any
 
 import filelock
 import optuna
-from optuna.exceptions import StorageInternalError
+from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+from optuna.exceptions import ExperimentalWarning, StorageInternalError
 from optuna.storages import BaseStorage, InMemoryStorage, RDBStorage
 from optuna.study import StudyDirection
 from optuna.trial import TrialState
@@ -23,12 +25,12 @@ from sqlalchemy.exc import SQLAlchemyError
 from archsim import files
 from archsim.errors import InputError
 from archsim.explorer.plan import Plan
-from archsim.explorer.sampler import FrontSampler
-from archsim.explorer.space import Setting
+from archsim.explorer.samplers import DEFAULT
+from archsim.explorer.space import Setting, numeric, scalar
 from archsim.explorer.study_folder import DATABASE_FILE
 from archsim.explorer.trial_job import Learned, Record
 from archsim.schema.base import Frozen, check_version, validate
-from archsim.schema.study import METRICS
+from archsim.schema.study import CONSTRAINTS, METRICS, Values
 from archsim.storage.manifest import HIDDEN
 
 LEDGER_VERSION = 1
@@ -65,7 +67,7 @@ def opened(folder: Path | None, url: str | None) -> Iterator[BaseStorage]:
 
 @contextlib.contextmanager
 def _only_writer(folder: Path) -> Iterator[None]:
-    """The lock is released however the process ends."""
+    """Lock `folder` against a second explore. The system releases the lock however this process ends."""
     with contextlib.ExitStack() as stack:
         with files.writing(folder):
             try:
@@ -90,7 +92,10 @@ def is_own(path: Path) -> bool:
 
 
 def _sqlite(path: Path) -> str:
-    """Optuna makes its tables in several steps, so a new file gets its name only when they are all there."""
+    """The URL of the database at `path`, which is made if it is missing.
+
+    Optuna makes its tables in several steps. A new file gets its name after the last, so that none is half made.
+    """
 
     def url(file: Path) -> str:
         return URL.create("sqlite", database=str(file.absolute())).render_as_string()
@@ -140,17 +145,20 @@ class Earlier:
 
 
 class Ledger:
-    def __init__(self, storage: BaseStorage, plan: Plan, sampler: FrontSampler) -> None:
-        self._storage, self._plan, self._sampler = storage, plan, sampler
+    """The stored record of one study. It is told which setting each trial has, and chooses none."""
+
+    def __init__(self, storage: BaseStorage, plan: Plan) -> None:
+        self._storage, self._plan = storage, plan
         name = f"{plan.study.name}-{plan.key}"
         self.earlier = _earlier(storage, plan, name)
         directions = [_DIRECTIONS[METRICS[key].maximise] for key in plan.study.objectives]
-        self._study = optuna.create_study(
-            storage=storage, sampler=sampler, study_name=name, directions=directions, load_if_exists=True
-        )
+        self._study = optuna.create_study(storage=storage, study_name=name, directions=directions, load_if_exists=True)
         check_version(self._study.user_attrs.get("archsim", {}), LEDGER_VERSION, f"the stored study {name}")
         inputs = {"format_version": LEDGER_VERSION, "data": plan.data_key, "platforms": plan.platform_keys}
         self._study.set_user_attr("archsim", inputs | {"objectives": plan.study.objectives})
+        self._study.set_user_attr("constraints", plan.study.constraints)
+        with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
+            self._study.set_metric_names(plan.study.objectives)
         trials = self._study.get_trials(deepcopy=False)
         self._count = len(trials)
         self.entries = {trial.number: entry for trial in trials if (entry := _entry(trial))}
@@ -159,22 +167,34 @@ class Ledger:
         for trial in trials:
             if (stored := trial.user_attrs.get("setting")) and (setting := plan.space.find(*stored)):
                 self.settings[trial.number] = setting
+        self.samplers = {trials[number].user_attrs.get("sampler", DEFAULT) for number in self.settings}
+        """The names of the samplers under which the stored trials were begun."""
         self.unclosed = [trial.number for trial in trials if not trial.state.is_finished()]
         """Trials that an interruption left open, with or without a result."""
 
-    def begin(self, number: int) -> Setting:
+    def begin(self, number: int, setting: Setting, sampler: str) -> None:
         """Open the next trial, or take up one that was interrupted."""
         trial = self._trial(number) if number < self._count else self._study.ask()
         if trial.number != number:
             raise InputError("another explore is writing to this study; a study has one writer, so use --jobs")
         self._count = max(self._count, number + 1)
-        setting = self._sampler.propose(number)
-        # In one piece, and first: the parameters are written one by one.
-        trial.set_user_attr("setting", [setting.algorithm, self._plan.space.values(setting)])
-        return self._sampler.suggest(trial)
+        space = self._plan.space
+        if number not in self.settings:
+            trial.set_user_attr("sampler", sampler)
+            # Resuming reads this, which is one write. An interruption can leave the parameters half written.
+            trial.set_user_attr("setting", [setting.algorithm, space.values(setting)])
+        axes = {"algorithm": list(space.axes), **space.axes[setting.algorithm]}
+        values, trial_id = {"algorithm": setting.algorithm, **space.values(setting)}, self._trial_id(number)
+        for key in (key for key in axes if key not in trial.params):
+            kind = _distribution(axes[key])
+            self._storage.set_trial_param(trial_id, key, kind.to_internal_repr(scalar(values[key])), kind)
 
     def finish(self, number: int, entry: Entry, designs: list[dict[str, Any]]) -> None:
-        """Optuna shows one point a trial: the best of its designs by constraints, then by objectives in order."""
+        """Store a trial's result, and close it.
+
+        Optuna holds one value of each objective for a trial. It gets those of the design that misses the constraints
+        least, and among such designs the best in the first objective.
+        """
         trial, goal = self._trial(number), self._plan.study
         trial.set_user_attr("result", entry.model_dump(mode="json"))
         self.entries[number] = entry
@@ -183,18 +203,40 @@ class Ledger:
             self._study.tell(trial, state=TrialState.PRUNED if unfit else TrialState.FAIL)
             return
         best = min(designs, key=lambda design: (goal.miss(design), goal.losses(design)))
-        for key, overshoot in goal.overshoots(best).items():
-            if key not in trial.constraints:
-                trial.set_constraint(key, overshoot)
+        if goal.constraints:
+            self._store_constraints(trial, best)
         self._study.tell(trial, [best[name] for name in goal.objectives])
+
+    def _store_constraints(self, trial: optuna.Trial, design: Values) -> None:
+        """Store them three ways: by name for Optuna, as a list for its dashboard, and in words for the reader."""
+        limits, overshoots = self._plan.study.constraints, self._plan.study.overshoots(design)
+        for key in overshoots.keys() - trial.constraints.keys():
+            trial.set_constraint(key, overshoots[key])
+        # optuna-dashboard 0.21 reads only this list, which is how Optuna kept constraints before version 5.
+        listed = [overshoots.get(key, 0.0) for key in limits]
+        self._storage.set_trial_system_attr(self._trial_id(trial.number), "constraints", listed)
+        for key, overshoot in overshoots.items():
+            verdict = "misses" if overshoot > 0 else "meets"
+            trial.set_user_attr(key, f"{design[CONSTRAINTS[key]]:.4g} {verdict} {limits[key]:g}")
 
     def save_rerun(self, training_key: str, learned: Learned) -> None:
         self._study.set_user_attr(_RERUN + training_key, learned.model_dump(mode="json"))
         self.reruns[training_key] = learned
 
     def _trial(self, number: int) -> optuna.Trial:
+        return optuna.Trial(self._study, self._trial_id(number))
+
+    def _trial_id(self, number: int) -> int:
         study_id = self._storage.get_study_id_from_name(self._study.study_name)
-        return optuna.Trial(self._study, self._storage.get_trial_id_from_study_id_trial_number(study_id, number))
+        return self._storage.get_trial_id_from_study_id_trial_number(study_id, number)
+
+
+def _distribution(values: list[Any]) -> BaseDistribution:
+    """Numbers are stored as a range of their real values, so that the dashboard plots them to scale."""
+    if not numeric(values):
+        return CategoricalDistribution([scalar(value) for value in values])
+    kind = IntDistribution if all(isinstance(value, int) for value in values) else FloatDistribution
+    return kind(values[0], values[-1])
 
 
 def _entry(trial: optuna.trial.FrozenTrial) -> Entry | None:

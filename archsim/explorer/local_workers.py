@@ -23,11 +23,11 @@ _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS
 
 
 class DataChanged(InputError):
-    """Ends the study, as no later trial could be compared with the earlier ones."""
+    """The data changed on disk. This ends the study, as later trials could not be compared with the earlier ones."""
 
 
 def one_thread() -> None:
-    """For the BLAS libraries that are loaded, and for those to come."""
+    """Limit this process's BLAS libraries to one thread, both those that are loaded and those that load later."""
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
     threadpool_limits(1)
 
@@ -47,6 +47,8 @@ def _with_rows(function: Callable[..., Any], job: Job | Config, fingerprint: str
 
 
 class Here:
+    """A worker that runs each task at once, in the calling process."""
+
     concurrent = False
 
     def __init__(self, fingerprint: str | None) -> None:
@@ -67,7 +69,7 @@ class Here:
 
 
 class Process(Here):
-    """A process of its own, so that if it dies it is known which task it had."""
+    """A worker with one process of its own. If the process dies, only its task is lost, and a new one starts."""
 
     concurrent = True
 
@@ -98,7 +100,7 @@ class Process(Here):
         return super().outcome(future)
 
     def stop(self) -> None:
-        """Without waiting for a training whose result nobody will store."""
+        """End the process now. Nobody would store the result of a training that is still running."""
         with contextlib.suppress(BrokenExecutor):
             pid = self._pid.result()
             for child in multiprocessing.active_children():
@@ -109,7 +111,7 @@ class Process(Here):
 
 @contextlib.contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """A process that starts meanwhile inherits the mask, and so is deaf to Ctrl-C while it imports."""
+    """Hold Ctrl-C back. A process started meanwhile inherits this, and so prints no traceback while it imports."""
     if sys.platform == "win32":
         yield
         return
@@ -121,7 +123,7 @@ def _interrupts_held() -> Iterator[None]:
 
 
 def _settle() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    """Set up a worker process: it ignores Ctrl-C, uses one thread, and ends when its parent does, even by a kill."""
 
     def follow() -> None:
         if parent := multiprocessing.parent_process():

@@ -40,8 +40,9 @@ class Plan:
     study: Study
     space: Space
     targets: Mapping[str, list[Target]]
-    """Of each algorithm."""
+    """The targets of each algorithm, by its name."""
     fingerprint: str | None
+    """Identifies the workload's rows; None if only their shape is known."""
     notes: list[str]
 
     @property
@@ -52,6 +53,7 @@ class Plan:
         return override(self.targets[setting.algorithm][0].config, self.space.values(setting)).algorithm
 
     def keyed_targets(self, algorithm: str) -> dict[str, Target]:
+        """An algorithm's targets, by the keys under which their costs are stored."""
         return self._keyed_targets[algorithm]
 
     @cached_property
@@ -59,7 +61,7 @@ class Plan:
         return digest(digests.data(self.base.workload), digests.TRAINING_REVISION)
 
     def training_key(self, algorithm: Algorithm) -> str:
-        """Equal for two trainings that must come out the same."""
+        """The key under which a training is stored. Two trainings with one key must come out the same."""
         return digest(self.data_key, algorithm)
 
     @cached_property
@@ -69,7 +71,7 @@ class Plan:
 
     @cached_property
     def key(self) -> str:
-        """Equal for two studies that ask the same question, whatever their budgets."""
+        """The key under which the study is stored. Its number of trials, its sampler and its seed are no part of it."""
         algorithms = {name: self.training_key(targets[0].config.algorithm) for name, targets in self.targets.items()}
         targets = {name: list(keyed) for name, keyed in self._keyed_targets.items()}
         return digest(list(algorithms.items()), targets, self.space.axes, self.study.objectives, self.study.constraints)
@@ -85,9 +87,10 @@ class Plan:
 
 
 def plan(study: Study, insisted: Collection[str], data: Any = None) -> Plan:
-    """A key applies wherever it can. One of `insisted` that applies nowhere is an error; any other is noted.
+    """Work out the settings and targets of a study.
 
-    `data` in memory takes the place of the study's workload.
+    Each key applies to the algorithms and platforms that have it. A key that none has is an error if it is in
+    `insisted`, and otherwise gets a note. `data` in memory takes the place of the study's workload.
     """
     workload = study.workload if data is None else data
     shared = _shared(study)

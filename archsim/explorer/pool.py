@@ -14,14 +14,14 @@ _ATTEMPTS = 3
 
 
 def encoding_of(algorithm: Algorithm) -> str:
-    """Equal for settings that encode alike."""
+    """A key that two settings share if they encode the rows alike, and differ only in what follows."""
     return algorithm.model_dump_json(exclude=AFTER_ENCODING)
 
 
 @dataclass(eq=False)
 class Task:
     function: Callable[..., Any]
-    """Takes the job and its rows."""
+    """Called on a worker, with the job and the data set. Its result goes to `done`, or its error to `failed`."""
     job: Job | Config
     done: Callable[[Any], None]
     failed: Callable[[BaseException], None]
@@ -53,7 +53,7 @@ class Pool:
         self._waiting[task] = encoding_of(task.job.algorithm)
 
     def step(self) -> None:
-        """Finish at least one task, and call it back."""
+        """Wait until at least one task ends, and call its `done` or `failed`."""
         self._dispatch(list(self._holds))
         finished, _ = wait(self._running, return_when=FIRST_COMPLETED)
         for future in finished:
@@ -65,7 +65,7 @@ class Pool:
                 self.add(task)
             else:
                 task.failed(error)
-        # They work while the caller thinks about what comes next.
+        # Keep the workers busy while the caller chooses the next trials.
         self._dispatch([worker for worker in self._holds if worker.concurrent])
 
     def _dispatch(self, workers: list[Worker]) -> None:
@@ -78,6 +78,6 @@ class Pool:
                 self._running[worker.submit(task)] = worker, task
 
     def _next_for(self, worker: Worker) -> Task:
-        """The oldest task with the worker's encoding, else with one that no worker holds, else the oldest."""
+        """The oldest task whose encoding this worker holds. Failing that, one that no worker holds, and then any."""
         own, held = self._holds[worker], set(self._holds.values())
         return min(self._waiting, key=lambda task: (self._waiting[task] != own, self._waiting[task] in held))

@@ -1,4 +1,4 @@
-"""From all designs to the front, and to the one or two designs that the user asked for."""
+"""Picking the front from all designs, the design to recommend from the front, or the nearest miss if it is empty."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,13 +16,13 @@ def losses(goal: Goal, designs: Sequence[Design]) -> pareto.Points:
 
 
 def front(goal: Goal, feasible: list[Found]) -> list[Found]:
-    """From the cheapest in the first cost upwards."""
+    """The designs that no other beats, starting with the cheapest in the first cost."""
     kept = [feasible[row] for row in pareto.undominated(losses(goal, [found.row for found in feasible]))]
     return sorted(kept, key=lambda found: [loss(name, getattr(found.row, name)) for name in goal.costs])
 
 
 def worthwhile(goal: Goal, designs: Sequence[Design]) -> list[int]:
-    """Those that are near enough the best accuracy: where no constraint says how near, within ten points."""
+    """The indices of the designs within ten points of the best accuracy. If a constraint sets a floor, all of them."""
     if ACCURACY not in goal.objectives or goal.accuracy_floor is not None:
         return list(range(len(designs)))
     accuracies = [design.validation_accuracy or 0.0 for design in designs]
@@ -30,7 +30,7 @@ def worthwhile(goal: Goal, designs: Sequence[Design]) -> list[int]:
 
 
 def knee(goal: Goal, designs: Sequence[Design]) -> int:
-    """The design farthest below the line between the front's ends, past which each gain costs more."""
+    """The index of the front's bend: the design farthest below the straight line between the front's ends."""
     rows = worthwhile(goal, designs)
     points = losses(goal, [designs[row] for row in rows])
     sums = pareto.scaled(points, points).sum(axis=1).round(9)
@@ -39,7 +39,7 @@ def knee(goal: Goal, designs: Sequence[Design]) -> int:
 
 
 def robust(goal: Goal, point: Found, feasible: list[Found]) -> bool:
-    """Whether no design beats `point` for any coefficients in their ranges."""
+    """Whether `point` stays on the front, wherever in their ranges the energy coefficients lie."""
     own = dict(zip(goal.objectives, goal.losses(dict(point.row)), strict=True))
     energies = own.keys() & point.costs.energy_ranges_j.keys()
 
@@ -56,8 +56,9 @@ def robust(goal: Goal, point: Found, feasible: list[Found]) -> bool:
 
 
 def _least_difference(first: Ranges, second: Ranges, shared: bool) -> float:
-    """Energy is linear in each coefficient, so the worst case lies at one end of each range.
+    """The least that the first design's energy can be, minus the second's.
 
+    Energy is linear in each coefficient, so the extreme lies at one end of each range.
     Designs on one platform share their coefficients; those of two platforms err independently.
     """
     if not shared:

@@ -1,6 +1,7 @@
 """The algorithm settings of a study."""
 
 import itertools
+import json
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ Axes = dict[str, list[Any]]
 
 @dataclass(frozen=True)
 class Setting:
+    """One point of a space: an algorithm, and a value for each of its searched keys."""
+
     algorithm: str
     places: tuple[int, ...]
     """For each of the algorithm's axes, the index of the value."""
@@ -49,7 +52,7 @@ class Space:
         return None
 
     def neighbours(self, setting: Setting) -> Iterator[Setting]:
-        """With one key a step up or down."""
+        """The settings that differ by one step in one key. A key's last value counts as next to its first."""
         for axis, length in enumerate(self.lengths(setting.algorithm)):
             before, (place, *after) = setting.places[:axis], setting.places[axis:]
             steps = dict.fromkeys(((place - 1) % length, (place + 1) % length))
@@ -76,8 +79,16 @@ def numeric(values: list[Any]) -> bool:
     return all(type(value) in (int, float) for value in values)
 
 
+def scalar(value: Any) -> Any:
+    """A key's value as Optuna can hold it: a list becomes text."""
+    return json.dumps(value) if isinstance(value, list) else value
+
+
 def _positions(values: list[Any]) -> NDArray[np.float64]:
-    """Numbers on one axis, logarithmic if they allow it; other values on an axis each."""
+    """The coordinates of each of a key's values, a row each.
+
+    Numbers lie along one axis, which is logarithmic if they are all above 0. Other values get an axis each.
+    """
     if not numeric(values):
         return np.eye(len(values))[:, 1:] if len(values) == 2 else np.eye(len(values)) / math.sqrt(2)
     scale = np.log(values) if values[0] > 0 else np.array(values, float)

@@ -17,7 +17,7 @@ from archsim.schema.study import STUDY_VERSION, Study
 from archsim.schema.workload import PATH_KEYS
 
 MAX_VALUES = 10_000
-"""Of one key."""
+"""The most values that one key of a space can have."""
 
 _NAMED = {"workload": "workload", "algorithms": "algorithm", "platforms": "platform"}
 _OWN_KEYS = [key for key in Study.model_fields if key != "space"]
@@ -73,7 +73,7 @@ def space_overrides(overrides: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Dotted keys, with a range left whole."""
+    """Turn nested tables into dotted keys. A range such as `{min = 1, max = 8}` stays one value."""
     flat: dict[str, Any] = {}
     for key, value in table.items():
         nested = isinstance(value, Mapping) and value and not value.keys() & Range.model_fields

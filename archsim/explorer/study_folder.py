@@ -22,7 +22,7 @@ FILES = (
     *(STUDY_FILE, f"{POINTS_FOLDER}/trial-*-*.toml", "cheapest.toml", "knee.toml", NEAREST_FILE),
     *(f"{RUN_FOLDER}/{name}" for name in (runs.RESULT_FILE, runs.CONFIG_FILE)),
 )
-"""All that `documents` may name."""
+"""Every file that `documents` can give, as patterns."""
 
 D = TypeVar("D", bound=Design | None)
 
@@ -30,8 +30,9 @@ D = TypeVar("D", bound=Design | None)
 @dataclass(frozen=True)
 class Outputs:
     exploration: Exploration
-    """Its paths start at the folder, so that the folder can be moved."""
+    """Its paths are relative to the folder, so that the folder can be moved."""
     configs: dict[str, dict[str, dict[str, Any]]]
+    """The tables of each config file, by the file's name."""
     recommended: Result | None
 
 
@@ -51,7 +52,7 @@ def load(folder: Path) -> Exploration:
 
 
 def located(exploration: Exploration, folder: Path) -> Exploration:
-    """With paths that work from any directory."""
+    """A copy of `exploration` whose config files have absolute paths inside `folder`."""
 
     def moved(design: D) -> D:
         if design is None or design.config_file is None:

@@ -1,4 +1,4 @@
-"""A finished trial as designs."""
+"""Turning the stored record of a trial into its designs, which become the rows of `trials.csv`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from archsim.schema.study import ACCURACY, Design, Status
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """A design that fits."""
+    """A design that fits its platform: its row, and what is needed to write its config file."""
 
     row: Design
     algorithm: Algorithm
@@ -23,7 +23,7 @@ class Found:
     costs: Costs
 
     def tables(self) -> dict[str, dict[str, Any]]:
-        """Its config file, in which the phases that were costed are pinned."""
+        """The tables of its config file. They fix the hardware of each phase that was costed."""
         config = replace(self.target.config, algorithm=self.algorithm)
         tables = config.tables()
         tables["hardware"] |= self.costs.hardware
@@ -33,7 +33,7 @@ class Found:
 
 
 def rows(plan: Plan, number: int, setting: Setting, record: Record) -> Iterator[Found | Design]:
-    """A row for each design, and one for each target that has none. None is on the front yet."""
+    """A row for each design, and one for each target that has none. No row is marked as on the front yet."""
 
     def row(target: Target | None, status: Status, **fields: Any) -> Design:
         return Design(
@@ -55,7 +55,7 @@ def rows(plan: Plan, number: int, setting: Setting, record: Record) -> Iterator[
             yield row(target, "does not fit" if offer.misfit else "failed", reason=offer.misfit or offer.error)
             continue
         for costs in offer.designs:
-            # Listed values that are cut back to the same design.
+            # Two listed values can give one design, as when both are more lanes than there is work for.
             if (target.config.platform, costs) in listed:
                 continue
             listed.append((target.config.platform, costs))

@@ -32,7 +32,7 @@ class Learned(Frozen):
 
 
 class Offer(Frozen):
-    """The designs under one target, or why there are none."""
+    """The hardware designs that one target offers for a setting, or why there are none."""
 
     designs: list[Costs] = Field(default_factory=list)
     misfit: str | None = None
@@ -40,6 +40,8 @@ class Offer(Frozen):
 
 
 class Record(Frozen):
+    """The result of a job, as it is stored. `offers` is by the key of each target."""
+
     learned: Learned | None = None
     offers: dict[str, Offer] = Field(default_factory=dict)
     error: str | None = None
@@ -47,16 +49,22 @@ class Record(Frozen):
 
 @dataclass(frozen=True)
 class Job:
+    """One setting to train, and the targets to cost it on."""
+
     workload: Workload
     algorithm: Algorithm
     goal: Goal
     targets: dict[str, Config] = field(default_factory=dict)
-    """With none, the job is only to train."""
+    """With no targets, the job only trains."""
     learned: Learned | None = None
+    """The stored training of this setting, if there is one."""
 
 
 def run(job: Job, dataset: Dataset | None) -> Record:
-    """Train, unless the shape alone shows that nothing fits or the training is known, and search each target."""
+    """Train the setting, and search the hardware of each target.
+
+    Training is skipped if it is stored, or if the data's shape alone shows that no target has room.
+    """
     runner, learned = RUNNERS[job.algorithm.family], job.learned
     configs = {key: replace(config, algorithm=job.algorithm) for key, config in job.targets.items()}
     outcome = runner.assume(job.algorithm, dataset.shape if dataset else nominal_shape(job.workload), job.workload)
@@ -90,7 +98,7 @@ def _learned(outcome: Functional) -> Learned:
 
 
 def _all_refused(configs: dict[str, Config], trace: Trace) -> dict[str, Offer]:
-    """Empty as soon as one target has room."""
+    """Why each target refuses the setting. If any target has room for it, the result is empty."""
     refused = {}
     for key, config in configs.items():
         if (offer := _refuse(config, trace)) is None:

@@ -1,4 +1,4 @@
-"""Running a study's trials: propose, hand out, store."""
+"""Running a study's trials: choose a setting, hand its job to a worker, and store the result."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -6,12 +6,11 @@ from functools import partial
 
 from optuna.storages import BaseStorage
 
-from archsim.explorer import trial_job
-from archsim.explorer.acquisition import seen
+from archsim.explorer import samplers, trial_job
+from archsim.explorer.chooser import LAG, score
 from archsim.explorer.ledger import Entry, Ledger
 from archsim.explorer.plan import Plan
 from archsim.explorer.pool import Pool, Task, encoding_of
-from archsim.explorer.sampler import LAG, FrontSampler
 from archsim.explorer.space import Setting
 from archsim.explorer.trial_designs import Found, rows
 from archsim.explorer.trial_job import Job, Learned, Offer, Record
@@ -31,20 +30,32 @@ class _Known:
 
 
 class TrialLoop:
-    def __init__(self, plan: Plan, storage: BaseStorage, pool: Pool, seed: int) -> None:
-        self._plan, self._pool = plan, pool
+    """Takes up a study where its storage left off. `run` then fills `rows` with the designs of every trial."""
+
+    def __init__(self, plan: Plan, storage: BaseStorage, pool: Pool, sampler: samplers.Sampler, seed: int) -> None:
+        self._plan, self._pool, self._sampler_name = plan, pool, samplers.name_of(sampler)
         self._goal = Goal(objectives=plan.study.objectives, constraints=plan.study.constraints)
-        self._sampler = FrontSampler(plan.space, self._goal, seed, lag=max(LAG, pool.size + 2))
-        self.ledger = Ledger(storage, plan, self._sampler)
-        self._sampler.settings.update(self.ledger.settings)
+        self._chooser = samplers.chooser(sampler, plan.space, self._goal, seed, lag=max(LAG, pool.size + 2))
+        self.ledger = Ledger(storage, plan)
+        self._chooser.settings.update(self.ledger.settings)
         self._known = {key: _Known(learned) for key, learned in self.ledger.reruns.items()}
         carried = self._carry(self.ledger.earlier.entries)
         # Finished work is never dropped, even if fewer trials are asked for now.
         added = set(carried) - set(self.ledger.settings.values())
         held = len(self.ledger.settings) + len(added) if added else max(self.ledger.entries, default=-1) + 1
         self.total = max(min(plan.study.trials, plan.space.size()), held)
-        self._sampler.queue = [*carried, *(self._by_encoding() if self.total == plan.space.size() else ())]
+        self._chooser.queue = [*carried, *(self._by_encoding() if self.total == plan.space.size() else ())]
         self.rows: dict[int, list[Found | Design]] = {}
+
+    def notes(self) -> list[str]:
+        """What the user should know of the trials that were already stored."""
+        notes = list(self.ledger.earlier.notes)
+        if others := sorted(self.ledger.samplers - {self._sampler_name}):
+            notes.append(
+                f"the study keeps the trials that {' and '.join(others)} chose; "
+                f"to see what {self._sampler_name} finds alone, use another folder or storage"
+            )
+        return notes
 
     def run(self, progress: Progress) -> None:
         for number, entry in self.ledger.entries.items():
@@ -52,14 +63,14 @@ class TrialLoop:
         waiting = [number for number in reversed(range(self.total)) if number not in self.rows]
         while len(self.rows) < self.total:
             progress("trials", len(self.rows), self.total)
-            while waiting and (waiting[-1] in self._sampler.settings or self._sampler.ready(waiting[-1])):
+            while waiting and (waiting[-1] in self._chooser.settings or self._chooser.ready(waiting[-1])):
                 self._begin(waiting.pop())
             if self._pool.unfinished:
                 self._pool.step()
         progress("trials", self.total, self.total)
 
     def rerun(self, algorithms: Iterable[Algorithm], notes: list[str], progress: Progress) -> dict[str, Learned]:
-        """Train those not yet trained, finish whatever else is in the pool, and return all trainings by key."""
+        """Train those of `algorithms` that are not stored, wait for the pool, and give all trainings by key."""
         learned = {key: known.learned for key, known in self._known.items() if known.learned}
         wanted = {self._plan.training_key(algorithm): algorithm for algorithm in algorithms}
 
@@ -83,7 +94,7 @@ class TrialLoop:
         return learned
 
     def _carry(self, entries: list[Entry]) -> list[Setting]:
-        """Remember the earlier work, and return the settings of it that lie in this space."""
+        """Take over the results of the storage's other studies, and give their settings that this space has."""
         carried = []
         for entry in (entry for entry in entries if not entry.record.error):
             self._remember(entry)
@@ -99,13 +110,15 @@ class TrialLoop:
         known.offers |= {key: offer for key, offer in entry.record.offers.items() if not offer.error}
 
     def _by_encoding(self) -> list[Setting]:
+        """The whole space, ordered so that settings which share an encoding follow each other."""
         groups: dict[str, list[Setting]] = {}
         for setting in self._plan.space.settings():
             groups.setdefault(encoding_of(self._plan.algorithm(setting)), []).append(setting)
         return [setting for group in groups.values() for setting in group]
 
     def _begin(self, number: int) -> None:
-        setting = self.ledger.begin(number)
+        setting = self._chooser.propose(number)
+        self.ledger.begin(number, setting, self._sampler_name)
         algorithm, targets = self._plan.algorithm(setting), self._plan.keyed_targets(setting.algorithm)
         training_key = self._plan.training_key(algorithm)
         known = self._known.get(training_key, _Known())
@@ -122,10 +135,10 @@ class TrialLoop:
             done(Record())
 
     def _take_in(self, number: int, entry: Entry, store: bool = True) -> None:
-        found = list(rows(self._plan, number, self._sampler.settings[number], entry.record))
+        found = list(rows(self._plan, number, self._chooser.settings[number], entry.record))
         designs = [dict(item.row) for item in found if isinstance(item, Found)]
         if store:
             self.ledger.finish(number, entry, designs)
         self._remember(entry)
         self.rows[number] = found
-        self._sampler.results[number] = seen(self._goal, [*designs])
+        self._chooser.results[number] = score(self._goal, designs)

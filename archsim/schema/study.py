@@ -29,7 +29,7 @@ class Metric:
     unit: str = ""
     maximise: bool = False
     offset: float = 1e-30
-    """Added before the logarithm, for what can be zero."""
+    """Added to a value before its logarithm is taken, so that a count of zero has one."""
     fpga_only: bool = False
 
     @property
@@ -66,6 +66,8 @@ def loss(name: str, value: float) -> float:
 
 
 class Goal(Settings):
+    """What a study wants: the metrics to improve, and the limits that a design must keep to."""
+
     objectives: list[str] = Field(default_factory=lambda: ["energy_per_query_j", ACCURACY])
     constraints: dict[str, float] = Field(default_factory=dict)
 
@@ -106,7 +108,10 @@ class Goal(Settings):
         return [loss(name, values[name]) for name in self.objectives if values.get(name) is not None]
 
     def overshoots(self, values: Values) -> dict[str, float]:
-        """How far each constraint is missed; 0 or less if it is met. 10 points of accuracy count as a factor e."""
+        """How far a design misses each constraint; 0 or less if it meets it.
+
+        An overshoot of 1 is ten points of accuracy, or a factor of e in any other metric.
+        """
         named = ((key, CONSTRAINTS[key], limit) for key, limit in self.constraints.items())
         return {
             key: (loss(name, values[name]) - loss(name, limit)) / (NEAR_BEST if name == ACCURACY else 1)
@@ -115,7 +120,7 @@ class Goal(Settings):
         }
 
     def miss(self, values: Values) -> float:
-        """0 for a design that meets every constraint."""
+        """The sum of the overshoots of the constraints that a design misses; 0 if it meets them all."""
         return sum(max(0.0, overshoot) for overshoot in self.overshoots(values).values())
 
 
@@ -166,7 +171,7 @@ class Design(Metrics):
     settings: dict[str, Any]
     """The searched keys that apply to this algorithm and platform."""
     hardware: dict[str, Any] = Field(default_factory=dict)
-    """Of inference."""
+    """The hardware keys of the inference phase."""
     status: Status
     reason: str = ""
     config_file: str | None = None
@@ -207,14 +212,14 @@ class Exploration(Tabular):
     recommended: Literal["cheapest", "knee"] | None
     shortfall: Shortfall | None
     hypervolume: list[float]
-    """After each trial, as a share of the last."""
+    """The hypervolume after each trial, as a share of the final one."""
     importance: dict[str, dict[str, float]]
     """For each objective, each searched key's share of its variation."""
     notes: list[str]
     designs: list[Design] = Field(repr=False)
 
     def summary_json(self) -> str:
-        """Without `designs`, which `trials.csv` lists."""
+        """The exploration as JSON, without `designs`, which `trials.csv` lists."""
         return self.model_dump_json(indent=2, exclude={"designs"}, ensure_ascii=True)
 
     def _records(self) -> Records:

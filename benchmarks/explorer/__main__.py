@@ -1,68 +1,130 @@
 """Regenerates reports/explorer.md: python -m benchmarks.explorer [front] [jobs]
 
-It needs isolet.npz and ucihar.npz in the folder that ARCHSIM_DATA names.
+It needs isolet.npz and ucihar.npz in the folder that ARCHSIM_DATA names, and for `front`, PyTorch.
 """
 
 import argparse
+import inspect
 import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
+import optuna
 from matplotlib.ticker import PercentFormatter
 from threadpoolctl import threadpool_limits
 
 from archsim import files
+from archsim.explorer import samplers
+from archsim.explorer.digests import costing_code, digest
+from archsim.explorer.optuna_chooser import ASKS
 from archsim.export.figures import PALETTE, figure, render
 from benchmarks import sections
+from benchmarks.explorer import rivals
 from benchmarks.explorer.rivals import SEARCHES
-from benchmarks.explorer.truth import SPACE, truth
+from benchmarks.explorer.truth import SPACE, cached, truth
 
 REPORT = "explorer.md"
 WORKLOADS = ("isolet", "ucihar")
-SEEDS = range(10)
-BUDGET_SHARE = 0.2
+SEEDS = 10
+SLOW_SEEDS = 5
+"""For Optuna's GP sampler, of which one run takes a minute."""
+BUDGET = 81
+"""Trainings: a fifth of the space."""
+SHOWN_AFTER = (24, 40, BUDGET)
 TIMED_TRIALS = 30
 
 
+def replays(known, name, seeds, cache):
+    """One search's run for each seed. They are kept in `cache` until archsim, Optuna or the searches change."""
+    code = digest(costing_code(), optuna.__version__, inspect.getsource(rivals), known.plan.fingerprint, SPACE, BUDGET)
+
+    def replay(seed):
+        start = time.process_time()
+        return asdict(SEARCHES[name](known, BUDGET, seed)) | {"cpu_s": time.process_time() - start}
+
+    keys = {seed: digest(code, name, seed) for seed in seeds}
+    return list(cached(cache / f"{known.plan.study.workload}-replays.jsonl", keys, replay).values())
+
+
 def front(cache):
-    drawing, rows, facts = figure(10, 4.2), {name: [name] for name in SEARCHES}, []
+    samplers.check("optuna-gp")
+    truths = {workload: truth(workload, cache) for workload in WORKLOADS}
+    runs = {
+        (workload, name): replays(known, name, range(SLOW_SEEDS if "optuna-gp" in name else SEEDS), cache)
+        for workload, known in truths.items()
+        for name in SEARCHES
+    }
+    curves = {key: np.array([_curve(truths[key[0]], run["found"]) for run in each]) for key, each in runs.items()}
+    files.write(sections.REPORTS / "explorer.png", render(_plot(curves), "png"))
+    space = "; ".join(f"`{key.partition('.')[2]}` {', '.join(map(str, values))}" for key, values in SPACE.items())
+    parts = [
+        f"The space is `lookhd` on `kc705`, with {len(truths[WORKLOADS[0]].error)} settings: {space}. Each figure is "
+        f"the share of the true hypervolume found after that many trainings. It is the median of {SEEDS} seeds, or of "
+        f"{SLOW_SEEDS} for `optuna-gp`, with the worst seed in brackets.",
+        _shares(curves),
+        "![Hypervolume by training](explorer.png)",
+        "\n".join(_true_front(workload, known) for workload, known in truths.items()),
+    ]
+    sections.replace(REPORT, "Finding the front", "\n\n".join(parts))
+    sections.replace(REPORT, "What choosing costs", _effort(runs))
+
+
+def _curve(known, found):
+    return [known.share([point for points in found[:count] for point in points]) for count in range(1, BUDGET + 1)]
+
+
+def _shares(curves):
+    places = [(workload, count) for workload in WORKLOADS for count in SHOWN_AFTER]
+    rows = []
+    for name in SEARCHES:
+        shares = (curves[workload, name][:, count - 1] for workload, count in places)
+        rows.append([name, *(f"{np.median(seeds):.1%} ({seeds.min():.0%})" for seeds in shares)])
+    return sections.table(["Search", *(f"{workload}, {count}" for workload, count in places)], rows)
+
+
+def _plot(curves):
+    drawing, names = figure(10, 4.4), [name for name in SEARCHES if name != "Joint NSGA-II"]
+    colours = dict(zip(dict.fromkeys(name.removesuffix(", helped") for name in names), PALETTE, strict=False))
     for workload, panel in zip(WORKLOADS, drawing.subplots(1, len(WORKLOADS), sharey=True), strict=True):
-        known = truth(workload, cache)
-        budget, ends = round(BUDGET_SHARE * len(known.error)), known.front()[[0, -1]]
-        (least, most), (worst, best) = np.exp(ends[:, 0]) * 1e6, 1 - ends[:, 1]
-        facts.append(
-            f"- `{workload}`: the true front has {len(known.front())} designs, from {worst:.1%} at {least:.3g} µJ "
-            f"to {best:.1%} at {most:.3g} µJ a query."
-        )
-        for (name, search), colour in zip(SEARCHES.items(), PALETTE, strict=False):
-            curves = np.array([_curve(known, search(known, budget, seed), budget) for seed in SEEDS])
-            halfway, last = curves[:, budget // 2 - 1], curves[:, -1]
-            rows[name] += [f"{np.median(halfway):.1%}", f"**{np.median(last):.2%}**", f"{last.min():.1%}"]
-            panel.plot(range(1, budget + 1), np.median(curves, axis=0), color=colour, label=name)
-        panel.set(title=workload, xlabel="Trainings", ylim=(0.4, 1.01), ylabel="Share of the true hypervolume")
-        panel.yaxis.set_major_formatter(PercentFormatter(1))
+        for name in names:
+            plain = name.removesuffix(", helped")
+            style = {"color": colours[plain], "linestyle": "-" if name == plain else ":"}
+            medians = np.median(curves[workload, name], axis=0)
+            panel.plot(range(1, BUDGET + 1), medians, label=name.replace("`", ""), **style)
+        panel.set(title=workload, xlabel="Trainings", ylim=(0.6, 1.01), ylabel="Share of the true hypervolume")
+        panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         panel.grid(alpha=0.25)
         panel.label_outer()
-    drawing.legend(*panel.get_legend_handles_labels(), loc="outside lower center", ncols=len(SEARCHES), frameon=False)
-    files.write(sections.REPORTS / "explorer.png", render(drawing, "png"))
-    kinds = (f"after {budget // 2}", f"after {budget}", "worst seed")
-    columns = ["Search", *(f"{workload}, {kind}" for workload in WORKLOADS for kind in kinds)]
-    space = "; ".join(f"`{key.partition('.')[2]}` {', '.join(map(str, values))}" for key, values in SPACE.items())
-    lead = (
-        f"Share of the true hypervolume, as the median of {len(SEEDS)} seeds, by the number of trainings. The space is "
-        f"`lookhd` on `kc705` with {len(known.error)} settings ({space}), so {budget} trainings are {BUDGET_SHARE:.0%}."
+    drawing.legend(*panel.get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
+    return drawing
+
+
+def _true_front(workload, known):
+    ends = known.front()[[0, -1]]
+    (least, most), (worst, best) = np.exp(ends[:, 0]) * 1e6, 1 - ends[:, 1]
+    return (
+        f"- `{workload}`: the true front has {len(known.front())} designs, from {worst:.1%} at {least:.3g} µJ "
+        f"to {best:.1%} at {most:.3g} µJ a query."
     )
-    parts = [lead, sections.table(columns, rows.values()), "![Hypervolume by training](explorer.png)", "\n".join(facts)]
-    sections.replace(REPORT, "Finding the front", "\n\n".join(parts))
 
 
-def _curve(known, found, budget):
-    return [known.share([point for points in found[:count] for point in points]) for count in range(1, budget + 1)]
+def _effort(runs):
+    rows = []
+    for name in (f"`{name}`" for name in samplers.NAMES):
+        own = [run for workload in WORKLOADS for run in runs[workload, name]]
+        seconds, substituted = (np.mean([run[key] for run in own]) / BUDGET for key in ("cpu_s", "substitutions"))
+        rows.append([name, f"{1000 * seconds:.0f}", f"{substituted:.1%}"])
+    lead = (
+        f"Means over the runs above, on one thread. A trial is substituted when the sampler names {ASKS} tried "
+        "settings in a row, and so gets the nearest untried one."
+    )
+    return f"{lead}\n\n{sections.table(['Sampler', 'CPU time for a choice, ms', 'Trials substituted'], rows)}"
 
 
 def jobs(_cache):
@@ -95,6 +157,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - PARTS.keys():
         parser.error(f"unknown part {unknown.pop()}")
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
     with threadpool_limits(1):
         for part in arguments.parts or PARTS:
             PARTS[part](arguments.cache)

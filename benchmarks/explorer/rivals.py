@@ -1,22 +1,23 @@
-"""Searches over the ground truth. Each returns the best designs it has seen, as (log energy, error), by training."""
+"""The searches that the report compares. Each reads its figures from the ground truth, and trains nothing."""
 
 import itertools
 import math
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import optuna
 
 from archsim.evaluate import functional
-from archsim.explorer.acquisition import seen
-from archsim.explorer.sampler import FrontSampler
+from archsim.explorer import pareto, samplers
+from archsim.explorer.chooser import LAG, score
+from archsim.explorer.optuna_chooser import OptunaChooser
 from archsim.explorer.space import Setting
 from archsim.fpga import run as fpga
 from archsim.fpga.choose import LUT_SHARE
 from archsim.fpga.space import Space, useful_lanes
-from archsim.schema.study import NEAR_BEST
+from archsim.schema.study import NEAR_BEST, Goal
 from benchmarks.explorer.truth import Truth
-
-Found = list[list[tuple[float, float]]]
 
 _GREEDY_WEIGHTS = (0.5, 0.2, 0.8, 0.05, 0.35, 0.65, 0.95)
 _POPULATION = 20
@@ -24,19 +25,26 @@ _PATIENCE = 20
 """An Optuna sampler that keeps proposing trained settings is stopped after this many times the budget."""
 
 
-def explorer(truth: Truth, budget: int, seed: int) -> Found:
-    sampler = FrontSampler(truth.plan.space, truth.plan.study, seed)
+@dataclass(frozen=True)
+class Replay:
+    found: list[list[tuple[float, float]]]
+    """For each training, the designs that it gave, as (log energy, error)."""
+    substitutions: int = 0
+    """Trainings that went to the nearest untried setting, because the sampler kept repeating itself."""
+
+
+def sampled(name: str, truth: Truth, budget: int, seed: int, helped: bool = False) -> Replay:
+    """A sampler as `explore` runs it. If `helped`, it hears each result at once, and is told which accuracies count."""
+    floor = 1 - min(truth.error.values()) - NEAR_BEST * pareto.REFERENCE
+    goal = Goal(constraints={"min_validation_accuracy": floor} if helped else {})
+    chooser = samplers.chooser(name, truth.plan.space, goal, seed, lag=1 if helped else LAG)
     for number in range(budget):
-        sampler.results[number] = seen(truth.plan.study, [truth.values(sampler.propose(number))])
-    return [[truth.point(setting)] for setting in sampler.settings.values()]
+        chooser.results[number] = score(goal, [truth.values(chooser.propose(number))])
+    found = [[truth.point(setting)] for setting in chooser.settings.values()]
+    return Replay(found, chooser.substitutions if isinstance(chooser, OptunaChooser) else 0)
 
 
-def random(truth: Truth, budget: int, seed: int) -> Found:
-    settings = list(truth.error)
-    return [[truth.point(settings[index])] for index in np.random.default_rng(seed).permutation(len(settings))[:budget]]
-
-
-def greedy(truth: Truth, budget: int, seed: int) -> Found:
+def greedy(truth: Truth, budget: int, seed: int) -> Replay:
     """Try every value of one key, keep the best, and go on to the next key; for one trade-off after another."""
     rng, lengths = np.random.default_rng(seed), truth.plan.space.lengths("lookhd")
     tried: dict[Setting, None] = {}
@@ -57,15 +65,10 @@ def greedy(truth: Truth, budget: int, seed: int) -> Found:
                 places = min(line, key=lambda places, weight=weight: cost(places, weight))
         if len(tried) >= budget:
             break
-    return [[truth.point(setting)] for setting in list(tried)[:budget]]
+    return Replay([[truth.point(setting)] for setting in list(tried)[:budget]])
 
 
-def tpe(truth: Truth, budget: int, seed: int) -> Found:
-    sampler = optuna.samplers.TPESampler(seed=seed)
-    return _with_optuna(truth, budget, sampler, lambda _trial, setting: truth.point(setting))
-
-
-def joint_nsga(truth: Truth, budget: int, seed: int) -> Found:
+def joint_nsga(truth: Truth, budget: int, seed: int) -> Replay:
     """Hardware keys are genes like any other. More hardware under a setting that is already trained is free."""
     spaces: dict[Setting, Space] = {}
 
@@ -94,11 +97,10 @@ def joint_nsga(truth: Truth, budget: int, seed: int) -> Found:
     return _with_optuna(truth, budget, optuna.samplers.NSGAIISampler(population_size=_POPULATION, seed=seed), point)
 
 
-def _with_optuna(truth: Truth, budget: int, sampler: optuna.samplers.BaseSampler, point) -> Found:
+def _with_optuna(truth: Truth, budget: int, sampler: optuna.samplers.BaseSampler, point) -> Replay:
     """A setting that is proposed again costs no training."""
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
     study = optuna.create_study(sampler=sampler, directions=["minimize"] * 2)
-    found: Found = []
+    found = []
     trained: set[Setting] = set()
     for _ in range(_PATIENCE * budget):
         trial, axes = study.ask(), truth.plan.space.axes["lookhd"]
@@ -112,13 +114,18 @@ def _with_optuna(truth: Truth, budget: int, sampler: optuna.samplers.BaseSampler
         trial.set_constraint("fits", float(values is None))
         study.tell(trial, values or (0.0, 1.0))
         found[-1] += [values] if values else []
-    return found
+    return Replay(found)
 
 
 SEARCHES = {
-    "archsim": explorer,
-    "Random search": random,
-    "Greedy, one key at a time": greedy,
-    "NSGA-II over the joint space": joint_nsga,
-    "Optuna's TPE": tpe,
+    "`gp`": partial(sampled, "gp"),
+    "`optuna-gp`": partial(sampled, "optuna-gp"),
+    "`optuna-gp`, helped": partial(sampled, "optuna-gp", helped=True),
+    "`tpe`": partial(sampled, "tpe"),
+    "`tpe`, helped": partial(sampled, "tpe", helped=True),
+    "`nsga2`": partial(sampled, "nsga2"),
+    "`nsga2`, helped": partial(sampled, "nsga2", helped=True),
+    "`random`": partial(sampled, "random"),
+    "Greedy": greedy,
+    "Joint NSGA-II": joint_nsga,
 }

@@ -70,15 +70,16 @@ def truth(workload: str, cache: Path) -> Truth:
         return designs(configs[setting], trace, planned.study)[0].metrics["energy_per_query_j"]
 
     # Trainings outlast changes to the code, as they take long; a few are repeated to check them.
-    errors = _cached(cache / f"{workload}-error.jsonl", keys, error)
+    errors = cached(cache / f"{workload}-error.jsonl", keys, error)
     for setting in list(keys)[:: len(keys) // _SPOT_CHECKS + 7]:
         if abs(error(setting) - errors[setting]) > 1e-12:
             sys.exit(f"training has changed since {cache} was filled; delete it")
     model = digest(list(planned.keyed_targets("lookhd")))
-    return Truth(planned, errors, _cached(cache / f"{workload}-energy-{model}.jsonl", keys, energy))
+    return Truth(planned, errors, cached(cache / f"{workload}-energy-{model}.jsonl", keys, energy))
 
 
-def _cached(path: Path, keys: dict[Setting, str], compute: Callable[[Setting], float]) -> dict[Setting, float]:
+def cached(path: Path, keys: dict, compute: Callable) -> dict:
+    """`compute` of each item of `keys`. The file holds the results, a line each, under the items' keys."""
     path.parent.mkdir(parents=True, exist_ok=True)
     known = dict(map(json.loads, path.read_text().splitlines())) if path.exists() else {}
     with path.open("a") as file:

@@ -33,7 +33,11 @@ def command(
         int | None,
         typer.Option("--trials", metavar="N", help="Algorithm settings wanted in all. [default: the study's]"),
     ] = None,
-    seed: Annotated[int, typer.Option("--seed", metavar="N", help="Steers the search.")] = 0,
+    sampler: Annotated[
+        str,
+        typer.Option("--sampler", metavar="NAME", help="Chooses the settings: gp, tpe, nsga2, random or optuna-gp."),
+    ] = "gp",
+    seed: Annotated[int, typer.Option("--seed", metavar="N", help="Steers the sampler.")] = 0,
     jobs: Annotated[
         int | None,
         typer.Option("--jobs", metavar="N", help="Trials at once. [default: 1, or the cluster's threads]"),
@@ -64,6 +68,7 @@ def command(
                 platform=platforms,
                 overrides=options.overrides(settings),
                 trials=trials,
+                sampler=sampler,
                 seed=seed,
                 jobs=jobs,
                 scheduler=scheduler,

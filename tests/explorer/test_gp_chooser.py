@@ -3,8 +3,8 @@ import math
 import numpy as np
 
 from archsim.explorer import pareto
-from archsim.explorer.acquisition import Seen, seen
-from archsim.explorer.sampler import FrontSampler
+from archsim.explorer.chooser import Score, score
+from archsim.explorer.gp_chooser import GpChooser
 from archsim.explorer.space import Space
 from archsim.schema.study import Goal
 
@@ -19,9 +19,9 @@ def values(setting):
 
 
 def search(goal, trials, seed=0):
-    sampler = FrontSampler(SPACE, goal, seed)
+    sampler = GpChooser(SPACE, goal, seed)
     for number in range(trials):
-        sampler.results[number] = seen(goal, [values(sampler.propose(number))])
+        sampler.results[number] = score(goal, [values(sampler.propose(number))])
     return list(sampler.settings.values())
 
 
@@ -40,19 +40,19 @@ def test_the_search_keeps_to_where_the_constraints_can_be_met():
 
 
 def test_a_proposal_ignores_results_that_came_in_early():
-    prompt, slow = FrontSampler(SPACE, Goal(), 3), FrontSampler(SPACE, Goal(), 3)
+    prompt, slow = GpChooser(SPACE, Goal(), 3), GpChooser(SPACE, Goal(), 3)
     for number in range(15):
-        prompt.results[number] = seen(Goal(), [values(prompt.propose(number))])
+        prompt.results[number] = score(Goal(), [values(prompt.propose(number))])
         while not slow.ready(number):
             oldest = len(slow.results)
-            slow.results[oldest] = seen(Goal(), [values(slow.settings[oldest])])
+            slow.results[oldest] = score(Goal(), [values(slow.settings[oldest])])
         assert slow.propose(number) == prompt.settings[number]
     assert len(slow.results) == 9
 
 
 def test_a_vast_space_in_which_everything_fails_still_gets_fresh_proposals():
-    sampler = FrontSampler(Space({"toy": {key: list(range(1, 5000)) for key in "abcdef"}}), Goal(), 0)
+    sampler = GpChooser(Space({"toy": {key: list(range(1, 5000)) for key in "abcdef"}}), Goal(), 0)
     for number in range(14):
         sampler.propose(number)
-        sampler.results[number] = Seen()
+        sampler.results[number] = Score()
     assert len(set(sampler.settings.values())) == 14
