@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from archsim.errors import InputError
 
 if TYPE_CHECKING:
+    from archsim import plugin
     from archsim.api.compare import compare
     from archsim.api.download import download
     from archsim.api.drift import drift
@@ -33,6 +34,7 @@ __all__ = [
     "download",
     "drift",
     "explore",
+    "plugin",
     "predict",
     "report",
     "reproduce",
@@ -53,6 +55,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'archsim' has no attribute {name!r}")
+    if name == "plugin":
+        return importlib.import_module("archsim.plugin")
     return getattr(importlib.import_module(_HOMES.get(name, f"archsim.api.{name}")), name)
 
 

@@ -1,5 +1,6 @@
 """The built-in workloads, algorithms, platforms and studies: one TOML file each."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from archsim.errors import InputError, nearest
@@ -22,8 +23,8 @@ def entries(kind: str) -> dict[str, Path]:
     return {path.stem: path for path in sorted((data_root() / FOLDERS[kind]).glob("*.toml"))}
 
 
-def locate(kind: str, name_or_path: str) -> Path:
-    """The file of a built-in name, in any letter case, or else the user's own path."""
+def locate(kind: str, name_or_path: str, others: Iterable[str] = ()) -> Path:
+    """The file of a built-in name, in any letter case, or else the user's own path. An error also suggests `others`."""
     known = entries(kind)
     if name_or_path.lower() in known:
         return known[name_or_path.lower()]
@@ -33,4 +34,4 @@ def locate(kind: str, name_or_path: str) -> Path:
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"no {kind} file at {path}")
     beside = [f"{name_or_path}.toml"] if Path(f"{name_or_path}.toml").is_file() else []
-    raise InputError(f"unknown {kind} {name_or_path!r}; {nearest(name_or_path, beside or known)}")
+    raise InputError(f"unknown {kind} {name_or_path!r}; {nearest(name_or_path, beside or [*known, *others])}")

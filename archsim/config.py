@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 import tomli_w
 from pydantic import BaseModel
 
-from archsim import catalog, files
+from archsim import algorithms, catalog, files
+from archsim.algorithms import registry
+from archsim.algorithms.base import Algorithm
 from archsim.errors import InputError, UnknownKey, nearest
-from archsim.schema import algorithm as levels
-from archsim.schema import dense, manihd
 from archsim.schema.base import PHASES, check_version, validate
 from archsim.schema.config import CONFIG_VERSION, Config, Simulation
 from archsim.schema.hardware import HardwareTable
@@ -23,9 +23,8 @@ from archsim.schema.workload import IN_MEMORY, PATH_KEYS, Held, MemoryWorkload, 
 from archsim.storage import manifest, swap
 
 Table = dict[str, Any]
-DEFAULTS = {"workload": "digits", "algorithm": "lookhd", "platform": "kc705"}
+DEFAULTS = {"workload": "digits", "algorithm": algorithms.DEFAULT, "platform": "kc705"}
 SECTIONS = (*DEFAULTS, "hardware", "simulation")
-FAMILIES = levels.FAMILIES | manihd.FAMILIES | dense.FAMILIES
 TYPE_KEYS = {"algorithm": "family", "platform": "kind"}
 DATA_HINT = "data goes after -w, or in Python as workload="
 
@@ -162,6 +161,8 @@ def _completed(section: str, table: Table, folder: Path, read: list[Path]) -> Ta
 
 def _named(section: str, name: str, folder: Path, read: list[Path]) -> Table:
     """The table of a built-in name, a TOML file or a data file. Relative paths start at `folder`."""
+    if section == "algorithm" and name.lower() in plugins():
+        return registry.preset(name.lower())
     try:
         path = _locate(section, name, folder)
     except (OSError, RuntimeError) as error:  # such as a name too long, or the home of an unknown user
@@ -176,13 +177,19 @@ def _named(section: str, name: str, folder: Path, read: list[Path]) -> Table:
     return _anchored(table, path.parent) if section == "workload" else table
 
 
+def plugins() -> list[str]:
+    """The installed algorithms that have no preset of archsim's."""
+    return [name for name in registry.plugins() if name not in catalog.entries("algorithm")]
+
+
 def _locate(section: str, name: str, folder: Path) -> Path:
     if not name or name.lower() in catalog.entries(section):
         return catalog.locate(section, name)
     beside = folder / Path(name).expanduser()
     if section == "workload" and beside.is_dir():
         return beside
-    return catalog.locate(section, str(beside) if beside.exists() or beside.suffix else name)
+    others = plugins() if section == "algorithm" else []
+    return catalog.locate(section, str(beside) if beside.exists() or beside.suffix else name, others)
 
 
 def _name_of(data: Path) -> str:
@@ -216,7 +223,7 @@ def _build(tables: dict[str, Table], overrides: Mapping[str, Any]) -> Config:
     held = isinstance(tables["workload"].get("held"), Held)
     return Config(
         workload=validate(MemoryWorkload if held else Workload, _anchored(tables["workload"], Path()), "workload"),
-        algorithm=_typed("algorithm", FAMILIES, tables["algorithm"]),
+        algorithm=_algorithm(tables["algorithm"]),
         platform=_typed("platform", KINDS, tables["platform"]),
         hardware=validate(HardwareTable, tables["hardware"], "hardware"),
         simulation=validate(Simulation, tables["simulation"], "simulation"),
@@ -241,6 +248,15 @@ def _apply(tables: dict[str, Table], key: str, value: Any) -> None:
                 pinned.pop(rest, None)
                 pinned.pop(_FOLLOWS.get(rest), None)
     _assign(tables, key, value)
+
+
+def _algorithm(table: Table) -> Algorithm:
+    """The other algorithms are imported only to word an error."""
+    if isinstance(family := table.get("family"), str):
+        own = registry.load(family)
+        if table.keys() <= own.model_fields.keys():
+            return validate(own, table, "algorithm")
+    return _typed("algorithm", registry.loadable(), table)
 
 
 def _typed(section: str, types: Mapping[str, type[T]], table: Table) -> T:

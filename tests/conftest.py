@@ -2,10 +2,12 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
 from archsim.cli import main
+from archsim.schema.workload import Rows
 
 settings.register_profile("archsim", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("archsim")
@@ -46,3 +48,15 @@ def cli(capsys):
         return Ran(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def blobs():
+    """Makes training and validation rows about one random centre a class."""
+
+    def make(features, classes, rows=60, seed=0, spread=0.3):
+        rng = np.random.default_rng(seed)
+        centres, y = rng.normal(size=(classes, features)), np.arange(rows) % classes
+        return [Rows(centres[y] + spread * rng.normal(size=(rows, features)), y) for _ in range(2)]
+
+    return make

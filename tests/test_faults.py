@@ -16,7 +16,7 @@ import typer
 import archsim
 from archsim.cli import _application
 from archsim.config import resolve
-from archsim.cosim import run as cosim
+from archsim.cosim import checks as cosim
 from archsim.evaluate import functional
 from archsim.export import utilization
 from archsim.schema.base import Frozen
@@ -155,7 +155,7 @@ def test_neither_memory_nor_files_grow_with_the_run(tmp_path):
         archsim.simulate(workload=workload, overrides=SMALL | {"algorithm.epochs": 0}, out=out)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        return peak, {path.name: path.stat().st_size for path in out.iterdir()}
+        return peak, {path.name: path.stat().st_size for path in out.glob("[!.]*")}
 
     peak_and_files(10)
     (short_peak, short), (long_peak, long) = peak_and_files(1000), peak_and_files(5_000_000)

@@ -7,10 +7,9 @@ from typing import Any
 
 from archsim.config import DEFAULTS, dotted
 from archsim.errors import InputError
-from archsim.evaluate import compare as comparing
-from archsim.evaluate import store
+from archsim.evaluate import run_folder, side_by_side
 from archsim.evaluate.grid import grid
-from archsim.schema.compare import Comparison
+from archsim.schema.comparison import Comparison
 from archsim.schema.result import Result
 from archsim.storage.outputs import Documents, claim
 
@@ -37,12 +36,12 @@ def compare(
     """
     overrides = {"simulation.energy_boundary": "board", **dotted(overrides or {})}
     cells = grid(workload, _listed(algorithms, "algorithm"), _listed(platforms, "platform"), overrides)
-    against, batch = comparing.baselines(cells, baseline), _batch(batch, overrides)
+    against, batch = side_by_side.baselines(cells, baseline), _batch(batch, overrides)
     runs = ["runs/" + re.sub(r"[^\w-]+", "-", f"{number:02}-{cell.label}")[:80] for number, cell in enumerate(cells, 1)]
     names = [f"comparison.{suffix}" for suffix in ("json", "csv", "png", "svg")]
-    names += [f"{run}/{name}" for run in runs for name in (store.RESULT_FILE, store.CONFIG_FILE)]
-    with claim(out, "compare", names, store.inputs(cell.config for cell in cells), force) as output:
-        comparison, results = comparing.compare(cells, against, batch)
+    names += [f"{run}/{name}" for run in runs for name in (run_folder.RESULT_FILE, run_folder.CONFIG_FILE)]
+    with claim(out, "compare", names, run_folder.inputs(cell.config for cell in cells), force) as output:
+        comparison, results = side_by_side.compare(cells, against, batch)
         if output:
             output.save(_documents(comparison, dict(zip(runs, results, strict=True))))
     return comparison
@@ -65,9 +64,9 @@ def _batch(batch: int | None, overrides: Mapping[str, Any]) -> int:
 
 
 def _documents(comparison: Comparison, runs: Mapping[str, Result]) -> Documents:
-    from archsim.export import compare as export
+    from archsim.export import comparison_plot as export
 
     documents = export.documents(comparison)
     for folder, result in runs.items():
-        documents |= store.documents(result, folder=folder)
+        documents |= run_folder.documents(result, folder=folder)
     return documents

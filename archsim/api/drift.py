@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from archsim.algorithms import DEFAULT_ADAPTIVE
+from archsim.algorithms.hyperdimensional import Adaptive
 from archsim.config import dotted, resolve
 from archsim.datasets.load import load_periods
 from archsim.errors import InputError
-from archsim.evaluate import drift as drifting
-from archsim.evaluate import store
+from archsim.evaluate import run_folder
 from archsim.schema.base import validate
 from archsim.schema.drift import Drift, DriftSettings
-from archsim.schema.manihd import UNSUPERVISED
 from archsim.schema.workload import Periods, Workload
 from archsim.storage.outputs import claim
+from archsim.streaming import strategies
 
 _DIGITS_PERIODS = 4
 
@@ -29,7 +30,7 @@ def drift(
     out: str | Path | None = None,
     force: bool = False,
 ) -> Drift:
-    """Train ManiHD on one period, and stream the others past a static and an adaptive encoder.
+    """Train on one period, and stream the others past a static and an adaptive encoder.
 
     `workload` is a name, an `.npz` with `x`, `y` and `period`, or a table or DataFrame with a period
     column. `overrides` takes the keys of `simulate` and those under "drift", such as
@@ -41,14 +42,15 @@ def drift(
     if stray := keys.keys() & DriftSettings.model_fields.keys():
         raise InputError(f"unknown key {min(stray)}; did you mean drift.{min(stray)}?")
     settings = validate(DriftSettings, own, "drift")
-    config = resolve(workload=workload, algorithm=algorithm or "manihd", platform=platform, overrides=keys)
-    if "algorithm.sample_share" in keys and getattr(config.algorithm, "projection", None) in UNSUPERVISED:
+    config = resolve(workload=workload, algorithm=algorithm or DEFAULT_ADAPTIVE, platform=platform, overrides=keys)
+    sizes_samples = isinstance(config.algorithm, Adaptive) and not config.algorithm.unlabelled_limit()
+    if "algorithm.sample_share" in keys and sizes_samples:
         raise InputError(
             "drift sizes both encoders' samples itself; set drift.sample_share, not algorithm.sample_share"
         )
     names = [f"drift.{suffix}" for suffix in ("json", "csv", "png", "svg")]
-    with claim(out, "drift", names, store.inputs([config]), force) as output:
-        result = drifting.drift(config, settings, _periods(config.workload))
+    with claim(out, "drift", names, run_folder.inputs([config]), force) as output:
+        result = strategies.drift(config, settings, _periods(config.workload))
         if output:
             from archsim.export.drift import documents
 

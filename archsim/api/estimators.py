@@ -9,14 +9,14 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from archsim.algorithms.levels.algorithm import LookHD
+from archsim.algorithms.manihd.algorithm import ManiHD
 from archsim.datasets.source import check_size
 from archsim.errors import InputError
 from archsim.hdc import encoding
 from archsim.hdc.train import train
-from archsim.schema.algorithm import LookHD
 from archsim.schema.base import validate
 from archsim.schema.limits import MAX_CLASSES
-from archsim.schema.manihd import ManiHD
 from archsim.schema.workload import Rows
 
 _FLOATS = (np.float64, np.float32)

@@ -10,7 +10,7 @@ from optuna.samplers import BaseSampler
 from archsim import catalog, files
 from archsim.config import DATA_HINT
 from archsim.errors import InputError
-from archsim.evaluate import store as runs
+from archsim.evaluate import run_folder as runs
 from archsim.explorer import ledger, samplers, study_file, study_folder
 from archsim.explorer.exploration import Means, run
 from archsim.explorer.plan import Plan, plan

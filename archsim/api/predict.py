@@ -13,8 +13,8 @@ from archsim.config import dotted
 from archsim.datasets import coding, memory, prepare, readers
 from archsim.datasets.source import Sheet, counted, some
 from archsim.errors import InputError
-from archsim.evaluate import store
-from archsim.evaluate.saved import READING_KEYS, Saved
+from archsim.evaluate import run_folder
+from archsim.evaluate.model_file import READING_KEYS, Saved
 from archsim.export.tables import to_csv
 from archsim.schema.base import Frozen, validate
 from archsim.schema.workload import Workload
@@ -69,7 +69,7 @@ def predict(
     `force` allows replacing a file that archsim did not write.
     """
     folder = files.path_of(folder, "the model's folder", "simulate saves one with out=")
-    saved = store.load_model(folder)
+    saved = run_folder.load_model(folder)
     workload = _reading(saved, dotted(overrides or {}))
     export = None if out is None else _export(Path(out), _inputs(folder, data, workload), force)
     sheet = _sheet(data, saved, workload)
@@ -90,9 +90,9 @@ def predict(
 
 
 def _inputs(folder: Path, data: Any, workload: Workload) -> Inputs:
-    model = [folder] if folder.is_file() else [folder / store.MODEL_FILE, *store.saved_files(folder)]
+    model = [folder] if folder.is_file() else [folder / run_folder.MODEL_FILE, *run_folder.saved_files(folder)]
     path = Path(data).expanduser() if isinstance(data, str | os.PathLike) else None
-    return Inputs((*model, *store.data_files({"path": path, "labels_path": workload.labels_path})))
+    return Inputs((*model, *run_folder.data_files({"path": path, "labels_path": workload.labels_path})))
 
 
 def _export(out: Path, inputs: Inputs, force: bool) -> Export:

@@ -9,13 +9,13 @@ from typing import TypeVar
 from archsim import files
 from archsim.errors import InputError, nearest
 from archsim.evaluate import replay
-from archsim.evaluate import store as runs
+from archsim.evaluate import run_folder as runs
 from archsim.explorer import study_folder as studies
 from archsim.export import formats, rpt, tables, timeline
 from archsim.export.figures import IMAGE_FORMATS, render
 from archsim.export.formats import DOCUMENT_FORMATS, FORMATS, Subject
 from archsim.schema.base import PHASES, check_version, validate
-from archsim.schema.compare import COMPARISON_VERSION, Comparison
+from archsim.schema.comparison import COMPARISON_VERSION, Comparison
 from archsim.schema.drift import DRIFT_VERSION, Drift
 from archsim.schema.result import Result
 from archsim.schema.study import Exploration

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from archsim.papers import run
 from archsim.papers.bench import SEEDS, Bench
+from archsim.papers.experiments import notes, run, select
 from archsim.papers.lab import Lab
 from archsim.schema.reproduction import Reproduction
 from archsim.storage.outputs import Inputs, claim
@@ -28,13 +28,13 @@ def reproduce(
     archsim did not write. `progress` is called with what is being counted,
     how many are done, and how many there will be.
     """
-    experiments = run.select([only] if isinstance(only, str) else only or (), quick)
+    experiments = select([only] if isinstance(only, str) else only or (), quick)
     names = ["reproduction.md", "reproduction.json"]
     names += [f"reproduction/{name}.png" for name in ("ratios", *(experiment.name for experiment in experiments))]
     with claim(out, "reproduce", names, Inputs(), force) as output:
         bench = Bench(Lab(output.folder / _CACHE if output else None), seeds=SEEDS[:1] if quick else SEEDS)
-        findings = run.run(experiments, bench, quick, progress or (lambda *_: None))
-        result = Reproduction(quick=quick, claims=list(findings), notes=list(run.notes(bench, quick)))
+        findings = run(experiments, bench, quick, progress or (lambda *_: None))
+        result = Reproduction(quick=quick, claims=list(findings), notes=list(notes(bench, quick)))
         if output:
             from archsim.papers.report import documents
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from archsim import files
 from archsim.config import resolve
+from archsim.cosim.checks import prepare
 from archsim.cosim.package import FILES, package
-from archsim.cosim.run import prepare
-from archsim.evaluate import store
+from archsim.evaluate import run_folder
 from archsim.schema.base import PHASES
 from archsim.storage.outputs import claim
 
@@ -32,7 +32,7 @@ def rtl(
     resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
     root = files.path_of(out, "out", "it names the folder to write in")
     names = [f"{phase}/{name}" for phase in PHASES if not phases or phase in phases for name in FILES]
-    with claim(root, "rtl", names, store.design_inputs(resolved, config), force) as output:
+    with claim(root, "rtl", names, run_folder.design_inputs(resolved, config), force) as output:
         run, cases = prepare(resolved, phases, queries)
         assert output is not None and run.trained is not None
         packages = {case.pipeline.phase: package(case, run.trained.model.scaler) for case in cases}

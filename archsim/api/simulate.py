@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from archsim.config import resolve
-from archsim.evaluate import functional, store
-from archsim.evaluate.run import evaluate
+from archsim.evaluate import functional, run_folder
+from archsim.evaluate.configuration import evaluate
 from archsim.schema.result import Result
 from archsim.storage.outputs import claim
 
@@ -29,9 +29,9 @@ def simulate(
     trained model are saved in that folder. `force` allows replacing files there that archsim did not write.
     """
     resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
-    names = store.RESULT_FILE, store.CONFIG_FILE, store.MODEL_FILE
-    with claim(out, "simulate", names, store.design_inputs(resolved, config), force) as output:
+    names = run_folder.RESULT_FILE, run_folder.CONFIG_FILE, run_folder.MODEL_FILE
+    with claim(out, "simulate", names, run_folder.design_inputs(resolved, config), force) as output:
         result = evaluate(resolved, uncompressed=True)
         if output:
-            output.save(store.documents(result, functional.model(resolved.workload, resolved.algorithm)))
+            output.save(run_folder.documents(result, functional.model(resolved.workload, resolved.algorithm)))
     return result

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from archsim.config import resolve
-from archsim.cosim import run, tools
+from archsim.cosim import checks, tools
 from archsim.errors import InputError
-from archsim.evaluate import store
+from archsim.evaluate import run_folder
 from archsim.schema.base import PHASES
 from archsim.schema.verification import Verification
 from archsim.storage.outputs import claim
@@ -38,21 +38,26 @@ def verify(
     `progress` is told of each step, and warned before a slow run.
     """
     resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
-    simulator, tell = run.pick_simulator(simulator), progress or (lambda _: None)
+    simulator, tell = checks.pick_simulator(simulator), progress or (lambda _: None)
     if synth:
         tools.require("yosys")
     if vcd and out is None:
         raise InputError("waveforms need a folder; give one with -o")
     names = ["verify.json", *(f"{phase}.vcd" for phase in PHASES if vcd and (not phases or phase in phases))]
-    with claim(out, "verify", names, store.design_inputs(resolved, config), force) as output, tools.scratch() as folder:
-        _, cases = run.prepare(resolved, phases, queries, stalls)
-        run.warn_if_slow(cases, simulator, tell)
-        checks = {}
+    with (
+        claim(out, "verify", names, run_folder.design_inputs(resolved, config), force) as output,
+        tools.scratch() as folder,
+    ):
+        _, cases = checks.prepare(resolved, phases, queries, stalls)
+        checks.warn_if_slow(cases, simulator, tell)
+        outcomes = {}
         for case in cases:
             phase = case.pipeline.phase
             tell(f"running {phase} in {simulator}" + (", then Yosys" if synth else ""))
-            checks[phase] = run.check(case, simulator, synthesize=synth, vcd=folder / f"{phase}.vcd" if vcd else None)
-        outcome = Verification(ok=all(check.ok for check in checks.values()), simulator=simulator, phases=checks)
+            outcomes[phase] = checks.check(
+                case, simulator, synthesize=synth, vcd=folder / f"{phase}.vcd" if vcd else None
+            )
+        outcome = Verification(ok=all(check.ok for check in outcomes.values()), simulator=simulator, phases=outcomes)
         if output:
             waves = {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
             output.save({"verify.json": outcome.model_dump_json(indent=2) + "\n", **waves})

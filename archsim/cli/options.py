@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from archsim.algorithms import DEFAULT
+
 ConfigFile = Annotated[
     Path | None, typer.Argument(metavar="[CONFIG.toml]", help="A config file; the options override it.")
 ]
@@ -17,7 +19,7 @@ Label = Annotated[
 ]
 TestFile = Annotated[Path | None, typer.Option("--test", metavar="PATH", help="The test rows: workload.test_path.")]
 Algorithm = Annotated[
-    str | None, typer.Option("-a", "--algorithm", metavar="NAME", help="The classifier. [default: lookhd]")
+    str | None, typer.Option("-a", "--algorithm", metavar="NAME", help=f"The classifier. [default: {DEFAULT}]")
 ]
 Platform = Annotated[
     str | None, typer.Option("-p", "--platform", metavar="NAME_OR_PATH", help="The device. [default: kc705]")

@@ -3,8 +3,8 @@
 from archsim.cli import console
 from archsim.export import run_tables
 from archsim.export.tables import phases_of, title
-from archsim.export.units import si
 from archsim.schema.result import PhaseResult, Result
+from archsim.schema.units import si
 
 
 def show(result: Result) -> None:

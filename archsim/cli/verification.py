@@ -2,7 +2,8 @@
 
 from archsim.cli import console
 from archsim.export.tables import RESOURCE_NAMES
-from archsim.export.units import count, si
+from archsim.export.units import count
+from archsim.schema.units import si
 from archsim.schema.verification import PhaseCheck, StageCounts, Verification
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import jinja2
 
 from archsim.cosim.case import Case
-from archsim.design.pipeline import Input, Output
 from archsim.hdl.memory import load_bus
 from archsim.hdl.top import PROBES, transfers
 from archsim.hdl.verilog import Verilog
+from archsim.pipeline.structure import Input, Output
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("archsim.cosim"),

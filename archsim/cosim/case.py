@@ -4,13 +4,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from archsim.algorithms.outcome import Functional
 from archsim.cosim.vectors import Vectors, vectors
-from archsim.design.pipeline import Dram, Input, Output, Pipeline
-from archsim.design.search import Search
 from archsim.errors import InputError
-from archsim.evaluate.outcome import Functional
 from archsim.fpga.costing import Design
 from archsim.hdl.images import images
+from archsim.pipeline.search import Search
+from archsim.pipeline.structure import Dram, Input, Output, Pipeline
 
 MAX_QUERIES = 100_000
 MAX_OVERSIZE = 2

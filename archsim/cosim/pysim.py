@@ -12,10 +12,10 @@ from amaranth.sim import Simulator
 
 from archsim.cosim import tools
 from archsim.cosim.case import Case, Log
-from archsim.design.pipeline import Input, Output
 from archsim.errors import InputError
 from archsim.hdl.circuit import Library, unit
 from archsim.hdl.top import PROBES, top, transfers
+from archsim.pipeline.structure import Input, Output
 
 _RECURSION_LIMIT = 5000
 """Enough for words of about 15,000 bits, and safe for the C stack."""

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from archsim.cosim import tools
-from archsim.design.pipeline import Pipeline
 from archsim.hdl.arithmetic import DSP_UNITS
 from archsim.hdl.verilog import Verilog
+from archsim.pipeline.structure import Pipeline
 from archsim.schema.fabric import Yosys
 from archsim.schema.result import Resources
 

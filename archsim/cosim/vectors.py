@@ -5,19 +5,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from archsim.design.fold import Fold
-from archsim.design.pipeline import Input, Pipeline
-from archsim.design.rows import Gather
-from archsim.design.search import Search
-from archsim.design.train import Bundle, Weigh
-from archsim.evaluate.outcome import Functional
-from archsim.hdc import counters
-from archsim.hdc.fold import fold
-from archsim.hdc.levels import LevelEncoder
+from archsim.algorithms.outcome import Functional
 from archsim.hdc.retrain import Retrainer
 from archsim.hdc.train import Trained
 from archsim.hdl import images
+from archsim.hdl.expected import SCORES, SUMS
 from archsim.hdl.images import Contents, cut, pack
+from archsim.pipeline.rows import Gather
+from archsim.pipeline.search import Search
+from archsim.pipeline.structure import Input, Pipeline
 from archsim.schema.trace import Trace
 from archsim.schema.workload import Dataset, Rows
 
@@ -54,19 +50,13 @@ def _stream(pipeline: Pipeline, trained: Trained, x: NDArray[np.floating], tags:
 
 def _inference(pipeline: Pipeline, trace: Trace, trained: Trained, dataset: Dataset, rows: int) -> Vectors:
     model, x = trained.model, np.resize(dataset.test.x[:rows], (rows, trace.features))
-    stage = pipeline.find(Fold)
-    bits = stage.score_bits if stage else model.memory.datapath.score_bits
-    if stage and stage.narrowed:
-        assert isinstance(model.encoder, LevelEncoder)
-        folded = fold(model.encoder, model.centre, model.memory, trace.features, stage.entry_bits)
-        scores = folded.scores(model.encoder.quantize(model.scaler(x)))
-    else:
-        scores = model.memory.scores(model.queries(x))
+    contents = Contents(model.encoder, model.centre, model.memory, 0)
+    scores, bits = SCORES[pipeline.last](pipeline.last, contents, model.scaler(x))
     class_bits = (scores.shape[1] - 1).bit_length()
     best = zip(scores.argmax(axis=1).tolist(), pack(scores.max(axis=1), bits), strict=True)
     return Vectors(
         replace(trace, queries=rows),
-        Contents(model.encoder, model.centre, model.memory, 0),
+        contents,
         _stream(pipeline, trained, x, [0] * rows),
         {"results": [winner | score << class_bits for winner, score in best], "scores": pack(scores, bits)},
     )
@@ -102,17 +92,7 @@ def _training(pipeline: Pipeline, trace: Trace, trained: Trained, dataset: Datas
     classes = [dataset.train.x[dataset.train.y == label][:size] for label, size in enumerate(sizes)]
     contents = Contents(model.encoder, np.zeros_like(model.centre), trained.first_pass, 0)
     tags = [(row == 0) | (row == len(x) - 1) << 1 for x in classes for row in range(len(x))]
-    sums = np.array([model.encoder(model.scaler(x)).sum(axis=0, dtype=np.int64) for x in classes])
-    lengths, occupancy = np.array([[len(x)] for x in classes]), None
-    if weigh := pipeline.find(Weigh):
-        encoder = model.encoder
-        assert isinstance(encoder, LevelEncoder)
-        lookup = weigh.count.lookup
-        occupancy = np.array([counters.occupancy(encoder.quantize(model.scaler(x)), lookup.chunk) for x in classes])
-        words, window, bits = (sums - lengths * images.bias(lookup, contents, True)) // 2, lookup.window, weigh.sum_bits
-    else:
-        bundle = pipeline[Bundle]
-        words, window, bits = (lengths - sums) // 2 if bundle.query_bits == 1 else sums, bundle.window, bundle.sum_bits
+    words, window, bits, occupancy = SUMS[pipeline.last](pipeline.last, contents, [model.scaler(x) for x in classes])
     return Vectors(
         replace(trace, class_rows=tuple(map(len, classes)), occupancy=occupancy),
         contents,

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from archsim.design.families import FAMILIES
-from archsim.evaluate.run import KINDS
+from archsim.evaluate.configuration import KINDS
 from archsim.fpga import front
-from archsim.fpga import run as fpga
+from archsim.fpga import selection as fpga
 from archsim.fpga.energy import Energy
 from archsim.schema.base import PHASES, Frozen, Phase
 from archsim.schema.config import Config
@@ -58,7 +57,7 @@ def designs(config: Config, trace: Trace, goal: Goal) -> list[Costs]:
 
 def _has_space(config: Config) -> bool:
     """Otherwise the platform's own choice is the one design."""
-    return isinstance(config.platform, Fpga) and config.algorithm.family in FAMILIES
+    return isinstance(config.platform, Fpga) and config.algorithm.fpga_backend() is fpga.PIPELINED
 
 
 def _inference(config: Config, trace: Trace, goal: Goal) -> list[PhaseResult]:

@@ -2,14 +2,11 @@
 
 import functools
 
+from archsim.algorithms.base import Algorithm
+from archsim.algorithms.outcome import Functional
 from archsim.datasets.load import load, nominal_shape
-from archsim.evaluate import dense, levels, manihd
-from archsim.evaluate.outcome import Functional
-from archsim.evaluate.saved import READING_KEYS, Saved
-from archsim.schema.algorithm import Algorithm
+from archsim.evaluate.model_file import READING_KEYS, Saved
 from archsim.schema.workload import Dataset, Workload
-
-RUNNERS = levels.RUNNERS | manihd.RUNNERS | dense.RUNNERS
 
 
 def run(workload: Workload, algorithm: Algorithm) -> Functional:
@@ -22,7 +19,7 @@ def assumed(workload: Workload, algorithm: Algorithm) -> Functional:
     """What can be said from the shape alone, without training."""
     dataset = load(workload, algorithm.seed)
     shape = nominal_shape(workload) if dataset is None else dataset.shape
-    return RUNNERS[algorithm.family].assume(algorithm, shape, workload)
+    return algorithm.assume(shape, workload)
 
 
 def model(workload: Workload, algorithm: Algorithm) -> Saved | None:
@@ -34,9 +31,9 @@ def model(workload: Workload, algorithm: Algorithm) -> Saved | None:
     reading = workload.model_dump(include={*READING_KEYS, "text"}, exclude_none=True)
     if workload.label and dataset.coding.label is None:
         reading["label"] = workload.label  # an array's name, or one of a publisher's labels
-    return Saved(classifier, dataset.class_names, dataset.coding, reading)
+    return Saved(classifier, dataset.class_names, dataset.coding, reading, algorithm.family)
 
 
 @functools.lru_cache(maxsize=8)
 def _trained(algorithm: Algorithm, dataset: Dataset) -> Functional:
-    return RUNNERS[algorithm.family].train(algorithm, dataset)
+    return algorithm.train(dataset)

@@ -3,17 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from archsim.config import FAMILIES
-from archsim.design.fabrics import FALLBACK
-from archsim.design.families import family
+from archsim.algorithms import registry
 from archsim.errors import InputError
 from archsim.evaluate import functional
-from archsim.fpga import dense, part
 from archsim.fpga.costing import Design
 from archsim.fpga.timeline import Timeline, record
+from archsim.pipeline.fabrics import FALLBACK
 from archsim.schema.base import Phase, validate
-from archsim.schema.config import Config
-from archsim.schema.dense import Dense
+from archsim.schema.config import Config, Simulation
 from archsim.schema.platform import Fpga
 from archsim.schema.result import PhaseResult, Result
 from archsim.schema.trace import Trace
@@ -45,11 +42,7 @@ def _design(result: Result, name: Phase, phase: PhaseResult) -> Design:
     released = replace(own, platform=own.platform.model_copy(update={"fabric": FALLBACK}))
     for trace in _traces(result, own):
         for config in (own, released):
-            design: Design | None = None
-            if isinstance(config.algorithm, Dense):
-                design = dense.array_design(config, name, trace, point)
-            elif pipeline := family(config.algorithm, name, trace, part.fabric(config)).build(point):
-                design = Design(point, pipeline, part.device(config), trace, result.energy_boundary)
+            design = config.algorithm.fpga_backend().build(config, name, trace, point)
             if design and _timing(design.result()) == _timing(phase):
                 return design
     raise InputError(
@@ -62,8 +55,9 @@ def _config(result: Result) -> Config:
     tables = result.config
     return Config(
         validate(Workload, tables["workload"], "workload"),
-        validate(FAMILIES[tables["algorithm"]["family"]], tables["algorithm"], "algorithm"),
+        validate(registry.load(str(tables["algorithm"]["family"])), tables["algorithm"], "algorithm"),
         validate(Fpga, tables["platform"], "platform"),
+        simulation=Simulation(energy_boundary=result.energy_boundary),
     )
 
 
@@ -71,7 +65,7 @@ def _traces(result: Result, config: Config) -> Iterator[Trace]:
     """The shape is enough for inference. Training's cycles follow the rows, so those are trained on again."""
     data, algorithm = result.data, config.algorithm
     shape = Shape(data.features, data.classes, data.train_rows, data.validation_rows, data.test_rows)
-    yield functional.RUNNERS[algorithm.family].assume(algorithm, shape, config.workload).trace
+    yield algorithm.assume(shape, config.workload).trace
     try:
         trained = functional.run(config.workload, algorithm)
     except InputError as error:

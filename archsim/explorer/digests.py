@@ -11,13 +11,15 @@ from typing import Any
 from pydantic import BaseModel
 
 from archsim import catalog
+from archsim.algorithms import registry
+from archsim.algorithms.base import Algorithm
 from archsim.datasets.load import load, nominal_shape
 from archsim.schema.workload import Workload
 
 TRAINING_REVISION = 1
 """Raise it when the same keys and rows come to train another model. Until then, stored trainings stay in use."""
 
-CANNOT_CHANGE_A_COST = ("api", "cli", "cosim", "export")
+CANNOT_CHANGE_A_COST = ("api", "cli", "cosim", "export", "plugin")
 """The packages that only ask for costs, check them or show them. Every other file counts, a new one included."""
 
 LEFT_OUT = (
@@ -33,13 +35,20 @@ def digest(*parts: Any) -> str:
     """Sixteen hex digits that change when any of `parts` does. A part is plain data or a table of settings.
 
     A table's name, description and sources are left out. So are its keys that have their default values, so that a
-    later release can add a key without changing the digests of stored work.
+    later release can add a key without changing the digests of stored work. A plug-in's table also stands for the
+    plug-in's source, as nothing else tells when that trains or costs differently.
     """
 
     def table(model: BaseModel) -> list[Any]:
-        return [type(model).__name__, model.model_dump(mode="json", exclude=_LABELS, exclude_defaults=True)]
+        keys = model.model_dump(mode="json", exclude=_LABELS, exclude_defaults=True)
+        return [type(model).__name__, keys, *(_plugin_code(type(model)) if isinstance(model, Algorithm) else ())]
 
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=table).encode()).hexdigest()[:16]
+
+
+@functools.cache
+def _plugin_code(kind: type[Algorithm]) -> list[str]:
+    return [hashlib.sha256(path.read_bytes()).hexdigest() for path in registry.source_files(kind)]
 
 
 def data(workload: Workload) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from archsim.algorithms.base import Algorithm
 from archsim.config import override
 from archsim.explorer import dask_workers, diagnostics, ledger, local_workers, recommend, samplers, trial_job
 from archsim.explorer.plan import Plan
@@ -16,7 +17,6 @@ from archsim.explorer.study_folder import NEAREST_FILE, Outputs
 from archsim.explorer.trial_designs import Found
 from archsim.explorer.trial_job import Learned
 from archsim.explorer.trial_loop import Progress, TrialLoop
-from archsim.schema.algorithm import Algorithm
 from archsim.schema.result import Result
 from archsim.schema.study import POINTS_FOLDER, Design, Exploration, FrontPoint
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from archsim.algorithms.base import Algorithm
 from archsim.config import override, resolve
 from archsim.datasets.load import load, where_to_put
 from archsim.errors import InputError, UnknownKey
 from archsim.evaluate import functional
+from archsim.evaluate.configuration import KINDS
 from archsim.evaluate.designs import hardware_goal
-from archsim.evaluate.run import KINDS
 from archsim.explorer import digests
 from archsim.explorer.digests import digest
 from archsim.explorer.space import Axes, Setting, Space, numeric
-from archsim.schema.algorithm import Algorithm
 from archsim.schema.config import Config
 from archsim.schema.platform import Fpga
 from archsim.schema.study import ACCURACY, METRICS, Study

@@ -6,16 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from archsim.explorer.trial_job import Job
-from archsim.hdc.encoding import AFTER_ENCODING
-from archsim.schema.algorithm import Algorithm
 from archsim.schema.config import Config
 
 _ATTEMPTS = 3
-
-
-def encoding_of(algorithm: Algorithm) -> str:
-    """A key that two settings share if they encode the rows alike, and differ only in what follows."""
-    return algorithm.model_dump_json(exclude=AFTER_ENCODING)
 
 
 @dataclass(eq=False)
@@ -50,7 +43,7 @@ class Pool:
         return len(self._waiting) + len(self._running)
 
     def add(self, task: Task) -> None:
-        self._waiting[task] = encoding_of(task.job.algorithm)
+        self._waiting[task] = task.job.algorithm.encoding_key()
 
     def step(self) -> None:
         """Wait until at least one task ends, and call its `done` or `failed`."""

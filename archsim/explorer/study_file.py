@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from archsim import catalog
-from archsim.config import SECTIONS, check_overrides, read_argument
+from archsim.config import DEFAULTS, SECTIONS, check_overrides, read_argument
 from archsim.errors import InputError
 from archsim.schema.base import Settings, check_version, validate
 from archsim.schema.study import STUDY_VERSION, Study
@@ -57,7 +57,7 @@ def read(name_or_path: str, given: Mapping[str, Any], overrides: Mapping[str, An
     for key in ("algorithms", "platforms", "objectives"):
         if isinstance(table.get(key), str):
             table[key] = [table[key]]
-    return validate(Study, {"name": path.stem, **table}, "")
+    return validate(Study, {"name": path.stem, "algorithms": [DEFAULTS["algorithm"]], **table}, "")
 
 
 def space_overrides(overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from archsim import files
 from archsim.config import to_toml
-from archsim.evaluate import store as runs
+from archsim.evaluate import run_folder as runs
 from archsim.schema.base import check_version, validate
 from archsim.schema.result import Result
 from archsim.schema.study import EXPLORATION_VERSION, POINTS_FOLDER, Design, Exploration

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from archsim.algorithms.base import Algorithm
 from archsim.evaluate.designs import Costs
 from archsim.explorer.plan import Plan, Target
 from archsim.explorer.space import Setting
 from archsim.explorer.trial_job import Learned, Record
-from archsim.schema.algorithm import Algorithm
 from archsim.schema.study import ACCURACY, Design, Status
 
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import Field
 
+from archsim.algorithms.base import Algorithm
+from archsim.algorithms.outcome import Functional
 from archsim.datasets.load import nominal_shape
 from archsim.errors import InputError, describe_memory
+from archsim.evaluate.configuration import KINDS, evaluate
 from archsim.evaluate.designs import Costs, designs, misfit
-from archsim.evaluate.functional import RUNNERS
-from archsim.evaluate.outcome import Functional
-from archsim.evaluate.run import KINDS, evaluate
-from archsim.schema.algorithm import Algorithm
 from archsim.schema.base import Frozen
 from archsim.schema.config import Config
 from archsim.schema.result import Result
@@ -65,14 +64,14 @@ def run(job: Job, dataset: Dataset | None) -> Record:
 
     Training is skipped if it is stored, or if the data's shape alone shows that no target has room.
     """
-    runner, learned = RUNNERS[job.algorithm.family], job.learned
+    learned = job.learned
     configs = {key: replace(config, algorithm=job.algorithm) for key, config in job.targets.items()}
-    outcome = runner.assume(job.algorithm, dataset.shape if dataset else nominal_shape(job.workload), job.workload)
+    outcome = job.algorithm.assume(dataset.shape if dataset else nominal_shape(job.workload), job.workload)
     trace = outcome.trace
     if learned is None and (refused := _all_refused(configs, trace)):
         return Record(offers=refused)
     if learned is None or job.goal.uses("training_energy_j"):
-        outcome = runner.train(job.algorithm, dataset) if dataset else outcome
+        outcome = job.algorithm.train(dataset) if dataset else outcome
         learned, trace = _learned(outcome), outcome.trace
     else:
         trace = replace(trace, class_rows=learned.class_rows, layers=learned.layers)

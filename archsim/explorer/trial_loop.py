@@ -6,15 +6,15 @@ from functools import partial
 
 from optuna.storages import BaseStorage
 
+from archsim.algorithms.base import Algorithm
 from archsim.explorer import samplers, trial_job
 from archsim.explorer.chooser import LAG, score
 from archsim.explorer.ledger import Entry, Ledger
 from archsim.explorer.plan import Plan
-from archsim.explorer.pool import Pool, Task, encoding_of
+from archsim.explorer.pool import Pool, Task
 from archsim.explorer.space import Setting
 from archsim.explorer.trial_designs import Found, rows
 from archsim.explorer.trial_job import Job, Learned, Offer, Record
-from archsim.schema.algorithm import Algorithm
 from archsim.schema.study import Design, Goal
 
 Progress = Callable[[str, int, int], None]
@@ -113,7 +113,7 @@ class TrialLoop:
         """The whole space, ordered so that settings which share an encoding follow each other."""
         groups: dict[str, list[Setting]] = {}
         for setting in self._plan.space.settings():
-            groups.setdefault(encoding_of(self._plan.algorithm(setting)), []).append(setting)
+            groups.setdefault(self._plan.algorithm(setting).encoding_key(), []).append(setting)
         return [setting for group in groups.values() for setting in group]
 
     def _begin(self, number: int) -> None:

@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from archsim.export import compare, drift, trust
-from archsim.export.compare import COLUMNS, MISFIT, MISFIT_LEGEND
+from archsim.export import comparison_plot as compare
+from archsim.export import drift, trust
+from archsim.export.comparison_plot import COLUMNS, MISFIT, MISFIT_LEGEND
 from archsim.export.document import Document, Part, Picture, Table
 from archsim.export.run_report import TRUST
-from archsim.export.units import si
-from archsim.schema.compare import Comparison
+from archsim.schema.comparison import Comparison
 from archsim.schema.drift import Drift
+from archsim.schema.units import si
 
 
 def document(comparison: Comparison) -> Document:

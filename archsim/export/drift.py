@@ -8,8 +8,8 @@ from matplotlib.ticker import EngFormatter, NullFormatter, PercentFormatter
 
 from archsim.export.figures import PALETTE, figure, literal, render
 from archsim.export.tables import to_csv
-from archsim.export.units import si
 from archsim.schema.drift import Drift, Served, Strategy, period_rows
+from archsim.schema.units import si
 
 _MOST_TICKS = 16
 

@@ -18,8 +18,8 @@ from archsim.export import (
 )
 from archsim.export.document import Document
 from archsim.export.figures import IMAGE_FORMATS, render
-from archsim.schema import compare
-from archsim.schema.compare import Comparison
+from archsim.schema import comparison as compare
+from archsim.schema.comparison import Comparison
 from archsim.schema.drift import Drift, period_rows
 from archsim.schema.result import Result
 from archsim.schema.study import Exploration, design_rows

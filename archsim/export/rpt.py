@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from archsim.design.fabrics import fabric_of
 from archsim.export.tables import RESOURCE_NAMES, fpga_phases
+from archsim.pipeline.fabrics import fabric_of
 from archsim.schema.base import Phase
 from archsim.schema.fabric import Fabric
 from archsim.schema.result import PhaseResult, Resources, Result

@@ -10,8 +10,8 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from archsim.export.figures import PALETTE, figure, literal
 from archsim.export.run_tables import energy_kinds
 from archsim.export.tables import STATES, phase_title, phases_of
-from archsim.export.units import si
 from archsim.schema.result import Accuracy, PhaseResult, Result
+from archsim.schema.units import si
 
 STATE_COLOURS = {"busy": PALETTE[0], "starved": "#dcdcdc", "blocked": PALETTE[1], "idle": "#6e6e6e"}
 """They differ in lightness too, so that they survive printing in grey."""

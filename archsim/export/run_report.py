@@ -6,8 +6,8 @@ from archsim.evaluate import replay
 from archsim.export import run_plots, run_tables, timeline, trust, utilization
 from archsim.export.document import Document, Part, Picture
 from archsim.export.tables import on_fpga, title
-from archsim.export.units import si
 from archsim.schema.result import Result
+from archsim.schema.units import si
 
 TRUST = "Exact and estimated"
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from archsim.export.document import Table
 from archsim.export.tables import RESOURCE_NAMES, STATES, fpga_phases, phase_title, phases_of
-from archsim.export.units import count, si
+from archsim.export.units import count
 from archsim.schema.result import Accuracy, PhaseResult, Resources, Result
+from archsim.schema.units import si
 
 _COSTS: dict[str, Callable[[PhaseResult], str]] = {
     "fits": lambda phase: "yes" if phase.fits else "NO",

@@ -1,7 +1,8 @@
 """A study's designs in words."""
 
-from archsim.export.units import count, si
+from archsim.export.units import count
 from archsim.schema.study import METRICS, Design
+from archsim.schema.units import si
 
 
 def quantity(name: str, value: float | None) -> str:

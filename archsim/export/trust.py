@@ -1,11 +1,13 @@
 """What is exact and what is estimated. The measured errors stand in the validation report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from archsim.design.fabrics import fabric_of
+from archsim.algorithms import registry
+from archsim.errors import InputError
 from archsim.export.document import Table
 from archsim.export.tables import on_fpga
-from archsim.schema.dense import FAMILIES as DENSE_FAMILIES
+from archsim.pipeline.fabrics import fabric_of
 from archsim.schema.result import Result
 
 _CLAIMS = {
@@ -18,14 +20,14 @@ _CLAIMS = {
     "assumed": ("Training costs", "assumed", "They rest on equal classes and an assumed rate of updates."),
     "size": ("Model size", "exact", "The elements that are stored, at their bit widths."),
     "cycles": (
-        "FPGA cycles of an HDC pipeline",
+        "FPGA cycles of a design with RTL",
         "exact",
         "Those of archsim's own RTL, which archsim verify runs beside the model. A DRAM has a fixed latency in both.",
     ),
-    "array": (
-        "FPGA cycles of mlp and linear",
+    "unchecked": (
+        "FPGA cycles of a design without RTL",
         "estimated",
-        "Their multiply-add array has no RTL to be checked against.",
+        "There is no circuit to check them against, as with a multiply-add array.",
     ),
     "clock": (
         "FPGA time",
@@ -57,7 +59,7 @@ def of_run(result: Result) -> Table:
 
 def of_many(has_data: bool) -> Table:
     """For a comparison or a study, which may span every kind of platform."""
-    return _table([*_of_data(has_data), "cycles", "array", "clock", "resources", "processor", "energy"])
+    return _table([*_of_data(has_data), "cycles", "unchecked", "clock", "resources", "processor", "energy"])
 
 
 def _of_data(has_data: bool) -> list[str]:
@@ -67,7 +69,14 @@ def _of_data(has_data: bool) -> list[str]:
 def _of_device(result: Result) -> list[str]:
     if not on_fpga(result):
         return ["processor"]
-    return ["array" if result.config["algorithm"]["family"] in DENSE_FAMILIES else "cycles", "clock", "resources"]
+    return ["cycles" if _has_rtl(result.config["algorithm"]) else "unchecked", "clock", "resources"]
+
+
+def _has_rtl(keys: Mapping[str, Any]) -> bool:
+    try:
+        return registry.load(str(keys["family"])).model_construct(**keys).has_rtl()
+    except InputError:  # a plug-in that is not installed here
+        return False
 
 
 def _table(keys: Iterable[str]) -> Table:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from archsim.arith import ceil_div, index_bits
-from archsim.design.pipeline import Channel
-from archsim.design.ram import Ram
+from archsim.pipeline.ram import Ram
+from archsim.pipeline.structure import Channel
 from archsim.schema.fabric import Fabric
 
 _remembered = lru_cache(maxsize=4096)

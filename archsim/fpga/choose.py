@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from operator import ge
 
-from archsim.design.family import Point
 from archsim.errors import InputError
 from archsim.fpga.costing import Design
 from archsim.fpga.space import Space
+from archsim.pipeline.family import Point
 
 LUT_SHARE = 0.8
 """Beyond this share of the LUTs, a design is unlikely to close timing."""

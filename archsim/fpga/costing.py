@@ -4,11 +4,6 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from archsim.design.family import Point
-from archsim.design.fold import Fold
-from archsim.design.pipeline import Dram, Input, Pipeline
-from archsim.design.rows import Gather, Walk
-from archsim.design.search import Search, Update
 from archsim.fpga import engine, forward, inventory, program
 from archsim.fpga.cells import mapper
 from archsim.fpga.energy import Energy, energy
@@ -19,10 +14,14 @@ from archsim.fpga.schedule import Schedule, schedule
 from archsim.fpga.stages import model_of
 from archsim.fpga.stages.model import StageModel
 from archsim.fpga.tally import tally
+from archsim.pipeline.family import Point
+from archsim.pipeline.rows import Gather, Walk
+from archsim.pipeline.search import Search, Update
+from archsim.pipeline.structure import Dram, Input, Pipeline
 from archsim.schema.config import Boundary
 from archsim.schema.platform import Fpga
 from archsim.schema.result import HostCost, PhaseResult, Resources, StageResult
-from archsim.schema.trace import HostStep, Trace
+from archsim.schema.trace import Trace
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,8 +100,8 @@ class Design:
         if update := pipeline.find(Update):
             drain = latency["search"] + pipeline[Search].beats + self.models[update.name].write_latency
             busy["search"] += activity["commits"] * drain
-        if "weigh" in busy:
-            busy["weigh"] += max(busy["count"], busy["quantize"], busy["input"])
+        for name, model in self.models.items():
+            busy[name] += max((busy[other] for other in model.waits_for), default=0)
         for channel in pipeline.channels:
             if channel.name == "writes":
                 loop = self.models[channel.owner].write_latency
@@ -164,6 +163,5 @@ class Design:
 
     def _host(self) -> HostCost | None:
         steps = self.trace.host_steps if self.pipeline.phase == "train" else ()
-        if fold := self.pipeline.find(Fold):
-            steps = (HostStep("fold", fold.host_flops),)
+        steps += tuple(step for model in self.models.values() for step in model.host_steps)
         return HostCost.of(self.platform.host, steps) if steps else None

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from archsim.design.pipeline import Dram, Input, Output, Pipeline
 from archsim.fpga.inventory import Parts
 from archsim.fpga.ports import Ports
+from archsim.pipeline.structure import Dram, Input, Output, Pipeline
 from archsim.schema.config import Boundary
 from archsim.schema.platform import FpgaEnergy, Uncertainty
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from archsim.design.family import Point
 from archsim.fpga.choose import LUT_SHARE, choose
 from archsim.fpga.costing import Design
 from archsim.fpga.space import Space
+from archsim.pipeline.family import Point
 from archsim.schema.result import PhaseResult, Resources
 
 Score = tuple[float, Sequence[float]]

@@ -1,9 +1,9 @@
 """A design's primitives, stage by stage and against the part's budget."""
 
-from archsim.design.pipeline import Dram, Pipeline
 from archsim.fpga.cells import Cells, mapper
 from archsim.fpga.ports import Ports
 from archsim.fpga.stages import model_of
+from archsim.pipeline.structure import Dram, Pipeline
 from archsim.schema.result import Resources
 
 Parts = list[tuple[str, str, Cells]]

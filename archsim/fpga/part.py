@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from archsim.design.fabrics import FALLBACK, claimant, fabric_of
 from archsim.errors import InputError
+from archsim.pipeline.fabrics import FALLBACK, claimant, fabric_of
 from archsim.schema.base import Phase
 from archsim.schema.config import Config
 from archsim.schema.fabric import Fabric

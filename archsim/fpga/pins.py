@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from archsim.design.family import Family
 from archsim.fpga import part
+from archsim.pipeline.family import Family
 from archsim.schema.base import Phase
 from archsim.schema.config import Config
 from archsim.schema.hardware import unused

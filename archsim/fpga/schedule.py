@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from archsim.design.fold import Fold
-from archsim.design.pipeline import Dram, Input, Output, Pipeline, Stage
-from archsim.design.rows import Fetch, Gather, Walk
-from archsim.design.search import Search, Update
-from archsim.design.train import Bundle, Count, Weigh
 from archsim.fpga.cells import mapper
 from archsim.fpga.ports import Ports
 from archsim.fpga.program import CREDIT, Block, Node, Order, Step, block
 from archsim.fpga.stages import model_of
 from archsim.fpga.stages.model import StageModel
+from archsim.pipeline.bundle import Bundle
+from archsim.pipeline.rows import Fetch, Gather, Walk
+from archsim.pipeline.search import Search, Update
+from archsim.pipeline.structure import ByStage, Dram, Input, Output, Pipeline, Stage
 from archsim.schema.trace import Trace
 
 Puts = tuple[tuple[str, int], ...]
@@ -36,10 +36,19 @@ class Schedule:
     """Up to the first result, from which the latency follows."""
 
 
+CLASS_PROGRAMS: ByStage[Callable[[Any, "Steps", Trace], list[Node]]] = ByStage("costs")
+"""For a stage that ends the first pass, the program of each class."""
+
+
+@CLASS_PROGRAMS.of(Bundle)
+def _bundled_classes(_stage: Bundle, steps: "Steps", trace: Trace) -> list[Node]:
+    return [run_of(rows, steps.bundled) for rows in trace.class_rows]
+
+
 def schedule(pipeline: Pipeline, ports: Ports, trace: Trace) -> Schedule:
-    steps = _Steps(pipeline, ports)
+    steps = Steps(pipeline, ports)
     if pipeline.phase == "inference":
-        query = steps.folded() if pipeline.find(Fold) else block(steps.searched(opens=False), steps.output)
+        query = block(steps.searched(opens=False), steps.output) if pipeline.find(Search) else steps.decided()
         return Schedule(block(query, repeat=trace.queries), query)
     if pipeline.phase == "retrain":
         searches = steps.searched(opens=False), steps.searched(opens=True)
@@ -48,14 +57,7 @@ def schedule(pipeline: Pipeline, ports: Ports, trace: Trace) -> Schedule:
             for kind in range(8)
         )
         return Schedule(Block(rows, order=_row_kinds(trace)), rows[_OPENS])
-    if pipeline.find(Bundle):
-        classes = [_run(rows, steps.bundled) for rows in trace.class_rows]
-    else:
-        entries = weighed_counters(pipeline[Count], trace)
-        classes = [
-            block(_run(rows, steps.counted), steps.weighed(count))
-            for rows, count in zip(trace.class_rows, entries, strict=True)
-        ]
+    classes = CLASS_PROGRAMS[pipeline.last](pipeline.last, steps, trace)
     return Schedule(block(*classes), classes[0])
 
 
@@ -72,24 +74,15 @@ def _row_kinds(trace: Trace) -> Order:
     return Order(kinds.ravel().tolist())
 
 
-def weighed_counters(count: Count, trace: Trace) -> list[int]:
-    """For each class, the counters that weighing visits: all, or those of the lane that touched the most."""
-    lookup = count.lookup
-    if not count.sparse or trace.occupancy is None:
-        return [count.counters.depth] * len(trace.class_rows)
-    touched = np.ones((len(trace.class_rows), lookup.groups * lookup.lanes), np.int64)
-    touched[:, : trace.occupancy.shape[1]] = trace.occupancy
-    return list(touched.reshape(-1, lookup.groups, lookup.lanes).sum(axis=1).max(axis=1).tolist())
-
-
-def _run(count: int, piece: Piece) -> Node:
+def run_of(count: int, piece: Piece) -> Node:
+    """`count` pieces in turn, of which the first and the last may differ from the others."""
     if count == 1:
         return piece(True, True)
     middle = block(piece(False, False), repeat=count - 2) if count > 2 else None
     return block(piece(True, False), middle, piece(False, True))
 
 
-def _burst(
+def burst(
     stage: Stage, beats: int, takes: tuple[str, ...], puts: Puts, claims: tuple[str, ...], sends: Puts
 ) -> tuple[Step, ...]:
     """Beats of which only the first (`takes`, `puts`) and the last (`claims`, `sends`) meet a queue."""
@@ -100,92 +93,91 @@ def _burst(
     return Step(stage.name, beats - 1, takes, puts), Step(stage.name, 1, claims, sends)
 
 
-def _free(channel: str, delay: int = 1) -> Puts:
+def free(channel: str, delay: int = 1) -> Puts:
+    """Give a slot of the channel back to its sender."""
     return ((channel + CREDIT, delay),)
 
 
-def _claim(channel: str) -> tuple[str, ...]:
+def claim(channel: str) -> tuple[str, ...]:
+    """Wait for a free slot of the channel, and reserve it."""
     return (channel + CREDIT,)
 
 
-class _Steps:
+class Steps:
     """The pieces of one pipeline's program. Like pieces are one object, which the fast-forward relies on."""
 
     def __init__(self, pipeline: Pipeline, ports: Ports) -> None:
         self._pipeline, self._ports = pipeline, ports
         wait = ports.stream_interval(pipeline[Output].bits) - 1
-        self.output = Step(Output.name, 1, ("results",), _free("results"), lead=wait)
+        self.output = Step(Output.name, 1, ("results",), free("results"), lead=wait)
         self._gathers = [stage for stage in pipeline.stages if isinstance(stage, Gather)]
         self._walks = [stage for stage in pipeline.stages if isinstance(stage, Walk)]
-        self._row = self._gathered()
+        self.row = self._gathered()
         self.bundled = lru_cache(self._bundled)
-        self.counted = lru_cache(self._counted)
-        self.weighed = lru_cache(self._weighed)
         self.updated = lru_cache(self._updated)
 
-    def _model(self, stage: Stage) -> StageModel:
+    def model(self, stage: Stage) -> StageModel:
         return model_of(stage, mapper(self._pipeline.fabric))
 
-    def _send(self, stage: Stage, channel: str) -> Puts:
-        return ((channel, self._model(stage).latency),)
+    def send(self, stage: Stage, channel: str) -> Puts:
+        return ((channel, self.model(stage).latency),)
 
     def _gather(self, stage: Gather, first: bool, last: bool) -> Step:
-        takes = (stage.takes, *_claim(stage.sends) * first)
-        return Step(stage.name, 1, takes, _free(stage.takes) + self._send(stage, stage.sends) * last)
+        takes = (stage.takes, *claim(stage.sends) * first)
+        return Step(stage.name, 1, takes, free(stage.takes) + self.send(stage, stage.sends) * last)
 
     def _input(self) -> Step:
         stage = self._pipeline[Input]
-        return Step(
-            stage.name, 1, _claim(stage.sends), ((stage.sends, 1),), self._ports.stream_interval(stage.bits) - 1
-        )
+        return Step(stage.name, 1, claim(stage.sends), ((stage.sends, 1),), self._ports.stream_interval(stage.bits) - 1)
 
     def _gathered(self) -> Node | None:
         """A row, up to the register from which the last stage that walks it takes it."""
         if not self._gathers:
             return None
         gather, *later = self._gathers
-        row = _run(gather.beats, lambda first, last: block(self._input(), self._gather(gather, first, last)))
+        row = run_of(gather.beats, lambda first, last: block(self._input(), self._gather(gather, first, last)))
         if not later:
             return row
         return block(row, self._walked(self._walks[0], lambda first, last: (self._gather(later[0], first, last),)))
 
     def _encoded(self, windows: int, consume: Consumer) -> Node:
         if not self._walks:
-            return _run(windows, lambda first, last: block(self._input(), *consume(first, last)))
-        return block(self._row, self._walked(self._walks[-1], consume))
+            return run_of(windows, lambda first, last: block(self._input(), *consume(first, last)))
+        return block(self.row, self._walked(self._walks[-1], consume))
 
     def _walked(self, stage: Walk, consume: Consumer) -> Node:
         """A row, window by window, each followed by the steps that consume it."""
 
         def window(first: bool, last: bool) -> Node:
             if stage.streamed:
-                beats = _run(stage.groups, lambda start, end: self._streamed(stage, first and start, end))
+                beats = run_of(stage.groups, lambda start, end: self._streamed(stage, first and start, end))
                 return block(beats, block(*consume(first, last)))
-            takes, puts = (stage.takes,) * first, _free(stage.takes) * first
-            steps = _burst(stage, stage.groups, takes, puts, _claim(stage.sends), self._send(stage, stage.sends))
+            takes, puts = (stage.takes,) * first, free(stage.takes) * first
+            steps = burst(stage, stage.groups, takes, puts, claim(stage.sends), self.send(stage, stage.sends))
             return block(*steps, *consume(first, last))
 
-        return _run(stage.windows, window)
+        return run_of(stage.windows, window)
 
     def _streamed(self, reader: Walk, starts_row: bool, ends_window: bool) -> Node:
         fetch, turn = self._pipeline[Fetch], self._ports.dram_interval(self._pipeline[Dram].bits)
-        sends = self._send(fetch, "requests") + self._send(fetch, "pending") * bool(fetch.pending_bits)
+        sends = self.send(fetch, "requests") + self.send(fetch, "pending") * bool(fetch.pending_bits)
         pending = bool(fetch.pending_bits)
         return block(
             Step(
                 fetch.name,
-                takes=(reader.takes,) * starts_row + _claim("requests") + _claim("words") + _claim("pending") * pending,
-                puts=_free(reader.takes) * starts_row + sends,
+                takes=(reader.takes,) * starts_row + claim("requests") + claim("words") + claim("pending") * pending,
+                puts=free(reader.takes) * starts_row + sends,
             ),
-            Step(Dram.name, turn, ("requests",), (*_free("requests"), ("words", turn + self._ports.dram_latency))),
+            Step(Dram.name, turn, ("requests",), (*free("requests"), ("words", turn + self._ports.dram_latency))),
             Step(
                 reader.name,
-                takes=("words", *("pending",) * pending, *_claim(reader.sends) * ends_window),
-                puts=_free("words") + _free("pending") * pending + self._send(reader, reader.sends) * ends_window,
+                takes=("words", *("pending",) * pending, *claim(reader.sends) * ends_window),
+                puts=free("words") + free("pending") * pending + self.send(reader, reader.sends) * ends_window,
             ),
         )
 
-    def folded(self) -> Node:
+    def decided(self) -> Node:
+        """A query whose last walk gives the result, with no search after it."""
         return self._encoded(1, lambda _first, _last: (self.output,))
 
     def searched(self, opens: bool) -> Node:
@@ -195,48 +187,29 @@ class _Steps:
         def consume(first: bool, last: bool) -> tuple[Step, ...]:
             takes = (
                 "windows",
-                *_claim("verdicts") * (first and stage.retrains),
-                *_claim("batch") * (first and opens),
+                *claim("verdicts") * (first and stage.retrains),
+                *claim("batch") * (first and opens),
             )
-            claims = _claim("results") * (last and not stage.retrains)
-            sends = self._send(stage, "verdicts" if stage.retrains else "results") * last
-            return _burst(stage, stage.last_slices if last else stage.slices, takes, _free("windows"), claims, sends)
+            claims = claim("results") * (last and not stage.retrains)
+            sends = self.send(stage, "verdicts" if stage.retrains else "results") * last
+            return burst(stage, stage.last_slices if last else stage.slices, takes, free("windows"), claims, sends)
 
         return self._encoded(stage.windows, consume)
 
     def _updated(self, wrong: bool, commits: bool) -> Node:
         stage = self._pipeline[Update]
-        takes = ("verdicts", *_claim("results"))
+        takes = ("verdicts", *claim("results"))
         if not (wrong or commits):
-            return block(Step(stage.name, 1, takes, _free("verdicts") + self._send(stage, "results")), self.output)
-        beats, written = stage.search.beats, self._model(stage).write_latency
-        puts = _free("verdicts", beats) + self._send(stage, "results") + _free("pass", written)
-        puts += _free("batch", beats - 1 + written) * commits
-        return block(Step(stage.name, beats, takes + _claim("pass"), puts, work=("updating",)), self.output)
+            return block(Step(stage.name, 1, takes, free("verdicts") + self.send(stage, "results")), self.output)
+        beats, written = stage.search.beats, self.model(stage).write_latency
+        puts = free("verdicts", beats) + self.send(stage, "results") + free("pass", written)
+        puts += free("batch", beats - 1 + written) * commits
+        return block(Step(stage.name, beats, takes + claim("pass"), puts, work=("updating",)), self.output)
 
     def _bundled(self, _first: bool, last: bool) -> Node:
         stage = self._pipeline[Bundle]
-        takes = ("windows", *_claim("writes"), *_claim("results") * last)
-        puts = _free("windows") + _free("writes", self._model(stage).write_latency)
-        puts += self._send(stage, "results") * last
+        takes = ("windows", *claim("writes"), *claim("results") * last)
+        puts = free("windows") + free("writes", self.model(stage).write_latency)
+        puts += self.send(stage, "results") * last
         steps = (Step(stage.name, 1, takes, puts), *(self.output,) * last)
         return self._encoded(stage.windows, lambda _first, _last: steps)
-
-    def _counted(self, first_row: bool, last_row: bool) -> Node:
-        stage = self._pipeline[Count]
-
-        def beat(first: bool, last: bool) -> Node:
-            takes = ("rows",) * first + _claim("writes") + _claim("counted") * (first and first_row)
-            puts = _free("rows") * first + _free("writes", self._model(stage).write_latency)
-            return Step(stage.name, 1, takes, puts + self._send(stage, "counted") * (last and last_row))
-
-        return block(self._row, _run(stage.lookup.groups, beat))
-
-    def _weighed(self, entries: int) -> Node:
-        stage = self._pipeline[Weigh]
-
-        def window(first: bool, last: bool) -> Node:
-            sends = self._send(stage, "results") + _free("counted", self._model(stage).write_latency) * last
-            return block(*_burst(stage, entries, ("counted",) * first, (), _claim("results"), sends), self.output)
-
-        return _run(stage.count.lookup.windows, window)

@@ -8,11 +8,11 @@ from functools import lru_cache
 from typing import Any
 
 from archsim.arith import ceil_div, index_bits
-from archsim.design.family import Family, Point
-from archsim.design.pipeline import Dram
 from archsim.fpga.costing import Design
 from archsim.fpga.energy import always_w, dram_j
 from archsim.fpga.ports import Ports
+from archsim.pipeline.family import Family, Point
+from archsim.pipeline.structure import Dram
 from archsim.schema.config import Boundary
 from archsim.schema.platform import Fpga
 from archsim.schema.trace import Trace

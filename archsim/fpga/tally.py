@@ -4,17 +4,22 @@ Reported figures count the program's steps instead, and a test holds the two equ
 """
 
 from collections import Counter
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from archsim.design.pipeline import Dram, Input, Output, Pipeline
-from archsim.design.rows import Fetch, Gather, Walk
-from archsim.design.search import Search, Update
-from archsim.design.train import Bundle, Count, Weigh
 from archsim.fpga.ports import Ports
-from archsim.fpga.schedule import batch_ends, weighed_counters
+from archsim.fpga.schedule import batch_ends
+from archsim.pipeline.bundle import Bundle
+from archsim.pipeline.rows import Fetch, Gather, Walk
+from archsim.pipeline.search import Search, Update
+from archsim.pipeline.structure import ByStage, Dram, Input, Output, Pipeline
 from archsim.schema.trace import Trace
+
+TALLIES: ByStage[Callable[[Any, Trace], dict[str, int]]] = ByStage("costs")
+"""The activity of an algorithm's own stage, if it is not that of a plain `Walk` or `Gather`."""
 
 
 def tally(pipeline: Pipeline, ports: Ports, trace: Trace) -> Counter[str]:
@@ -23,11 +28,11 @@ def tally(pipeline: Pipeline, ports: Ports, trace: Trace) -> Counter[str]:
     counts = {"results": rows}
     for stage in pipeline.stages:
         match stage:
+            case _ if own := TALLIES.get(stage):
+                counts |= own(stage, trace)
             case Gather():
                 counts[stage.name] = counts[stage.takes] = rows * stage.beats
                 counts[stage.sends] = rows
-            case Count():
-                counts |= {stage.name: rows * stage.groups, "counted": classes}
             case Walk():
                 counts[stage.name] = beats = rows * stage.windows * stage.groups
                 counts[stage.sends] = rows * stage.windows
@@ -43,10 +48,6 @@ def tally(pipeline: Pipeline, ports: Ports, trace: Trace) -> Counter[str]:
                 counts[stage.name] = counts["updating"] + rows - passes
             case Bundle():
                 counts |= {stage.name: rows * stage.windows, "results": classes * stage.windows}
-            case Weigh():
-                windows = stage.count.lookup.windows
-                counts[stage.name] = windows * sum(weighed_counters(stage.count, trace))
-                counts["results"] = classes * windows
     source = pipeline[Input]
     counts[Input.name] = counts[source.sends] * ports.stream_interval(source.bits)
     counts[Output.name] = counts["results"] * ports.stream_interval(pipeline[Output].bits)

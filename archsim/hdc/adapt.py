@@ -1,34 +1,34 @@
-"""Updating a deployed ManiHD classifier from recent rows (ManiHD paper, section IV-A)."""
+"""Updating a deployed classifier from recent rows (ManiHD paper, section IV-A)."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from archsim.hdc import fuse, manifold
-from archsim.hdc.manifold import Matrix
+from archsim.hdc.learner import Learner
 from archsim.hdc.model import Model
-from archsim.hdc.projection import ProjectionEncoder
 from archsim.hdc.scaling import Scaler
 from archsim.hdc.train import Trained, epochs
-from archsim.schema.manihd import ManiHD
+from archsim.schema.trace import Layer
 from archsim.schema.workload import Rows
 
 
 @dataclass(frozen=True, eq=False)
-class Adapter:
+class Adapter(ABC):
     """What the host keeps of training. Every new encoder is matched to the trained one, so errors do not add up."""
 
-    algorithm: ManiHD
+    algorithm: Learner
     trained: Trained
-    mean: Matrix
-    deviation: Matrix
-    class_shares: Matrix
+    mean: NDArray[np.float64]
+    deviation: NDArray[np.float64]
+    class_shares: NDArray[np.float64]
     held_out: Rows
     """Rows of the training period that were not trained on."""
 
     @classmethod
-    def of(cls, algorithm: ManiHD, trained: Trained, rows: Rows, held_out: Rows) -> "Adapter":
+    def of(cls, algorithm: Learner, trained: Trained, rows: Rows, held_out: Rows) -> Self:
         counts = np.bincount(rows.y, minlength=trained.first_pass.datapath.classes)
         return cls(algorithm, trained, *_moments(rows.x), counts / len(rows), held_out)
 
@@ -41,14 +41,22 @@ class Adapter:
             model, scaler=Scaler(mean - (self.mean - scaler.low) * stretch, scaler.span * stretch, scaler.bits)
         )
 
+    @abstractmethod
     def with_manifold(self, model: Model, x: NDArray[np.floating]) -> Model:
-        """Learn the projection anew from `x`, and turn it so that the class vectors still apply."""
-        old, encoder, inputs = self.trained.embedding, self.trained.model.encoder, model.scaler(x)
-        assert old is not None
-        assert isinstance(encoder, ProjectionEncoder)
-        found = manifold.directions(self.algorithm, inputs, np.zeros(len(x), np.intp), old.directions.shape[1])
-        new = replace(old, directions=aligned(found, old.directions, inputs - inputs.mean(axis=0)))
-        return replace(model, encoder=fuse.build(self.algorithm, new, inputs, like=encoder))
+        """Learn the encoder anew from the unlabelled rows `x`, such that the class vectors still apply."""
+
+    @abstractmethod
+    def manifold_flops(self, rows: int) -> int:
+        """What `with_manifold` costs the host."""
+
+    @abstractmethod
+    def sampled_rows(self, rows: int) -> int:
+        """Of `rows` training rows, those that the first encoder was learned from."""
+
+    @property
+    @abstractmethod
+    def layers(self) -> tuple[Layer, ...]:
+        """As `Trace.layers`."""
 
     def ranges_pass(self, new: Model, old: Model, x: NDArray[np.floating]) -> bool:
         """The shares of the classes answered for `x` are at least as near to those of training."""
@@ -71,17 +79,6 @@ class Adapter:
         return replace(model, memory=passes[-1].memory), np.stack([epoch.updates for epoch in passes])
 
 
-def aligned(new: Matrix, old: Matrix, centred: Matrix) -> Matrix:
-    """`new`, rotated and scaled so that it embeds the rows as nearly as it can as `old` does (Procrustes)."""
-    ours, theirs = centred @ new, centred @ old
-    if not (ours.any() and theirs.any()):
-        return old
-    left, values, right = np.linalg.svd(ours.T @ theirs)
-    # Beyond the rank, the rotation would be the linear algebra library's choice.
-    shared = values > 1e-9 * values[0]
-    return np.asarray(new @ left[:, shared] @ right[shared] * (np.linalg.norm(theirs) / np.linalg.norm(ours)))
-
-
-def _moments(x: NDArray[np.floating]) -> tuple[Matrix, Matrix]:
+def _moments(x: NDArray[np.floating]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Rounding can give a constant column a tiny deviation, which must not pass for a real one."""
     return x.mean(axis=0, dtype=np.float64), x.std(axis=0, dtype=np.float64) * (x != x[0]).any(axis=0)

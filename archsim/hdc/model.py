@@ -1,16 +1,20 @@
 """A trained classifier."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from archsim.hdc.levels import LevelEncoder
 from archsim.hdc.memory import Memory
-from archsim.hdc.projection import ProjectionEncoder
 from archsim.hdc.scaling import Scaler
 
-Encoder = LevelEncoder | ProjectionEncoder
+
+class Encoder(Protocol):
+    """A frozen dataclass of integers and integer arrays, so that it can be saved."""
+
+    def __call__(self, inputs: NDArray[np.uint16]) -> NDArray[np.signedinteger]:
+        """From scaled rows, rows x features, to a new array of their queries, rows x D."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +24,10 @@ class Model:
     centre: NDArray[np.signedinteger]
     """The rounded mean encoding of the training rows, or zeros."""
     memory: Memory
+
+    @property
+    def classes(self) -> int:
+        return self.memory.datapath.classes
 
     def queries(self, x: NDArray[np.floating]) -> NDArray[np.signedinteger]:
         encoded: NDArray[np.signedinteger] = self.encoder(self.scaler(x))

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from archsim.arith import ceil_div
 from archsim.hdc.compress import Compressed
+from archsim.hdc.learner import Learner
 from archsim.hdc.memory import Memory
-from archsim.schema.algorithm import Hyperdimensional
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Schedule:
     """Each epoch's step, as a left shift of the query."""
 
 
-def schedule(algorithm: Hyperdimensional, start: Compressed, query_length: float) -> Schedule:
+def schedule(algorithm: Learner, start: Compressed, query_length: float) -> Schedule:
     """The margin is a cosine, and the learning rate an update's length over a class's."""
     path = start.memory.datapath
     weight_length = start.class_length * 2.0 ** (path.model_bits + 1 - path.master_bits)

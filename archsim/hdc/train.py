@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from archsim.hdc.compress import compress, noise_to_signal
-from archsim.hdc.datapath import datapath
 from archsim.hdc.encoding import encode, queries_of
-from archsim.hdc.fuse import Embedding
-from archsim.hdc.levels import bipolar
+from archsim.hdc.learner import Learner
 from archsim.hdc.memory import Memory
 from archsim.hdc.model import Model
 from archsim.hdc.retrain import Retrainer, Schedule, schedule
-from archsim.schema.algorithm import LevelAlgorithm, LookHD
-from archsim.schema.manihd import ManiHD
+from archsim.hdc.vectors import bipolar
 from archsim.schema.workload import Rows
 
 _SAMPLE_ROWS = 1024
@@ -33,23 +31,23 @@ class Trained:
     validation_by_epoch: list[float]
     saturations: int
     noise_to_signal: float | None
-    embedding: Embedding | None = None
-    """ManiHD's projection before rounding, from which an update starts."""
+    learned: Any = None
+    """As `FirstPass.learned`."""
 
 
-def train(algorithm: LevelAlgorithm | ManiHD, rows: Rows, validation: Rows, classes: int) -> Trained:
+def train(algorithm: Learner, rows: Rows, validation: Rows, classes: int) -> Trained:
     """Train on `rows`. The validation rows are scored after each epoch and steer nothing."""
     # One stream for each use, so that changing the compression leaves the encoder as it was.
     encoder_rng, key_rng, order_rng = np.random.default_rng([algorithm.seed, 1]).spawn(3)
-    path = datapath(algorithm, rows.x.shape[1], classes)
-    encoding = encode(algorithm, rows, classes, encoder_rng)
+    path = algorithm.datapath(rows.x.shape[1], classes)
+    scaler, encoding = encode(algorithm, rows, classes, encoder_rng)
 
     keys = bipolar(path.per_vector, path.dim, key_rng) if path.compressed else np.ones((1, path.dim), np.int8)
-    start = compress(encoding.sums, keys, path, isinstance(algorithm, LookHD) and algorithm.decorrelate)
+    start = compress(encoding.sums, keys, path, algorithm.decorrelates())
     sample = encoding.queries[:: max(1, len(rows) // _SAMPLE_ROWS)]
     lengths = np.sqrt(np.einsum("ij,ij->i", sample, sample, dtype=np.int64))
     plan = schedule(algorithm, start, float(lengths.mean()))
-    model = Model(encoding.scaler, encoding.encoder, encoding.centre, start.memory)
+    model = Model(scaler, encoding.encoder, encoding.centre, start.memory)
     held_out = queries_of(model, validation)
 
     memory, saturations = start.memory, start.saturations
@@ -61,9 +59,7 @@ def train(algorithm: LevelAlgorithm | ManiHD, rows: Rows, validation: Rows, clas
 
     noise = noise_to_signal(start.classes, keys, sample) if path.compressed else None
     model = replace(model, memory=memory)
-    return Trained(
-        model, start.memory, plan, updates, encoding.occupancy, curve, saturations, noise, encoding.embedding
-    )
+    return Trained(model, start.memory, plan, updates, encoding.occupancy, curve, saturations, noise, encoding.learned)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from amaranth.hdl import Cat, ClockSignal, Const, Instance, Module, ResetSignal, Shape, Signal, Value
 
+from archsim.pipeline.structure import ByStage
 from archsim.schema.fabric import Fabric
 
 Bits = Any
@@ -172,3 +173,7 @@ def fit(value: Bits, width: int) -> Bits:
 
 def split(value: Bits, width: int) -> list[Bits]:
     return [value[start : start + width] for start in range(0, len(value), width)]
+
+
+CIRCUITS: ByStage[Callable[[Circuit, Any], None]] = ByStage("rtl")
+"""For each kind of stage, the function that builds it."""

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from amaranth.hdl import Cat, Const, Mux, Signal
 from amaranth.lib.memory import Memory
 
-from archsim.design.pipeline import Channel
 from archsim.hdl.circuit import Bits, Circuit, Timed, split, unit
+from archsim.pipeline.structure import Channel
 
 
 class Counter(NamedTuple):

@@ -8,10 +8,10 @@ from amaranth.hdl import Cat, Mux
 from amaranth.lib.memory import Memory
 
 from archsim.arith import index_bits
-from archsim.design.pipeline import Stage
-from archsim.design.ram import Ram
 from archsim.hdl.arithmetic import select, skew
 from archsim.hdl.circuit import Bits, Circuit, Timed, fit, split, unit
+from archsim.pipeline.ram import Ram
+from archsim.pipeline.structure import Stage
 from archsim.schema.fabric import Fabric
 
 

@@ -2,14 +2,15 @@
 
 from amaranth.hdl import Cat, Const
 
-from archsim.design.pipeline import Dram, Input, Output
-from archsim.design.rows import Fetch, Gather, Quantize, Walk
 from archsim.hdl.arithmetic import any_of
-from archsim.hdl.circuit import Bits, Circuit, Timed, split, unit
+from archsim.hdl.circuit import CIRCUITS, Bits, Circuit, Timed, split, unit
 from archsim.hdl.control import Beats, counter, hold, send
 from archsim.hdl.memory import Memories
+from archsim.pipeline.rows import Fetch, Gather, Quantize, Walk
+from archsim.pipeline.structure import Dram, Input, Output
 
 
+@CIRCUITS.of(Input)
 def stream_in(c: Circuit, stage: Input) -> None:
     ready = c.input(f"{stage.sends}_credit")
     moved = c.wire(c.input("s_axis_tvalid") & ready)
@@ -23,6 +24,7 @@ def stream_in(c: Circuit, stage: Input) -> None:
     )
 
 
+@CIRCUITS.of(Output)
 def stream_out(c: Circuit, stage: Output) -> None:
     valid = c.input("results_valid")
     c.output("m_axis_tvalid", valid)
@@ -35,6 +37,7 @@ def _bytes(bits: int) -> int:
     return bits + -bits % 8
 
 
+@CIRCUITS.of(Dram)
 def dram_port(c: Circuit, stage: Dram) -> None:
     """Only wires: the memory takes a request by raising `dram_arready`, and answers in order."""
     c.output("dram_arvalid", c.input("requests_valid"))
@@ -56,6 +59,7 @@ def _level(c: Circuit, bits: int, levels: int) -> None:
     c.output("level", Cat(code), 2)
 
 
+@CIRCUITS.of(Gather)
 def gather(c: Circuit, stage: Gather) -> None:
     beats, width = Beats(c), stage.lanes * stage.input_bits
     beat = counter(c, stage.beats, beats.fire)
@@ -122,6 +126,7 @@ class Walker:
         send(self._c, self._stage.sends, self._c.flag(self.ends_window, at), Cat(word, self._c.at(tag, at)))
 
 
+@CIRCUITS.of(Fetch)
 def fetch(c: Circuit, stage: Fetch) -> None:
     walker = Walker(c, stage.reader)
     group, tag = walker.held()

@@ -5,9 +5,9 @@ Each is a unit whose `summed` output has no bits, and tells when `valid` and `fi
 
 from amaranth.hdl import Cat, Const, signed
 
-from archsim.design.search import Search
 from archsim.hdl.arithmetic import accumulate, function, mac, multiply, signed_tree, tree
 from archsim.hdl.circuit import Bits, Circuit, split
+from archsim.pipeline.search import Search
 
 
 def weight(stored: Bits) -> Bits:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from amaranth.hdl import Cat, Const, signed
 
-from archsim.design.search import QUERY_SLOTS, Search
 from archsim.hdl import score
 from archsim.hdl.arithmetic import largest
-from archsim.hdl.circuit import Bits, Circuit, Timed, Unit, fit, split, unit
+from archsim.hdl.circuit import CIRCUITS, Bits, Circuit, Timed, Unit, fit, split, unit
 from archsim.hdl.control import Beats, Counter, counter, hold, send
 from archsim.hdl.memory import Memories
+from archsim.pipeline.search import QUERY_SLOTS, Search
 
 
 class Operands(NamedTuple):
@@ -27,6 +27,7 @@ Plan = tuple[Unit, list[dict[str, Bits]], int]
 """A scoring unit, its inputs for each class, and when they arrive."""
 
 
+@CIRCUITS.of(Search)
 def search(c: Circuit, stage: Search) -> None:
     path, beats = stage.path, Beats(c)
     memories = Memories(c, stage, beats.fire)

@@ -1,39 +1,10 @@
 """A whole pipeline: its stages and channels, joined wherever their ports have the same name."""
 
-from collections.abc import Callable
-from typing import Any
-
 from amaranth.hdl import Cat, Signal
 
-from archsim.design.encode import Encode
-from archsim.design.fold import Fold
-from archsim.design.pipeline import Dram, Input, Output, Pipeline, Stage
-from archsim.design.project import Project, Reduce
-from archsim.design.rows import Fetch, FirstGather, Gather, Quantize, Regather
-from archsim.design.search import Search, Update
-from archsim.design.train import Bundle, Count, Weigh
-from archsim.hdl import control, encode, fold, project, rows, search, train, update
-from archsim.hdl.circuit import Bits, Circuit, Timed, unit
-
-COMPONENTS: dict[type[Stage], Callable[[Circuit, Any], None]] = {
-    Input: rows.stream_in,
-    Output: rows.stream_out,
-    Dram: rows.dram_port,
-    Gather: rows.gather,
-    FirstGather: rows.gather,
-    Regather: rows.gather,
-    Quantize: rows.gather,
-    Fetch: rows.fetch,
-    Encode: encode.encode,
-    Fold: fold.fold,
-    Project: project.project,
-    Reduce: project.project,
-    Search: search.search,
-    Update: update.update,
-    Bundle: train.bundle,
-    Count: train.count,
-    Weigh: train.weigh,
-}
+from archsim.hdl import bundle, control, rows, search, update  # noqa: F401 (these enter the shared stages' circuits)
+from archsim.hdl.circuit import CIRCUITS, Bits, Circuit, Timed, unit
+from archsim.pipeline.structure import Pipeline
 
 PROBES = ("scores", "commit")
 """Values that leave the top level for inspection, each as NAME_valid and NAME_data."""
@@ -47,7 +18,7 @@ def transfers(pipeline: Pipeline) -> list[tuple[str, str]]:
 
 
 def top(c: Circuit, pipeline: Pipeline) -> None:
-    parts = [(stage.name, "", unit(COMPONENTS[type(stage)], stage)) for stage in pipeline.stages]
+    parts = [(stage.name, "", unit(CIRCUITS[stage], stage)) for stage in pipeline.stages]
     parts += [(f"{spec.name}_channel", f"{spec.name}_", unit(control.channel, spec)) for spec in pipeline.channels]
     prototypes = [(prefix, c.library.prototype(which)) for _, prefix, which in parts]
     nets: dict[str, Bits] = {

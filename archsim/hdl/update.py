@@ -3,13 +3,13 @@
 from amaranth.hdl import Cat, Const, Mux, Signal, signed
 
 from archsim.arith import index_bits
-from archsim.design.search import QUERY_SLOTS, Update
 from archsim.hdc.datapath import Datapath
 from archsim.hdl.arithmetic import function, select, skew
-from archsim.hdl.circuit import Bits, Circuit, fit, split, unit
+from archsim.hdl.circuit import CIRCUITS, Bits, Circuit, fit, split, unit
 from archsim.hdl.control import Beats, counter, send
 from archsim.hdl.memory import Memories
 from archsim.hdl.search import live_lanes
+from archsim.pipeline.search import QUERY_SLOTS, Update
 
 
 def _shifter(c: Circuit, bits: int, step_bits: int) -> None:
@@ -43,6 +43,7 @@ def _adder(c: Circuit, path: Datapath, step_bits: int) -> None:
     c.output("master_out", c.register(Mux(high.any() & ~high.all(), extreme, total[: path.master_bits])), 3)
 
 
+@CIRCUITS.of(Update)
 def update(c: Circuit, stage: Update) -> None:
     search, path, beats = stage.search, stage.search.path, Beats(c)
     verdict = c.input("verdicts_data", search.class_bits + search.tag_bits)

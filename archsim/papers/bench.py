@@ -7,10 +7,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from archsim.algorithms.levels.algorithm import LookHD
 from archsim.config import override, resolve
-from archsim.hdc.datapath import datapath
 from archsim.papers.lab import Lab, UntestableError, by_shape, missing, workload_named
-from archsim.schema.algorithm import LookHD
 from archsim.schema.base import Phase
 from archsim.schema.config import Config
 from archsim.schema.hardware import HardwareTable
@@ -117,7 +116,7 @@ class Bench:
         run = by_shape(config)
         if self.change.counts_keys or not isinstance(config.algorithm, LookHD):
             return run.model_bytes
-        path = datapath(config.algorithm, run.shape.features, run.shape.classes)
+        path = config.algorithm.datapath(run.shape.features, run.shape.classes)
         return path.vectors * path.dim * path.model_bits // 8
 
     def costs(self, subject: Subject, workload: str | Workload, phase: Phase | str) -> list[PhaseResult]:

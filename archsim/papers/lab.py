@@ -11,18 +11,18 @@ from typing import Any, TypeVar
 import numpy as np
 
 from archsim import files
+from archsim.algorithms.base import Algorithm
+from archsim.algorithms.dense.algorithm import Dense
+from archsim.algorithms.levels.algorithm import Baseline, LookHD
+from archsim.algorithms.outcome import Functional
 from archsim.config import resolve
 from archsim.datasets import named
 from archsim.datasets.load import load, nominal_shape
 from archsim.errors import InputError
-from archsim.evaluate.functional import RUNNERS
-from archsim.evaluate.outcome import Functional
-from archsim.evaluate.run import KINDS
+from archsim.evaluate.configuration import KINDS
 from archsim.explorer import digests
-from archsim.schema.algorithm import Algorithm, Baseline, LookHD
 from archsim.schema.base import Frozen, Phase
 from archsim.schema.config import Config
-from archsim.schema.dense import Dense
 from archsim.schema.result import Accuracy, PhaseResult
 from archsim.schema.trace import Layer, Trace
 from archsim.schema.workload import Dataset, Rows, Workload
@@ -130,7 +130,7 @@ class Lab:
             return replace(by_shape(replace(config, workload=rated)).trace, layers=learned.layers)
         shape = self.dataset(workload, algorithm.seed, rows).shape
         return replace(
-            RUNNERS[algorithm.family].assume(algorithm, shape, workload).trace,
+            algorithm.assume(shape, workload).trace,
             class_rows=learned.class_rows,
             updates=bits.astype(bool).reshape(epochs, visited),
             occupancy=None if learned.occupancy is None else np.array(learned.occupancy),
@@ -139,7 +139,7 @@ class Lab:
 
 
 def by_shape(config: Config) -> Functional:
-    return RUNNERS[config.algorithm.family].assume(config.algorithm, nominal_shape(config.workload), config.workload)
+    return config.algorithm.assume(nominal_shape(config.workload), config.workload)
 
 
 def missing(*names: str) -> str:
@@ -172,7 +172,7 @@ def _source(function: Callable[..., Any]) -> str:
 
 
 def _learn(algorithm: Algorithm, dataset: Dataset) -> dict[str, Any]:
-    run = RUNNERS[algorithm.family].train(algorithm, dataset)
+    run = algorithm.train(dataset)
     assert run.accuracy is not None
     return {
         "accuracy": run.accuracy.model_dump(),

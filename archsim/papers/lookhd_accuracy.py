@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from archsim.hdc.levels import fit_encoder
+from archsim.algorithms.levels.algorithm import Baseline, LookHD
+from archsim.algorithms.levels.encoder import fit_encoder
 from archsim.hdc.scaling import fit_scaler
 from archsim.papers import suspects as may
 from archsim.papers.bench import Bench, Subject
@@ -27,7 +28,6 @@ from archsim.papers.claim import (
 )
 from archsim.papers.lab import by_shape
 from archsim.papers.measures import accuracy, lead, over_seeds, partly
-from archsim.schema.algorithm import Baseline, LookHD
 from archsim.schema.workload import Dataset
 
 SETS = ("isolet", "ucihar", "pamap2", "face", "extrasensory")

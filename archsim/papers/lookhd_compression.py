@@ -6,17 +6,16 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from archsim.algorithms.levels.algorithm import LookHD
 from archsim.hdc.compress import compress, noise_to_signal
-from archsim.hdc.datapath import datapath
-from archsim.hdc.levels import bipolar
 from archsim.hdc.train import train
+from archsim.hdc.vectors import bipolar
 from archsim.papers import suspects as may
 from archsim.papers.bench import Bench, Subject
 from archsim.papers.claim import COSINE, ENERGY, GAIN, GROWTH, LOSS, RATIO, Claim, Experiment, Figure, Panel
 from archsim.papers.lab import shape_of
 from archsim.papers.lookhd_accuracy import BASELINE, LOOKHD
 from archsim.papers.measures import advantage, lead, over_seeds, smaller
-from archsim.schema.algorithm import LookHD
 from archsim.schema.result import PhaseResult
 from archsim.schema.workload import Dataset
 
@@ -80,7 +79,7 @@ def synthetic(algorithm: LookHD, classes: int) -> tuple[float, float]:
     sums, queries = (np.rint(_SCALE * (each - centre)).astype(np.int64) for each in (vectors, rows))
 
     path, plain = (
-        datapath(each, _SCALE**2, classes)
+        each.datapath(_SCALE**2, classes)
         for each in (algorithm, algorithm.model_copy(update={"classes_per_vector": 1}))
     )
     keys = bipolar(path.per_vector, path.dim, rng)

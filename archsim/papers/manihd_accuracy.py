@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.datasets.load import load_periods
-from archsim.evaluate.drift import drift
 from archsim.explorer import digests
 from archsim.papers import rivals
 from archsim.papers import suspects as may
@@ -19,6 +18,7 @@ from archsim.papers.lookhd_accuracy import BASELINE as LOOKHD_BASELINE
 from archsim.papers.lookhd_fpga import MLP
 from archsim.papers.measures import lead, mean_accuracy, over_seeds, partly
 from archsim.schema.drift import Drift, DriftSettings
+from archsim.streaming.strategies import drift
 
 SETS = ("isolet", "ucihar", "mnist", "pamap2", "face")
 MANIHD = Subject("manihd")

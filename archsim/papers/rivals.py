@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from archsim.algorithms.dense.algorithm import Dense
 from archsim.hdc.scaling import fit_scaler
-from archsim.schema.dense import Dense
 from archsim.schema.workload import Dataset
 
 PENALTIES = (1, 10)

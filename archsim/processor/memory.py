@@ -1,7 +1,6 @@
 """The kernels that read and write the class vectors."""
 
 from archsim.hdc.datapath import Datapath
-from archsim.processor.encoders import Levels
 from archsim.processor.work import (
     Access,
     Kernel,
@@ -76,29 +75,3 @@ def bundle(path: Datapath, rows: int) -> Kernel:
     sums = path.dim * SUM_BYTES
     accesses = whole(rows * query_bytes(path)), Access(2 * sums, sums)
     return Kernel("update", adds(8 * SUM_BYTES, rows * path.dim), accesses, path.dim)
-
-
-def counter_bytes(levels: Levels, largest_class: int) -> int:
-    """The counters of one class."""
-    return levels.chunks * levels.patterns * word_bytes(largest_class.bit_length())
-
-
-def count(levels: Levels, largest_class: int, rows: int) -> Kernel:
-    counted, size = rows * levels.chunks, word_bytes(largest_class.bit_length())
-    counters = Access(2 * counted * size, counter_bytes(levels, largest_class), piece=2 * size)
-    return levels.quantizing(rows).fused({"scalar": counted}, counters)
-
-
-def weigh(levels: Levels, largest_class: int, occupied: int | None) -> Kernel:
-    """One class's counters times the table: all as a matrix product, or the `occupied` ones row by row."""
-    dim, bits = levels.path.dim, largest_class.bit_length()
-    counters, size = levels.chunks * levels.patterns, counter_bytes(levels, largest_class)
-    if occupied is None:
-        table = (whole(levels.source_bytes),)
-        kernel = product("update", levels.chunks * dim, levels.patterns, macs(bits, counters * dim), table)
-    else:
-        # Scattered rows make no matrix, so units for 8-bit products are of no use.
-        operations = total(adds(bits, counters), macs(max(16, bits), occupied * dim), {"scalar": occupied})
-        kernel = Kernel("update", operations, (Access(occupied * dim, levels.source_bytes, dim),), levels.chunks * dim)
-    binding = adds(8 * SUM_BYTES, 2 * levels.chunks * dim)
-    return kernel.fused(binding, Access(2 * size, size), whole(levels.position_bytes), whole(dim * SUM_BYTES))

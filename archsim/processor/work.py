@@ -1,17 +1,22 @@
 """What software does for a phase, in terms that hold on any processor."""
 
 import math
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
+from archsim.schema.base import Phase
 from archsim.schema.processor import Arithmetic
-from archsim.schema.trace import HostStep
+from archsim.schema.trace import HostStep, Trace
 
 _ADDS: dict[int, Arithmetic] = {1: "add8", 2: "add16", 4: "add32"}
 _MACS: dict[int, Arithmetic] = {1: "mac8", 2: "mac16", 4: "mac32"}
 _MAX_SPLIT = 32
 """A long sum is shared among this many threads at most, each with at least as many terms."""
+
+LABEL_BYTES = 2
 
 Operations = Mapping[Arithmetic, float]
 
@@ -118,3 +123,26 @@ def sizes(rows: int, batch: int) -> list[tuple[int, int]]:
     """`rows` cut into batches: each size, with how often it occurs."""
     full, rest = divmod(rows, batch)
     return [(size, times) for size, times in ((batch, full), (rest, 1)) if size and times]
+
+
+class Programs(ABC):
+    """The ways in which a processor can run one algorithm. A variant is a dict of the hardware keys that name one."""
+
+    def notes(self, trace: Trace) -> list[str]:
+        """Assumptions that bear on the costs."""
+        return []
+
+    def variants(self, phase: Phase) -> list[dict[str, Any]]:
+        return [{}]
+
+    def unasked(self, variant: Mapping[str, Any]) -> bool:
+        """Whether the variant may be chosen when the user has not named it."""
+        return True
+
+    def is_batched(self, phase: Phase) -> bool:
+        """Whether `hardware.batch` applies. Where the rows' order matters, the batch is the algorithm's own."""
+        return phase == "inference"
+
+    @abstractmethod
+    def plan(self, phase: Phase, trace: Trace, point: Mapping[str, Any]) -> Plan:
+        """`point` is a variant, with its `batch` if the phase is batched."""

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from archsim.schema.algorithm import Algorithm
 from archsim.schema.base import Settings
 from archsim.schema.hardware import HardwareTable
 from archsim.schema.platform import Platform
 from archsim.schema.workload import Workload
+
+if TYPE_CHECKING:
+    from archsim.algorithms.base import Algorithm
 
 CONFIG_VERSION = 1
 
@@ -23,7 +25,7 @@ class Simulation(Settings):
 @dataclass(frozen=True)
 class Config:
     workload: Workload
-    algorithm: Algorithm
+    algorithm: "Algorithm"
     platform: Platform
     hardware: HardwareTable = field(default_factory=HardwareTable)
     simulation: Simulation = field(default_factory=Simulation)

@@ -6,8 +6,7 @@ from pydantic import Field
 
 from archsim.schema.base import Frozen, Settings
 from archsim.schema.config import Boundary
-from archsim.schema.limits import MAX_ROWS
-from archsim.schema.manihd import MIN_SAMPLE_ROWS
+from archsim.schema.limits import MAX_ROWS, MIN_SAMPLE_ROWS
 from archsim.schema.tabular import Overview, Records, Tabular
 
 DRIFT_VERSION = 1

@@ -10,3 +10,5 @@ MAX_TEXT_BYTES = 2 * 2**30
 """One text file, or one archive, after unpacking."""
 MAX_CATEGORIES = 50
 """Distinct values up to which a text column is coded as features, unasked."""
+MIN_SAMPLE_ROWS = 10
+"""The fewest rows from which an encoder is learned."""

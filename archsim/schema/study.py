@@ -133,7 +133,7 @@ class Study(Goal):
     name: str
     description: str = ""
     workload: str = "digits"
-    algorithms: list[str] = Field(default_factory=lambda: ["lookhd"], min_length=1)
+    algorithms: list[str] = Field(min_length=1)
     platforms: list[str] = Field(default_factory=lambda: ["kc705"], min_length=1)
     trials: int = Field(30, ge=1, le=MAX_TRIALS)
     seeds: int = Field(3, ge=1, le=100)

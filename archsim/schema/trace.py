@@ -1,10 +1,12 @@
 """What a functional run did, as far as costs depend on it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from archsim.arith import ceil_div
 from archsim.schema.base import Phase
 
 
@@ -41,7 +43,7 @@ class Trace:
     """Rows after which the updates become visible. An epoch's end also ends a batch."""
     queries: int
     occupancy: NDArray[np.int64] | None = None
-    """Classes x chunks: LookHD's counters that are not zero."""
+    """Classes x chunks: for training with counters, those that are not zero."""
     host_steps: tuple[HostStep, ...] = ()
     """What the host does around the first pass."""
     layers: tuple[Layer, ...] = ()
@@ -60,3 +62,8 @@ class Trace:
     def items(self, phase: Phase) -> int:
         """Rows that the phase takes in."""
         return {"train": sum(self.class_rows), "retrain": self.updates.size, "inference": self.queries}[phase]
+
+
+def stored_bytes(layers: Sequence[Layer]) -> int:
+    """Of the weights and the biases, at their bit widths."""
+    return ceil_div(sum(each.outputs * (each.inputs * each.weight_bits + each.sum_bits) for each in layers), 8)

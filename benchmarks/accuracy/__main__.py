@@ -5,8 +5,8 @@ import sys
 
 from archsim.config import resolve
 from archsim.evaluate import functional
-from archsim.evaluate.run import evaluate
-from archsim.export.units import si
+from archsim.evaluate.configuration import evaluate
+from archsim.schema.units import si
 from benchmarks import sections
 
 SEEDS = (0, 1, 2)

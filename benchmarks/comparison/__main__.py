@@ -4,7 +4,7 @@ import sys
 
 import archsim
 from archsim import files
-from archsim.export import compare as export
+from archsim.export import comparison_plot as export
 from archsim.export.figures import render
 from benchmarks import sections
 

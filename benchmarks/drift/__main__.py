@@ -7,7 +7,7 @@ import archsim
 from archsim import files
 from archsim.export import drift as export
 from archsim.export.figures import render
-from archsim.export.units import si
+from archsim.schema.units import si
 from benchmarks import sections
 
 TRAIN_PERIODS = {"gas_drift": 0, "steel_energy": 2, "elec2": 0}

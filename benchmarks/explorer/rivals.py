@@ -13,7 +13,7 @@ from archsim.explorer import pareto, samplers
 from archsim.explorer.chooser import LAG, score
 from archsim.explorer.optuna_chooser import OptunaChooser
 from archsim.explorer.space import Setting
-from archsim.fpga import run as fpga
+from archsim.fpga import selection as fpga
 from archsim.fpga.choose import LUT_SHARE
 from archsim.fpga.space import Space, useful_lanes
 from archsim.schema.study import NEAR_BEST, Goal

@@ -20,11 +20,11 @@ import archsim
 from archsim import files
 from archsim.config import override, resolve, to_toml
 from archsim.evaluate import functional
-from archsim.evaluate.run import evaluate
+from archsim.evaluate.configuration import evaluate
 from archsim.export.figures import PALETTE, figure, render
-from archsim.export.units import si
 from archsim.schema.config import Config
 from archsim.schema.result import PhaseResult
+from archsim.schema.units import si
 from benchmarks import sections
 from benchmarks.fronts.headroom import section as headroom_section
 

@@ -4,19 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from archsim.algorithms.levels.fold import Folded
+from archsim.algorithms.levels.stages import Encode, Fold
+from archsim.algorithms.manihd.stages import Project, Reduce
 from archsim.arith import signed_bits
 from archsim.config import override
-from archsim.design.encode import Encode
-from archsim.design.fold import Fold
-from archsim.design.project import Project, Reduce
-from archsim.design.search import Search
 from archsim.evaluate import functional
-from archsim.export.units import si
 from archsim.fpga.cells import logic, mapper
 from archsim.fpga.energy import energy
-from archsim.fpga.run import select
+from archsim.fpga.selection import select
 from archsim.hdc.datapath import Datapath
-from archsim.hdc.fold import Folded
+from archsim.pipeline.search import Search
+from archsim.schema.units import si
 from benchmarks import sections
 
 KEPT_SHARES = (0.75, 0.5, 0.25)

@@ -22,17 +22,18 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import archsim
+from archsim.algorithms.hyperdimensional import Hyperdimensional
 from archsim.config import resolve
 from archsim.cosim import tools, verilator
 from archsim.cosim.case import case
 from archsim.datasets.load import load
 from archsim.evaluate import functional
 from archsim.explorer import trial_job
-from archsim.export.units import si
 from archsim.fpga import forward
-from archsim.fpga.run import select
+from archsim.fpga.selection import select
 from archsim.fpga.stages import model_of
 from archsim.hdl.verilog import verilog
+from archsim.schema.units import si
 from benchmarks import sections
 from benchmarks.performance import fresh_process
 
@@ -171,9 +172,9 @@ def clocked_trials():
 
         return call
 
-    runners = {name: replace(each, train=clocked("training", each.train)) for name, each in trial_job.RUNNERS.items()}
     hardware = {name: clocked("hardware", getattr(trial_job, name)) for name in ("misfit", "designs")}
-    with mock.patch.multiple(trial_job, RUNNERS=runners, **hardware):
+    training = clocked("training", Hyperdimensional.train)
+    with mock.patch.multiple(trial_job, **hardware), mock.patch.object(Hyperdimensional, "train", training):
         yield spent
 
 

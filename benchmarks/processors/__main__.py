@@ -12,7 +12,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from archsim.export.units import si
+from archsim.schema.units import si
 from benchmarks import sections
 from benchmarks.processors import compiled, cuda
 from benchmarks.processors import numpy_kernels as own

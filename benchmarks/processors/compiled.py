@@ -12,12 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from archsim.hdc.datapath import datapath
-from archsim.hdc.levels import fit_encoder
+from archsim.algorithms.levels.algorithm import Baseline, LookHD
+from archsim.algorithms.levels.encoder import fit_encoder
+from archsim.algorithms.levels.kernels import Levels
 from archsim.processor import memory
-from archsim.processor.encoders import Levels
 from archsim.processor.work import Kernel
-from archsim.schema.algorithm import Baseline, LookHD
 from archsim.schema.processor import Processor
 from benchmarks.processors.machine import CLASSES, DIMS, FEATURES, Trial, described, predict, seconds
 
@@ -79,7 +78,7 @@ def cases(loops: ctypes.CDLL, dim: int) -> Iterator[tuple[str, int, float, tuple
     # Whole chunks, so that one table serves them all.
     features = FEATURES - FEATURES % algorithm.chunk
     inputs = rng.integers(0, 256, (ROWS, features), np.uint16)
-    encoder, path = fit_encoder(algorithm, inputs, rng), datapath(algorithm, features, CLASSES)
+    encoder, path = fit_encoder(algorithm, inputs, rng), algorithm.datapath(features, CLASSES)
     codes, expected, chunk = encoder.quantize(inputs), encoder(inputs), algorithm.chunk
 
     padded = np.hstack([encoder.levels[:, -chunk:], encoder.levels])
@@ -98,5 +97,5 @@ def cases(loops: ctypes.CDLL, dim: int) -> Iterator[tuple[str, int, float, tuple
     weights, scores = rng.integers(-128, 128, (CLASSES, dim), np.int8), np.zeros((ROWS, CLASSES), np.int32)
     measured_s = seconds(_bound(loops.search, ROWS, CLASSES, dim, expected, weights, scores))
     np.testing.assert_array_equal(scores, expected.astype(float) @ weights.T)
-    plain = datapath(Baseline(name="hdc", dim=dim), features, CLASSES)
+    plain = Baseline(name="hdc", dim=dim).datapath(features, CLASSES)
     yield "search", dim, measured_s, (memory.search(plain, ROWS),)

@@ -8,14 +8,14 @@ from functools import partial
 
 import numpy as np
 
+from archsim.algorithms.levels.algorithm import Baseline, LookHD
+from archsim.algorithms.levels.encoder import fit_encoder
+from archsim.algorithms.manihd.algorithm import ManiHD
+from archsim.algorithms.manihd.encoder import ProjectionEncoder
+from archsim.algorithms.manihd.layers import phase_layer
 from archsim.arith import ceil_div
-from archsim.hdc.datapath import datapath, phase_layer
-from archsim.hdc.levels import fit_encoder
 from archsim.hdc.memory import Memory
-from archsim.hdc.projection import ProjectionEncoder
 from archsim.processor.work import Kernel, adds, whole
-from archsim.schema.algorithm import Baseline, LookHD
-from archsim.schema.manihd import ManiHD
 from archsim.schema.processor import Processor
 from benchmarks.processors.machine import CLASSES, DIMS, FEATURES, Trial, described, matrix_product, predict, seconds
 
@@ -109,7 +109,7 @@ def _manihd(dim, inputs, rng):
 
 def _search(dim, inputs, rng):
     """Block by block: the queries as floats, their lengths, and the product."""
-    path = datapath(Baseline(name="hdc", dim=dim, model_bits=4), FEATURES, CLASSES)
+    path = Baseline(name="hdc", dim=dim, model_bits=4).datapath(FEATURES, CLASSES)
     master = rng.integers(-(2 ** (path.master_bits - 1)), 2 ** (path.master_bits - 1), (CLASSES, dim), np.int32)
     queries, block = rng.integers(-30, 30, (len(inputs), dim), np.int16), max(16, 850_000 // master.size)
     kernels = []

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import archsim
-from archsim.export import compare as export
-from archsim.schema.compare import Comparison
+from archsim.export import comparison_plot as export
+from archsim.schema.comparison import Comparison
 
 SMALL = {"algorithm.dim": 64, "algorithm.epochs": 1}
 BOARD = {"simulation.energy_boundary": "board"}

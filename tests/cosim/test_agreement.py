@@ -6,13 +6,13 @@ import shutil
 import pytest
 
 from archsim import config
-from archsim.cosim import run
-from archsim.design.encode import Encode
-from archsim.design.fabrics import fabrics
-from archsim.design.search import Search
+from archsim.algorithms.levels.stages import Encode
+from archsim.cosim import checks as run
 from archsim.fpga import schedule
+from archsim.pipeline.fabrics import fabrics
+from archsim.pipeline.search import Search
 from archsim.schema.fabric import Fabric
-from benchmarks.random_designs import random_case, write_rows
+from benchmarks.validation.random_designs import random_case, write_rows
 
 needs_verilator = pytest.mark.skipif(not shutil.which("verilator"), reason="Verilator is not on the PATH")
 

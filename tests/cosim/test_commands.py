@@ -14,7 +14,8 @@ from amaranth.lib.memory import Memory
 
 from archsim import InputError
 from archsim.config import parse_settings, resolve
-from archsim.cosim import pysim, run, tools
+from archsim.cosim import checks as run
+from archsim.cosim import pysim, tools
 from archsim.fpga import schedule
 
 SMALL = ["--queries", 3]

@@ -6,7 +6,7 @@ import pytest
 
 from archsim import InputError, catalog
 from archsim.config import dotted, override, resolve
-from archsim.evaluate.run import KINDS, evaluate
+from archsim.evaluate.configuration import KINDS, evaluate
 from archsim.schema.platform import KINDS as SCHEMAS
 from archsim.schema.workload import Workload
 

@@ -5,8 +5,7 @@ import pytest
 from optuna.storages import InMemoryStorage
 
 import archsim
-from archsim.evaluate.functional import RUNNERS
-from archsim.evaluate.outcome import Runner
+from archsim.algorithms.levels.algorithm import LookHD
 from archsim.explorer import ledger
 
 TINY = """
@@ -63,11 +62,6 @@ def explore(study, storage):
 @pytest.fixture
 def trained(monkeypatch):
     """The algorithm of every training in this process."""
-    calls, runner = [], RUNNERS["lookhd"]
-
-    def train(algorithm, dataset):
-        calls.append(algorithm)
-        return runner.train(algorithm, dataset)
-
-    monkeypatch.setitem(RUNNERS, "lookhd", Runner(runner.assume, train))
+    calls, train = [], LookHD.train
+    monkeypatch.setattr(LookHD, "train", lambda self, dataset: calls.append(self) or train(self, dataset))
     return calls

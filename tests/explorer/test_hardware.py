@@ -7,12 +7,12 @@ import pytest
 
 from archsim.config import override, resolve, to_toml
 from archsim.evaluate import functional
+from archsim.evaluate.configuration import evaluate
 from archsim.evaluate.designs import designs, misfit
-from archsim.evaluate.run import evaluate
 from archsim.explorer import study_file, trial_job
 from archsim.explorer.plan import plan
 from archsim.explorer.trial_designs import Found, rows
-from archsim.fpga import run as fpga
+from archsim.fpga import selection as fpga
 from archsim.fpga.space import useful_lanes
 from archsim.schema.study import Goal
 

@@ -13,8 +13,7 @@ from optuna.storages import RDBStorage
 
 import archsim
 from archsim import InputError
-from archsim.evaluate.functional import RUNNERS
-from archsim.evaluate.outcome import Runner
+from archsim.algorithms.levels.algorithm import LookHD
 from archsim.explorer import ledger
 from archsim.explorer.ledger import Entry
 from archsim.hdc import encoding
@@ -86,11 +85,8 @@ def test_a_changed_platform_is_costed_again_without_training(explore, trained, t
 
 
 def test_a_failing_trial_is_recorded_and_the_study_goes_on(explore, monkeypatch, storage):
-    runner = RUNNERS["lookhd"]
-    failing = Runner(
-        runner.assume, lambda algorithm, rows: runner.train(algorithm, rows) if algorithm.dim != 32 else 1 / 0
-    )
-    monkeypatch.setitem(RUNNERS, "lookhd", failing)
+    train = LookHD.train
+    monkeypatch.setattr(LookHD, "train", lambda self, rows: train(self, rows) if self.dim != 32 else 1 / 0)
     found = explore()
     failed = [design for design in found.designs if design.status == "failed"]
     assert {(d.settings["algorithm.dim"], d.reason) for d in failed} == {(32, "ZeroDivisionError: division by zero")}

@@ -10,8 +10,9 @@ from markdown_it import MarkdownIt
 import archsim
 from archsim.explorer import study_folder
 from archsim.export import run_plots, run_report, utilization
-from archsim.export.units import count, si
+from archsim.export.units import count
 from archsim.schema.drift import Drift
+from archsim.schema.units import si
 from tests.export.cases import SAMPLES, SMALL, shape
 
 RESOURCES = {"lut": "LUT", "lutram": "LUT as memory", "ff": "FF", "dsp": "DSP", "bram36": "BRAM36"}

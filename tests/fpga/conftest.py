@@ -1,7 +1,7 @@
 import pytest
 
 from archsim import config
-from archsim.evaluate.run import evaluate
+from archsim.evaluate.configuration import evaluate
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@
 
 import pytest
 
-from archsim.fpga import run
-from benchmarks.random_designs import random_case
+from archsim.fpga import selection as run
+from benchmarks.validation.random_designs import random_case
 
 SMALL = {
     "algorithm.dim": 32,

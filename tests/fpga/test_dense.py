@@ -4,7 +4,7 @@ import pytest
 
 from archsim import InputError
 from archsim.config import resolve
-from archsim.evaluate.run import evaluate
+from archsim.evaluate.configuration import evaluate
 from archsim.schema.workload import Workload
 
 ARRAY = {"feature_lanes": 4, "component_lanes": 3, "multipliers": "dsp", "matrix_memory": "bram"}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from archsim.config import resolve
-from archsim.evaluate.run import evaluate
+from archsim.evaluate.configuration import evaluate
 from archsim.schema.units import si
 from archsim.schema.workload import Workload
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.validation_stages import DESIGNS, modelled, recorded
+from benchmarks.validation.stages import DESIGNS, modelled, recorded
 
 RECORDED = recorded()
 

@@ -6,7 +6,7 @@ from archsim import config
 from archsim.evaluate import functional
 from archsim.fpga import choose, engine, forward
 from archsim.fpga.program import CREDIT, Step, block
-from archsim.fpga.run import space
+from archsim.fpga.selection import space
 from archsim.schema.base import PHASES
 
 SETTINGS = {

@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from archsim.hdc.datapath import Datapath, datapath
-from archsim.hdc.levels import bipolar
+from archsim.algorithms.levels.algorithm import LookHD
+from archsim.algorithms.manihd.algorithm import ManiHD
+from archsim.hdc.datapath import Datapath
 from archsim.hdc.memory import Memory
 from archsim.hdc.retrain import Retrainer
-from archsim.schema.algorithm import LookHD
+from archsim.hdc.vectors import bipolar
 from archsim.schema.limits import MAX_DIM, MAX_FEATURES
-from archsim.schema.manihd import ManiHD
 
 
 def naive_scores(path, master, keys, query):
@@ -89,7 +89,7 @@ def test_one_bit_is_a_hamming_search_whose_ties_go_to_the_lowest_class():
 def test_the_widths_hold_the_worst_case(dim, features, model_bits):
     keys = {"name": "", "dim": dim, "model_bits": model_bits}
     for algorithm, largest in ((LookHD(centre=True, classes_per_vector=1, **keys), 2 * features), (ManiHD(**keys), 1)):
-        path = datapath(algorithm, features, 2)
+        path = algorithm.datapath(features, 2)
         limit = 2 ** (path.master_bits - 1)
         memory = Memory(
             path, np.repeat(np.array([[limit - 1], [-limit]], np.int32), dim, 1), np.ones((1, dim), np.int8)
@@ -103,5 +103,5 @@ def test_the_widths_hold_the_worst_case(dim, features, model_bits):
 
 def test_model_bytes():
     # Three vectors of 9, 9 and 8 classes at a byte an element, and nine keys at a bit.
-    assert datapath(LookHD(name=""), 617, 26).model_bytes == 3 * 2000 + 9 * 250
-    assert datapath(ManiHD(name="", dim=4000, model_bits=1), 617, 26).model_bytes == 26 * 500
+    assert LookHD(name="").datapath(617, 26).model_bytes == 3 * 2000 + 9 * 250
+    assert ManiHD(name="", dim=4000, model_bits=1).datapath(617, 26).model_bytes == 26 * 500

@@ -45,9 +45,7 @@ def test_nothing_depends_on_validation_or_test_rows(preset, blobs):
     runs = []
     for other in (held, wild):
         encoding.forget()
-        runs.append(
-            functional.RUNNERS[algorithm.family].train(algorithm, Dataset(rows, other, other, tuple("abcde"), ""))
-        )
+        runs.append(algorithm.train(Dataset(rows, other, other, tuple("abcde"), "")))
     assert runs[0].accuracy.test > 0.8 > runs[1].accuracy.test
     assert state(runs[0].trained)[:2] == state(runs[1].trained)[:2]
     assert np.array_equal(*(run.trained.model.queries(held.x) for run in runs))
@@ -110,8 +108,8 @@ def test_rows_that_are_all_equal_give_chance(projection, factored):
 @pytest.mark.parametrize("projection", PROJECTIONS)
 def test_the_shape_alone_gives_the_trained_sizes(projection, factored, blobs):
     (rows, held), algorithm = blobs(23, 5), small("manihd", projection=projection, factored=factored)
-    dataset, runner = Dataset(rows, held, held, tuple("abcde"), ""), functional.RUNNERS["manihd"]
-    real, assumed = runner.train(algorithm, dataset), runner.assume(algorithm, dataset.shape, Workload(name=""))
+    dataset = Dataset(rows, held, held, tuple("abcde"), "")
+    real, assumed = algorithm.train(dataset), algorithm.assume(dataset.shape, Workload(name=""))
     assert (real.model_bytes, real.trace.host_steps) == (5 * 257, assumed.trace.host_steps)
     for trained, guess in zip(real.trace.layers, assumed.trace.layers, strict=True):
         assert replace(trained, sum_bits=0, shift=0) == replace(guess, sum_bits=0, shift=0)
@@ -120,7 +118,7 @@ def test_the_shape_alone_gives_the_trained_sizes(projection, factored, blobs):
 
 def test_isomap_costs_the_square_of_its_sample():
     def flops(share):
-        run = functional.RUNNERS["manihd"].assume(small("manihd", sample_share=share), shape, Workload(name=""))
+        run = small("manihd", sample_share=share).assume(shape, Workload(name=""))
         return next(step.flops for step in run.trace.host_steps if step.name == "isomap")
 
     shape = Shape(50, 5, 100_000, 1, 1)

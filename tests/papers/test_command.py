@@ -5,7 +5,7 @@ import pytest
 
 import archsim
 from archsim.papers import lab
-from archsim.papers.run import EXPERIMENTS
+from archsim.papers.experiments import EXPERIMENTS
 from archsim.schema.reproduction import Reproduction
 
 ROOT = Path(__file__).parents[2]

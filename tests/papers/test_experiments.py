@@ -8,11 +8,11 @@ from sklearn.svm import SVC
 import archsim
 from archsim.papers import published, rivals, suspects
 from archsim.papers.bench import CPU, Bench, Change, Subject
+from archsim.papers.experiments import EXPERIMENTS
 from archsim.papers.lab import Lab, workload_named
 from archsim.papers.lookhd_accuracy import BASELINE, LOOKHD, SETS
 from archsim.papers.lookhd_compression import synthetic
 from archsim.papers.manihd_accuracy import MANIHD, PLAIN
-from archsim.papers.run import EXPERIMENTS
 
 ROOT = Path(__file__).parents[2]
 

@@ -3,8 +3,8 @@ import pytest
 from archsim.papers import claim as kinds
 from archsim.papers.bench import Bench, Change
 from archsim.papers.claim import Claim, Experiment, Figure
+from archsim.papers.experiments import examine
 from archsim.papers.lab import Lab, UntestableError
-from archsim.papers.run import examine
 from archsim.papers.verdict import explains, judge
 
 YES, SIDE, NO = "reproduced", "direction only", "not reproduced"

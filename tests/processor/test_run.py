@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from archsim import InputError
 from archsim.config import resolve
 from archsim.evaluate import functional
-from archsim.evaluate.run import evaluate
-from archsim.processor import dense, hyperdimensional, run
+from archsim.evaluate.configuration import evaluate
+from archsim.processor import selection as run
 from archsim.processor.work import total
 from archsim.schema.workload import Workload
 
@@ -31,8 +31,8 @@ def phase(name, *arguments, **keys):
     return evaluate(configure(*arguments, **keys), (name,)).phases[name]
 
 
-def operations(planner, config, name, **point):
-    plan = planner.plan(config.algorithm, name, trace_of(config), point)
+def operations(config, name, **point):
+    plan = config.algorithm.programs().plan(name, trace_of(config), point)
     batches = (entry for stream in plan.streams for entry in stream)
     counts = total(
         *({k: n * times for k, n in kernel.operations.items()} for b, times in batches for kernel in b.kernels)
@@ -45,28 +45,28 @@ def test_operations_of_prime_sizes_by_hand():
     search = {"mac16": 301 * 7 * 101, "scalar": 301 * 7}
     # Three edges a feature; 27 chunks to bind and widen; keys unbound once in each of 19 batches.
     common = 301 * (131 * 3 + 27 * 101) + 19 * 7 * 101
-    assert operations(hyperdimensional, config, "inference", encoder="direct", batch=16) == search | {
+    assert operations(config, "inference", encoder="direct", batch=16) == search | {
         "add8": common + 301 * 131 * 101,
         "add16": 301 * 27 * 101,
     }
-    assert operations(hyperdimensional, config, "inference", encoder="table", batch=16) == search | {
+    assert operations(config, "inference", encoder="table", batch=16) == search | {
         "add8": common,
         "add16": 301 * (27 * 101 + 131),
     }
-    folded = operations(hyperdimensional, config, "inference", encoder="folded", batch=16)
+    folded = operations(config, "inference", encoder="folded", batch=16)
     assert folded == {"add8": 301 * 131 * 3, "scalar": 301 * 131, "add32": 301 * 132 * 7}
-    counted = operations(hyperdimensional, config, "train", encoder="table", trainer="counters", batch=16)
+    counted = operations(config, "train", encoder="table", trainer="counters", batch=16)
     assert counted["mac8"] == 7 * 27 * 4**5 * 101
 
 
 def test_operations_of_a_network_by_hand():
     config = configure("mlp", "cortex-a53", features=131, classes=7, algorithm__hidden=11, algorithm__batch=1000)
     first, second, rows = 131 * 11, 11 * 7, sum(trace_of(config).class_rows)
-    assert operations(dense, config, "inference", batch=16) == {"mac8": 301 * (first + second), "scalar": 301 * 7}
+    assert operations(config, "inference", batch=16) == {"mac8": 301 * (first + second), "scalar": 301 * 7}
     assert rows <= 1000, "so there is one batch"
     expected = rows * (2 * first + 3 * second + 10 * 7) + 2 * (first + second)
-    assert operations(dense, config, "train") == {"float32": expected}
-    assert operations(dense, config, "retrain") == {"float32": 10 * expected}
+    assert operations(config, "train") == {"float32": expected}
+    assert operations(config, "retrain") == {"float32": 10 * expected}
 
 
 @given(
@@ -118,7 +118,7 @@ def test_every_update_of_every_batch_is_counted():
     config = configure("hdc", "cortex-a53", classes=2, algorithm__dim=101, algorithm__batch=37)
     updates = np.random.default_rng(0).random(trace_of(config).updates.shape) < 0.05
     point = {"encoder": "direct", "encodings": "keep"}
-    plan = hyperdimensional.plan(config.algorithm, "retrain", replace(trace_of(config), updates=updates), point)
+    plan = config.algorithm.programs().plan("retrain", replace(trace_of(config), updates=updates), point)
     wrong = [epoch[start : start + 37].sum() for epoch in updates for start in range(0, len(epoch), 37)]
     # Four steps on each of two vectors for an update, and both vectors published after a batch that had any.
     expected = sum(101 * (8 * count + 2 * (count > 0)) for count in wrong)

@@ -61,7 +61,11 @@ def test_nor_deletes_an_earlier_results_file_that_is_now_its_data(command, tmp_p
 def test_a_users_file_is_refused_before_the_work_and_replaced_with_force(command, tmp_path, monkeypatch, name, file):
     mine, other = put(tmp_path / "d" / file), put(tmp_path / "d/notes.txt")
     with monkeypatch.context() as patch:
-        for work in ("archsim.hdc.train.train", "archsim.papers.run.run"):
+        for work in (
+            "archsim.algorithms.hyperdimensional.train",
+            "archsim.algorithms.manihd.algorithm.train",
+            "archsim.api.reproduce.run",
+        ):
             patch.setattr(work, None)
         patch.setattr(functional, "run", None)
         command(name, "d").refused(file, "archsim did not write", "--force")

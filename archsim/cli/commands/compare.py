@@ -3,17 +3,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import archsim
+from archsim.algorithms import DEFAULT
 from archsim.cli import options
 
 if TYPE_CHECKING:
-    from archsim.schema.compare import Comparison
+    from archsim.schema.comparison import Comparison
 
 
 def command(
     workload: options.Workload = None,
     algorithms: Annotated[
         list[str] | None,
-        typer.Option("-a", "--algorithm", metavar="NAME", help="A classifier; repeat it. [default: lookhd]"),
+        typer.Option("-a", "--algorithm", metavar="NAME", help=f"A classifier; repeat it. [default: {DEFAULT}]"),
     ] = None,
     platforms: Annotated[
         list[str] | None,
@@ -57,7 +58,7 @@ def command(
 
 def _show(comparison: "Comparison") -> None:
     from archsim.cli import console
-    from archsim.export.compare import COLUMNS, MISFIT_LEGEND, figure_cells, heading, ratio_cells
+    from archsim.export.comparison_plot import COLUMNS, MISFIT_LEGEND, figure_cells, heading, ratio_cells
 
     rows, titles = comparison.rows, ["algorithm", "platform", *(column.title for column in COLUMNS.values())]
     console.say(heading(comparison) + "\n")

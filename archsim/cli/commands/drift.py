@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import archsim
+from archsim.algorithms import DEFAULT_ADAPTIVE
 from archsim.cli import options
 
 if TYPE_CHECKING:
@@ -12,7 +13,10 @@ if TYPE_CHECKING:
 def command(
     workload: options.Workload = None,
     algorithm: Annotated[
-        str | None, typer.Option("-a", "--algorithm", metavar="NAME", help="A preset of ManiHD. [default: manihd]")
+        str | None,
+        typer.Option(
+            "-a", "--algorithm", metavar="NAME", help=f"One with a trainable encoder. [default: {DEFAULT_ADAPTIVE}]"
+        ),
     ] = None,
     platform: options.Platform = None,
     label: options.Label = None,
@@ -21,7 +25,7 @@ def command(
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Compare static and adaptive ManiHD on data that changes over time. With -o, also plot them.
+    """Compare a static and an adaptive encoder on data that changes over time. With -o, also plot them.
 
     --set also takes workload.period=COLUMN, and drift.train_period, .sample_share, .label_share, .updates,
     .buffer_rows, .delay_rows, .adapt, .check and .seeds.
@@ -42,7 +46,8 @@ def command(
 def _show(result: "Drift") -> None:
     from archsim.cli import console
     from archsim.export.drift import accuracy_table, energy_table, heading
-    from archsim.export.units import count, si
+    from archsim.export.units import count
+    from archsim.schema.units import si
 
     console.say(f"{heading(result)}\n\nAccuracy\n")
     console.table(*accuracy_table(result))

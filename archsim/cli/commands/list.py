@@ -2,16 +2,24 @@ import json
 
 from archsim import catalog, files
 from archsim.cli import options
+from archsim.errors import InputError
 
 
 def command(as_json: options.Json = False) -> None:
-    """List the built-in workloads, algorithms, platforms and studies."""
+    """List the workloads, algorithms, platforms and studies that are built in or installed."""
+    from archsim.algorithms import registry
     from archsim.cli import console
+    from archsim.config import plugins
 
     groups = {
         plural: {name: files.read_toml(path).get("description", "") for name, path in catalog.entries(kind).items()}
         for kind, plural in zip(catalog.FOLDERS, ("workloads", "algorithms", "platforms", "studies"), strict=True)
     }
+    for name in plugins():
+        try:
+            groups["algorithms"][name] = registry.preset(name)["description"]
+        except InputError as error:
+            groups["algorithms"][name] = str(error)
     if as_json:
         console.say(json.dumps(groups, indent=2))
         return

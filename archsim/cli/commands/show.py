@@ -11,17 +11,27 @@ from archsim.errors import InputError, nearest
 def command(
     name: Annotated[
         str,
-        typer.Argument(metavar="NAME", help="A built-in name; write study/lookhd for a study's that is taken."),
+        typer.Argument(
+            metavar="NAME", help="A built-in name; write study/NAME for a study that shares an algorithm's."
+        ),
     ],
     as_json: options.Json = False,
 ) -> None:
     """Print a built-in as TOML, to edit and pass back as a path."""
+    import tomli_w
+
+    from archsim.algorithms import registry
     from archsim.cli import console
+    from archsim.config import plugins
 
     paths = {}
     for kind in reversed(catalog.FOLDERS):
         for entry, path in catalog.entries(kind).items():
             paths[entry] = paths[f"{kind}/{entry}"] = path
+    if name.lower() not in paths and (plugin := name.lower().removeprefix("algorithm/")) in plugins():
+        table = registry.preset(plugin)
+        console.say(json.dumps(table, indent=2) if as_json else tomli_w.dumps(table).rstrip())
+        return
     if name.lower() not in paths:
         raise InputError(f"nothing built in is called {name!r}; {nearest(name, paths, ['`archsim list`'])}")
     path = paths[name.lower()]

@@ -1,13 +1,15 @@
 """What the model knows of one stage."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from archsim.arith import index_bits
-from archsim.design.pipeline import Stage
-from archsim.design.ram import Ram
 from archsim.fpga.cells import Cells, Mapper, registers
+from archsim.pipeline.ram import Ram
+from archsim.pipeline.structure import ByStage, Stage
+from archsim.schema.trace import HostStep
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,14 @@ class StageModel:
     """Cycles from a beat until the next stage can take what it sent."""
     write_latency: int = 0
     """Cycles from a beat until the word that it changes can be read again."""
+    waits_for: tuple[str, ...] = ()
+    """Stages that cannot work while this one does. It is used only to rank designs."""
+    host_steps: tuple[HostStep, ...] = ()
+    """What the host must do to prepare this stage."""
+    note: str = ""
+
+
+MODELS: ByStage[Callable[[Any, Mapper], StageModel]] = ByStage("costs")
 
 
 class Delays:

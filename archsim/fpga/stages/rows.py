@@ -1,11 +1,12 @@
 """Gathering a row, and stepping through one. Times count cycles from the beat."""
 
 from archsim.arith import index_bits
-from archsim.design.rows import Fetch, Gather, Quantize, Walk
 from archsim.fpga.cells import Cells, Mapper, registers
-from archsim.fpga.stages.model import Delays, StageModel
+from archsim.fpga.stages.model import MODELS, Delays, StageModel
+from archsim.pipeline.rows import Fetch, Gather, Quantize, Walk
 
 
+@MODELS.of(Gather)
 def gather(stage: Gather, cells: Mapper) -> StageModel:
     """A quantizer registers its features and their comparisons with the edges, before the row does."""
     beat = registers(stage.beats * stage.lanes * stage.value_bits) + cells.counter(stage.beats) + Cells(lut=2)
@@ -46,6 +47,7 @@ def accumulating(stage: Walk, delays: Delays, at: int) -> None:
     delays.use("first", stage.groups > 1, at)
 
 
+@MODELS.of(Fetch)
 def fetch(stage: Fetch, cells: Mapper) -> StageModel:
     reader = stage.reader
     beat = held_row(reader, cells) + walk(reader, cells) + registers(1)

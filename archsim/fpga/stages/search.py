@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from archsim.arith import ceil_div, index_bits
-from archsim.design.search import QUERY_SLOTS, Search, Update
 from archsim.fpga.cells import Cells, Mapper, logic, registers
-from archsim.fpga.stages.model import Delays, StageModel, load_decoder
+from archsim.fpga.stages.model import MODELS, Delays, StageModel, load_decoder
+from archsim.pipeline.search import QUERY_SLOTS, Search, Update
 
 
 class _Scoring(NamedTuple):
@@ -18,6 +18,7 @@ class _Scoring(NamedTuple):
     scored_after: int
 
 
+@MODELS.of(Search)
 def search(stage: Search, cells: Mapper) -> StageModel:
     path, memories, delays = stage.path, stage.memories, Delays(cells)
     read_at = max(1, *map(cells.read_cycles, memories.values()))
@@ -90,6 +91,7 @@ def _in_dsps(stage: Search, cells: Mapper) -> _Scoring:
     return _Scoring(beat, lanes, keys_after, totals_after - 1, totals_after + index_bits(stage.window))
 
 
+@MODELS.of(Update)
 def update(stage: Update, cells: Mapper) -> StageModel:
     """The query is shifted by the step, given each vector's sign, added, and saturated."""
     search, path, memories, delays = stage.search, stage.search.path, stage.memories, Delays(cells)

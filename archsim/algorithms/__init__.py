@@ -1,0 +1,7 @@
+"""The classifiers, one package each, behind the contract in `base`. Importing this package loads none of them."""
+
+DEFAULT = "lookhd"
+"""What a command uses when it is given no algorithm."""
+
+DEFAULT_ADAPTIVE = "manihd"
+"""The same for `drift`, which needs an encoder that can be learned again."""

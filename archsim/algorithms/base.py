@@ -1,0 +1,62 @@
+"""The contract between an algorithm and the rest of archsim."""
+
+from abc import abstractmethod
+from typing import ClassVar, Self
+
+from archsim.algorithms.outcome import Functional
+from archsim.errors import InputError
+from archsim.fpga import selection
+from archsim.pipeline.family import Family
+from archsim.processor.work import Programs
+from archsim.schema.algorithm import AlgorithmKeys
+from archsim.schema.base import Phase
+from archsim.schema.fabric import Fabric
+from archsim.schema.trace import Trace
+from archsim.schema.workload import Dataset, Shape, Workload
+
+
+class Algorithm(AlgorithmKeys):
+    """An algorithm is one class: its fields are its `algorithm` keys, and its methods say what archsim can do with it.
+
+    It must train. It may also have programs for processors, pipelines for FPGAs, and RTL. A command that needs what
+    an algorithm lacks says so.
+    """
+
+    parts: ClassVar[tuple[type, ...]] = ()
+    """Its own dataclasses that a trained model is made of. A saved model can ask for no others to be built."""
+
+    @abstractmethod
+    def train(self, dataset: Dataset) -> Functional:
+        """Train on the training rows, and score the validation and test rows."""
+
+    @abstractmethod
+    def assume(self, shape: Shape, workload: Workload) -> Functional:
+        """What can be said of a training from the data's shape alone."""
+
+    def encoder_bytes(self, run: Functional) -> int:
+        """What the classifier stores beside `run.model_bytes`."""
+        return 0
+
+    def encoding_key(self) -> str:
+        """Equal for settings that can share the costly first part of training."""
+        return self.model_dump_json()
+
+    def uncompressed(self) -> Self | None:
+        """If the model is compressed, the same settings without that."""
+        return None
+
+    def programs(self) -> Programs:
+        """The ways in which a CPU or a GPU can run it."""
+        raise InputError(f"{self.name} has no cost model for processors")
+
+    def pipelines(self, phase: Phase, trace: Trace, fabric: Fabric) -> Family:
+        """The FPGA pipelines that can run one phase."""
+        raise InputError(f"{self.name} has no FPGA stage; choose a processor, as with -p cortex-a53")
+
+    def fpga_backend(self) -> selection.Backend:
+        """How a design is chosen. By default it is one of `pipelines`."""
+        return selection.PIPELINED
+
+    def has_rtl(self) -> bool:
+        """Whether every stage of its pipelines has a circuit."""
+        return False

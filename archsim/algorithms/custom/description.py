@@ -1,0 +1,91 @@
+"""The values with which a plug-in describes its encoder's work and hardware."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, kw_only=True)
+class Work:
+    """What a processor does to encode one row."""
+
+    adds: int = 0
+    """Additions, and whatever costs as much, such as a comparison or a change of sign."""
+    multiply_adds: int = 0
+    bits: int = 8
+    """The width of their operands."""
+    table_bytes: int
+    """What the encoder stores."""
+    read_bytes: int | None = None
+    """What one row reads of that, counting repeats. By default it is all of it, once."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """A memory that holds `entries` values of `bits` for each dimension.
+
+    For example, 16 binary level vectors are `Table(entries=16)`, and a binary vector for each feature is
+    `Table(per_feature=True)`.
+    """
+
+    entries: int = 1
+    bits: int = 1
+    per_feature: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """One copy of a piece of logic: the cycles from its inputs to its output, and what it takes of the chip."""
+
+    cycles: int
+    lut: float = 0
+    ff: int = 0
+    dsp: int = 0
+    tables: Mapping[str, Table] = field(default_factory=dict)
+    """The memories that it reads, by name. archsim builds and costs them."""
+
+    def __hash__(self) -> int:
+        return hash((self.cycles, self.lut, self.ff, self.dsp, *self.tables.items()))
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderStage:
+    """An encoder on an FPGA. Each dimension of the query is `finish(sum of term(feature))`, over a row's features.
+
+    archsim chooses how many dimensions and features to work on at once. It adds the adder trees, the memories and
+    the control.
+    """
+
+    term: Step
+    term_bits: int
+    finish: Step
+    signed: bool = False
+    """Whether a term is in two's complement."""
+    levels: int | None = None
+    """If given, a quantizer comes first, and `term` gets a feature's level in place of its value.
+
+    The encoder must then have the field `edges`: `levels - 1` ascending integers. A value's level is the number of
+    edges that it exceeds.
+    """
+
+
+Tables = Mapping[str, list[Any]]
+"""For each of a step's tables, its entries for this dimension and feature, as unsigned Amaranth values."""
+
+Register = Callable[..., Any]
+"""`a, b = register(a, b)` gives the values one cycle later. Every value that is still needed must pass each call."""
+
+
+class EncoderCircuit(Protocol):
+    """The logic of an `EncoderStage`, as Amaranth expressions."""
+
+    def contents(self, encoder: Any) -> Mapping[str, NDArray[Any]]:
+        """Each table's integers, as entries x D. A table `per_feature` is features x entries x D."""
+
+    def term(self, feature: Any, tables: Tables, register: Register) -> Any:
+        """What one feature adds to one dimension."""
+
+    def finish(self, total: Any, tables: Tables, register: Register) -> Any:
+        """One element of the query, in two's complement. A one-bit element is 1 for -1, and 0 for +1."""

@@ -1,0 +1,73 @@
+"""`mlp` and `linear`, as archsim finds them."""
+
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from archsim.algorithms.base import Algorithm
+from archsim.algorithms.dense.designs import BACKEND
+from archsim.algorithms.dense.keys import DenseKeys
+from archsim.algorithms.dense.network import DenseModel, Network, layer
+from archsim.algorithms.dense.programs import DensePrograms
+from archsim.algorithms.dense.train import train
+from archsim.algorithms.outcome import Functional, even_classes, tested
+from archsim.fpga.selection import Backend
+from archsim.hdc.scaling import fit_scaler
+from archsim.schema.trace import HostStep, Layer, Trace, stored_bytes
+from archsim.schema.workload import Dataset, Shape, Workload
+
+
+class Dense(DenseKeys, Algorithm):
+    parts = (DenseModel, Network)
+
+    def train(self, dataset: Dataset) -> Functional:
+        scaler = fit_scaler(dataset.train.x, self.scaling, self.input_bits)
+        held_out, curve = scaler(dataset.validation.x), []
+        for network in train(self, scaler(dataset.train.x), dataset.train.y):
+            curve.append(float(np.mean(network.predict(held_out) == dataset.validation.y)))
+        model = DenseModel(scaler, network)
+        accuracy = tested(dataset, model.predict(dataset.test.x), curve)
+        trace = self._trace(dataset.shape, tuple(np.bincount(dataset.train.y).tolist()), network.layers)
+        return Functional(
+            dataset.shape, trace, stored_bytes(network.layers), dataset, accuracy=accuracy, classifier=model
+        )
+
+    def assume(self, shape: Shape, workload: Workload) -> Functional:
+        """The shifts are unknown without training, and no cost depends on them."""
+        widths = (shape.features, *self.hidden_sizes)
+        hidden = (layer(self, inputs, outputs, 0) for inputs, outputs in pairwise(widths))
+        layers = (*hidden, layer(self, widths[-1], shape.classes, None))
+        return Functional(shape, self._trace(shape, even_classes(shape), layers), stored_bytes(layers))
+
+    def _trace(self, shape: Shape, class_rows: tuple[int, ...], layers: tuple[Layer, ...]) -> Trace:
+        """The first epoch is the `train` phase and the others are `retrain`. Every row changes the weights."""
+        updates = np.broadcast_to(True, (self.epochs, shape.train_rows))
+        steps = (
+            HostStep("ranges and means", 8 * shape.train_rows * shape.features),
+            HostStep("round the weights", 4 * sum(each.inputs * each.outputs for each in layers)),
+        )
+        return Trace(shape.features, class_rows, updates, self.batch, shape.test_rows, None, steps, layers)
+
+    def programs(self) -> DensePrograms:
+        return DensePrograms(self)
+
+    def fpga_backend(self) -> Backend:
+        return BACKEND
+
+
+class Linear(Dense):
+    """Multinomial logistic regression."""
+
+    family: Literal["linear"] = "linear"
+
+
+class Mlp(Dense):
+    family: Literal["mlp"] = "mlp"
+    hidden: int = Field(128, ge=1, le=4096)
+    hidden_layers: int = Field(1, ge=1, le=4)
+
+    @property
+    def hidden_sizes(self) -> tuple[int, ...]:
+        return (self.hidden,) * self.hidden_layers

@@ -1,0 +1,99 @@
+"""A network of integer layers, and how one is made from trained floating-point weights."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from archsim.algorithms.dense.keys import DenseKeys
+from archsim.arith import signed_bits
+from archsim.hdc.scaling import Scaler
+from archsim.schema.trace import Layer
+
+_BLOCK_ROWS = 1024
+
+Affine = tuple[NDArray[np.float64], NDArray[np.float64]]
+"""Inputs x outputs weights, and a bias for each output."""
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A hidden layer's sums lose `shift` low bits and are clipped to unsigned, which is also the ReLU."""
+
+    layers: tuple[Layer, ...]
+    weights: tuple[NDArray[np.int16], ...]
+    biases: tuple[NDArray[np.int64], ...]
+
+    def scores(self, inputs: NDArray[np.uint16]) -> NDArray[np.int64]:
+        """Rows x classes."""
+        values = inputs
+        for layer, weights, biases in zip(self.layers[:-1], self.weights, self.biases, strict=False):
+            values = _activate(values, layer, weights, biases)
+        return np.concatenate(list(_sums(values, self.weights[-1], self.biases[-1])))
+
+    def predict(self, inputs: NDArray[np.uint16]) -> NDArray[np.intp]:
+        """The best class; a tie goes to the lowest index."""
+        return np.asarray(self.scores(inputs).argmax(axis=1))
+
+
+def layer(algorithm: DenseKeys, inputs: int, outputs: int, shift: int | None) -> Layer:
+    """Without a `shift` it is the last, whose sums are the scores. A bias may be as large as the largest sum."""
+    sum_bits = signed_bits(2 * _reach(algorithm, inputs))
+    output_bits = sum_bits if shift is None else algorithm.input_bits
+    return Layer(inputs, outputs, algorithm.input_bits, algorithm.model_bits, sum_bits, shift or 0, output_bits)
+
+
+def quantize(algorithm: DenseKeys, affines: Sequence[Affine], inputs: NDArray[np.uint16]) -> Network:
+    """One scale for each layer's weights. Each shift is the least with which no row of `inputs` saturates."""
+    layers, matrices, offsets = [], [], []
+    unit = 1.0  # The real value of one step of the layer's input.
+    for index, (real, real_biases) in enumerate(affines, 1):
+        step = float(np.abs(real).max()) / (2 ** (algorithm.model_bits - 1) - 1) or 1.0
+        weights, reach = np.rint(real / step).astype(np.int16), _reach(algorithm, len(real))
+        biases = np.clip(np.rint(real_biases / (step * unit)), -reach, reach).astype(np.int64)
+        shift = None
+        if index < len(affines):
+            largest = max(0, *(int(sums.max()) for sums in _sums(inputs, weights, biases)))
+            shift = max(0, largest.bit_length() - algorithm.input_bits)
+            # Half a step in the bias makes the shift round to nearest.
+            biases = np.minimum(biases + 2**shift // 2, reach)
+        layers.append(layer(algorithm, len(real), len(biases), shift))
+        matrices.append(weights)
+        offsets.append(biases)
+        if shift is not None:
+            inputs, unit = _activate(inputs, layers[-1], weights, biases), unit * step * 2**shift
+    return Network(tuple(layers), tuple(matrices), tuple(offsets))
+
+
+def _reach(algorithm: DenseKeys, inputs: int) -> int:
+    return int(inputs * (2**algorithm.input_bits - 1) * (2 ** (algorithm.model_bits - 1) - 1))
+
+
+def _sums(
+    inputs: NDArray[np.uint16], weights: NDArray[np.int16], biases: NDArray[np.int64]
+) -> Iterator[NDArray[np.int64]]:
+    """Block by block. Exact in float64, since the limits keep every sum below 2**53."""
+    matrix = weights.astype(np.float64)
+    for start in range(0, len(inputs), _BLOCK_ROWS):
+        yield (inputs[start : start + _BLOCK_ROWS] @ matrix).astype(np.int64) + biases
+
+
+def _activate(
+    inputs: NDArray[np.uint16], spec: Layer, weights: NDArray[np.int16], biases: NDArray[np.int64]
+) -> NDArray[np.uint16]:
+    top = 2**spec.output_bits - 1
+    return np.concatenate([np.clip(s >> spec.shift, 0, top).astype(np.uint16) for s in _sums(inputs, weights, biases)])
+
+
+@dataclass(frozen=True, eq=False)
+class DenseModel:
+    scaler: Scaler
+    network: Network
+
+    @property
+    def classes(self) -> int:
+        return len(self.network.biases[-1])
+
+    def predict(self, x: NDArray[np.floating]) -> NDArray[np.intp]:
+        return self.network.predict(self.scaler(x))

@@ -1,0 +1,88 @@
+"""Gradient descent with momentum, by scikit-learn. Nothing here sees a test row."""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from archsim.algorithms.dense.keys import DenseKeys
+from archsim.algorithms.dense.network import Affine, Network, quantize
+from archsim.errors import InputError
+from archsim.schema.limits import MAX_ARRAY_BYTES
+
+_CALIBRATION_ROWS = 2048
+"""Evenly spaced training rows, from whose largest activations the shifts follow."""
+
+
+def train(algorithm: DenseKeys, inputs: NDArray[np.uint16], labels: NDArray[np.intp]) -> Iterator[Network]:
+    """The integer network after the first pass, then after each further epoch."""
+    sample = inputs[:: max(1, len(inputs) // _CALIBRATION_ROWS)]
+    return (quantize(algorithm, affines, sample) for affines in descend(algorithm, inputs, labels))
+
+
+def descend(algorithm: DenseKeys, inputs: NDArray[np.uint16], labels: NDArray[np.intp]) -> Iterator[list[Affine]]:
+    """After each pass, the floating-point layers, as functions of the integer inputs."""
+    from sklearn.neural_network import MLPClassifier
+
+    _check_size(algorithm, *inputs.shape)
+    mean = inputs.mean(axis=0)
+    x = inputs.astype(np.float32)
+    x -= mean.astype(np.float32)
+    deviation = float(np.sqrt(np.einsum("ij,ij->", x, x, dtype=np.float64) / x.size)) or 1.0
+    x /= deviation
+    classifier = MLPClassifier(
+        algorithm.hidden_sizes,
+        solver="sgd",
+        alpha=0,
+        nesterovs_momentum=False,
+        batch_size=min(algorithm.batch, len(x)),
+        max_iter=1,
+        warm_start=True,
+        # One generator for all the calls, so that each epoch has an order of its own.
+        random_state=np.random.RandomState(algorithm.seed),
+    )
+    for epoch in range(1 + algorithm.epochs):
+        halvings = epoch // algorithm.decay_epochs if algorithm.decay_epochs else 0
+        _one_pass(classifier.set_params(learning_rate_init=algorithm.learning_rate / 2**halvings), x, labels)
+        yield _affines(classifier, mean, deviation)
+
+
+def _one_pass(classifier: Any, x: NDArray[np.float32], labels: NDArray[np.intp]) -> None:
+    # Rounding depends on how threads share a product, and the same seed must give the same model.
+    with warnings.catch_warnings(record=True) as caught, threadpool_limits(1):
+        warnings.simplefilter("always")
+        try:
+            classifier.fit(x, labels)
+        except ValueError as error:
+            if "non-finite" not in str(error):
+                raise
+            raise InputError("gradient descent diverged; lower algorithm.learning_rate") from None
+    # scikit-learn turns Ctrl-C into a warning, and would carry on with half an epoch.
+    if any("interrupted" in str(warning.message) for warning in caught):
+        raise KeyboardInterrupt
+
+
+def _affines(classifier: Any, mean: NDArray[np.float64], deviation: float) -> list[Affine]:
+    affines = [
+        (w.astype(float), b.astype(float)) for w, b in zip(classifier.coefs_, classifier.intercepts_, strict=True)
+    ]
+    weights, biases = affines[0]
+    affines[0] = weights / deviation, biases - mean @ weights / deviation
+    weights, biases = affines[-1]
+    if len(biases) == 1:
+        # Two classes are learned as one score, which is the second's lead over the first.
+        affines[-1] = np.hstack([-weights, weights]), np.hstack([-biases, biases])
+    return affines
+
+
+def _check_size(algorithm: DenseKeys, rows: int, features: int) -> None:
+    hidden = max(algorithm.hidden_sizes, default=0)
+    needed = 4 * max(rows * features, min(rows, algorithm.batch) * hidden, features * hidden)
+    if needed > MAX_ARRAY_BYTES:
+        raise InputError(
+            f"training {algorithm.name} on {rows:,} rows needs an array of {needed / 2**30:.1f} GiB; "
+            f"the limit is {MAX_ARRAY_BYTES // 2**30} GiB, so use fewer rows or a smaller algorithm.batch"
+        )

@@ -1,0 +1,72 @@
+"""What the hyperdimensional classifiers share: all but the encoder."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from archsim.algorithms.base import Algorithm
+from archsim.algorithms.outcome import Functional, even_classes, tested
+from archsim.hdc.adapt import Adapter
+from archsim.hdc.encoding import queries_of
+from archsim.hdc.learner import Learner
+from archsim.hdc.train import Trained, train
+from archsim.schema.result import Training
+from archsim.schema.trace import HostStep, Trace
+from archsim.schema.workload import Dataset, Rows, Shape, Workload
+
+
+class Hyperdimensional(Learner, Algorithm):
+    """A subclass gives `datapath` and `first_pass`, and gets bundling, retraining and the search."""
+
+    def train(self, dataset: Dataset) -> Functional:
+        shape = dataset.shape
+        trained = train(self, dataset.train, dataset.validation, shape.classes)
+        memory = trained.model.memory
+        trace = Trace(
+            shape.features,
+            tuple(np.bincount(dataset.train.y).tolist()),
+            trained.updates,
+            self.batch,
+            shape.test_rows,
+            trained.occupancy,
+            self.host_steps(shape),
+        )
+        answers = memory.predict(queries_of(trained.model, dataset.test))
+        accuracy = tested(dataset, answers, trained.validation_by_epoch)
+        return Functional(
+            shape, trace, memory.datapath.model_bytes, dataset, trained, accuracy, _training(trained), trained.model
+        )
+
+    def assume(self, shape: Shape, workload: Workload) -> Functional:
+        """Classes of equal size, and updates that are evenly spaced at the workload's assumed rate."""
+        due = np.floor(np.arange(shape.train_rows + 1) * workload.assumed_update_rate)
+        updates = np.broadcast_to(np.diff(due) > 0, (self.epochs, shape.train_rows))
+        trace = Trace(
+            shape.features, even_classes(shape), updates, self.batch, shape.test_rows, None, self.host_steps(shape)
+        )
+        return Functional(shape, trace, self.datapath(shape.features, shape.classes).model_bytes)
+
+    @abstractmethod
+    def host_steps(self, shape: Shape) -> tuple[HostStep, ...]:
+        """What the host does around the first pass."""
+
+
+class Adaptive(Hyperdimensional):
+    """A classifier whose encoder can be learned again after it is deployed, which is what `drift` tests."""
+
+    @abstractmethod
+    def unlabelled_limit(self) -> str | None:
+        """Why unlabelled rows cannot update this encoder's manifold, or None if they can."""
+
+    @abstractmethod
+    def deploy(self, rows: Rows, held_out: Rows, classes: int, sample: int) -> Adapter:
+        """Train, with an encoder that is learned from about `sample` of the rows."""
+
+
+def _training(trained: Trained) -> Training:
+    return Training(
+        updates=int(trained.updates.sum()),
+        steps=[2**shift for shift in trained.schedule.shifts],
+        saturations=trained.saturations,
+        noise_to_signal=trained.noise_to_signal,
+    )

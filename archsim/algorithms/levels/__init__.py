@@ -1,0 +1,1 @@
+"""Baseline HDC and LookHD, which encode each feature by its level."""

@@ -1,0 +1,111 @@
+"""Baseline HDC and LookHD, as archsim finds them."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from archsim.algorithms.hyperdimensional import Hyperdimensional
+from archsim.algorithms.levels import counters
+from archsim.algorithms.levels.designs import LevelFamily
+from archsim.algorithms.levels.encoder import LevelEncoder, fit_encoder
+from archsim.algorithms.levels.fold import Folded, FoldedModel, exact_bits, fold
+from archsim.algorithms.levels.keys import BaselineKeys, LevelKeys, LookHDKeys
+from archsim.algorithms.levels.programs import LevelPrograms
+from archsim.algorithms.outcome import Functional, tested
+from archsim.arith import ceil_div
+from archsim.hdc.first_pass import FirstPass, bundle
+from archsim.schema.base import Phase
+from archsim.schema.fabric import Fabric
+from archsim.schema.trace import HostStep, Trace
+from archsim.schema.workload import Dataset, Shape, Workload
+
+
+class _Levels(LevelKeys, Hyperdimensional):
+    parts = (LevelEncoder, FoldedModel, Folded)
+
+    def first_pass(
+        self, inputs: NDArray[np.uint16], labels: NDArray[np.intp], classes: int, rng: np.random.Generator
+    ) -> FirstPass:
+        encoder = fit_encoder(self, inputs, rng)
+        codes = encoder.quantize(inputs)
+        queries = encoder.encode_levels(codes)
+        sums = bundle(queries, labels, classes)
+        mean = (2 * sums.sum(axis=0) + len(labels)) // (2 * len(labels))
+        centre = (mean * self.centre).astype(queries.dtype)
+        queries -= centre
+        sums -= np.outer(np.bincount(labels, minlength=classes), centre)
+        occupancy = None
+        if isinstance(self, LookHDKeys):
+            occupancy = np.array(
+                [counters.occupancy(codes[labels == label], encoder.chunk) for label in range(classes)]
+            )
+        return FirstPass(encoder, centre, queries, sums, occupancy)
+
+    def train(self, dataset: Dataset) -> Functional:
+        run = super().train(dataset)
+        if self.fold_bits is None:
+            return run
+        assert run.trained is not None
+        model, encoder = run.trained.model, run.trained.model.encoder
+        assert isinstance(encoder, LevelEncoder)
+        table = fold(encoder, model.centre, model.memory, dataset.shape.features, self.fold_bits)
+        folded = FoldedModel(model.scaler, encoder.edges, table)
+        validation = float(np.mean(folded.predict(dataset.validation.x) == dataset.validation.y))
+        accuracy = tested(dataset, folded.predict(dataset.test.x), run.trained.validation_by_epoch)
+        accuracy = accuracy.model_copy(update={"validation": validation})
+        return replace(run, model_bytes=self._model_bytes(dataset.shape), accuracy=accuracy, classifier=folded)
+
+    def assume(self, shape: Shape, workload: Workload) -> Functional:
+        return replace(super().assume(shape, workload), model_bytes=self._model_bytes(shape))
+
+    def _model_bytes(self, shape: Shape) -> int:
+        path = self.datapath(shape.features, shape.classes)
+        if self.fold_bits is None:
+            return path.model_bytes
+        return ceil_div(shape.features * self.levels * shape.classes * min(self.fold_bits, exact_bits(path)), 8)
+
+    def encoder_bytes(self, run: Functional) -> int:
+        """The level vectors, the position vectors and the centre."""
+        features = run.shape.features
+        positions = ceil_div(features, self.chunk) if isinstance(self, LookHDKeys) else 0
+        centre_bits = self.centre * self.datapath(features, run.shape.classes).query_bits
+        return ceil_div(self.dim * (self.levels + positions + centre_bits), 8)
+
+    def host_steps(self, shape: Shape) -> tuple[HostStep, ...]:
+        """Operations for each value: finding ranges and edges, and each pass over the class vectors."""
+        elements = shape.classes * self.dim
+        steps = [
+            HostStep("ranges and level edges", 5 * shape.train_rows * shape.features),
+            HostStep("normalise", (5 + 3 * self.centre) * elements),
+        ]
+        if self.decorrelates():
+            steps.append(HostStep("decorrelate", 8 * elements))
+        if self.datapath(shape.features, shape.classes).compressed:
+            steps.append(HostStep("compress", 2 * elements))
+        return tuple(steps)
+
+    def programs(self) -> LevelPrograms:
+        return LevelPrograms(self)
+
+    def pipelines(self, phase: Phase, trace: Trace, fabric: Fabric) -> LevelFamily:
+        return LevelFamily(self, phase, trace, fabric)
+
+    def has_rtl(self) -> bool:
+        return True
+
+
+class Baseline(BaselineKeys, _Levels):
+    pass
+
+
+class LookHD(LookHDKeys, _Levels):
+    def assume(self, shape: Shape, workload: Workload) -> Functional:
+        """Each class is taken to touch as many counters as it could."""
+        run, starts = super().assume(shape, workload), range(0, shape.features, self.chunk)
+        patterns = [min(self.levels ** min(self.chunk, shape.features - start), shape.train_rows) for start in starts]
+        return replace(run, trace=replace(run.trace, occupancy=np.minimum.outer(run.trace.class_rows, patterns)))
+
+    def uncompressed(self) -> Self | None:
+        return self.model_copy(update={"classes_per_vector": 1}) if self.classes_per_vector > 1 else None

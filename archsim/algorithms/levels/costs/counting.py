@@ -1,0 +1,65 @@
+"""Training with counters. Times count cycles from the beat."""
+
+from archsim.algorithms.levels.stages import Count, Weigh
+from archsim.arith import index_bits
+from archsim.fpga.cells import Cells, Mapper, logic, registers
+from archsim.fpga.stages.model import MODELS, StageModel, load_decoder
+from archsim.fpga.stages.rows import held_row
+from archsim.pipeline.rows import Quantize
+from archsim.pipeline.structure import Input
+
+
+def _listed_at(stage: Count, cells: Mapper) -> int:
+    """When weighing knows which counter its beat visits."""
+    return cells.read_cycles(stage.touched) if stage.sparse else 0
+
+
+@MODELS.of(Count)
+def count(stage: Count, cells: Mapper) -> StageModel:
+    """The held row's pattern is registered as an address; its counter is read, raised and written."""
+    counters, reading, listed_at = stage.counters, cells.read_cycles(stage.counters), _listed_at(stage, cells)
+    latency = write_latency = reading + 4
+    lane = cells.memory(counters) + logic(counters.address_bits + stage.count_bits + 1)
+    lane += registers((counters.address_bits + 2) * (reading + 1) + listed_at)
+    if cells.in_block_ram(counters):
+        lane += logic(1) + registers(listed_at)
+    beat = held_row(stage, cells) + cells.counter(stage.groups) + Cells(lut=5)
+    if stage.sparse:
+        length_bits = stage.touched.depth.bit_length()
+        lane += cells.memory(stage.touched) + registers(length_bits + listed_at + reading + 2)
+        lane += cells.gate(stage.count_bits) + cells.comparator(length_bits) + Cells(lut=stage.count_bits)
+        beat += cells.best(stage.lookup.lanes, length_bits)
+        latency += index_bits(stage.lookup.lanes)
+    beat += lane * stage.lookup.lanes + registers(index_bits(stage.groups) + write_latency + latency - 3)
+    return StageModel({stage.name: beat}, latency, write_latency)
+
+
+@MODELS.of(Weigh)
+def weigh(stage: Weigh, cells: Mapper) -> StageModel:
+    count, lookup, table = stage.count, stage.count.lookup, stage.memories["table"]
+    address_at = _listed_at(count, cells) + 1
+    count_at = address_at + cells.read_cycles(count.counters)
+    read_at = max(count_at, address_at + max(map(cells.read_cycles, (table, stage.positions))))
+    summed_at = read_at + cells.dsp_cycles
+    done_at = summed_at + 1 + index_bits(lookup.lanes)
+    table_at, positions_at = (read_at - cells.read_cycles(ram) for ram in (table, stage.positions))
+
+    unit = logic(lookup.element_bits) + cells.multiplier(count.count_bits + 1, lookup.element_bits + 1)
+    lane = unit * lookup.window + cells.memory(stage.positions)
+    lane += registers(
+        count.count_bits * (read_at + 1 - count_at) + index_bits(lookup.groups) * (positions_at - address_at)
+    )
+    # The counters are the other stage's cells, but reading and clearing them here takes energy too.
+    lane += Cells(bram_ports=cells.memory(count.counters).bram_ports)
+    entries = count.touched.depth if count.sparse else count.counters.depth
+    control = cells.counter(entries) + cells.counter(lookup.windows) + load_decoder(stage, cells)
+    control += Cells(lut=index_bits(entries) + 6, ff=2 * summed_at + done_at + count_at + 2)
+    control += registers(index_bits(lookup.windows) * max(table_at, positions_at))
+    control += registers(lookup.pattern_bits * table.readers * (table_at - address_at))
+    parts = {
+        stage.name: lane * lookup.lanes + cells.memory(table) + control,
+        "results": cells.tree(lookup.lanes, stage.lane_sum_bits, stage.sum_bits) * lookup.window,
+    }
+    return StageModel(
+        parts, latency=done_at + 1, write_latency=count_at + 2, waits_for=(count.name, Quantize.name, Input.name)
+    )

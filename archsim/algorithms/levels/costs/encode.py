@@ -1,0 +1,86 @@
+"""Encoding by levels, and its folded form. Times count cycles from the beat."""
+
+from archsim.algorithms.levels.stages import Encode, Fold
+from archsim.arith import index_bits
+from archsim.fpga.cells import Cells, Mapper, logic, registers
+from archsim.fpga.stages import rows
+from archsim.fpga.stages.model import MODELS, Delays, StageModel, load_decoder
+from archsim.schema.trace import HostStep
+
+
+@MODELS.of(Encode)
+def encode(stage: Encode, cells: Mapper) -> StageModel:
+    lookup, memories, delays = stage.lookup, stage.memories, Delays(cells)
+    read_at = max(1, *(cells.read_cycles(ram) + (name == "table") for name, ram in memories.items()))
+    signed_at = read_at + (cells.select_cycles(lookup.levels) if stage.source == "direct" else 0)
+    terms = len(stage.tallies) if stage.source == "direct" else lookup.lanes
+    summed_at = signed_at + 1 + index_bits(terms)
+    counted_at = summed_at + (stage.groups > 1)
+
+    lane, term_bits = _terms(stage, cells)
+    limit = stage.query_bits - 1
+    lane += cells.tree(terms, min(term_bits, limit), limit)
+    count_bits = min(term_bits + index_bits(terms) + index_bits(stage.groups), limit)
+    if stage.groups > 1:
+        lane += cells.accumulator(count_bits)
+        rows.accumulating(stage, delays, summed_at)
+    lane += Cells(lut=count_bits, ff=stage.query_bits)
+
+    beat = lane * lookup.window + rows.walk(stage, cells) + _sources(stage, cells, delays, read_at)
+    beat += load_decoder(stage, cells)
+    if lookup.bound:
+        address, counter = rows.beat_counter(stage, cells)
+        beat += delays.read(memories["positions"], address, signed_at) + counter
+    biases = delays.read(memories["bias"], "window", counted_at)
+    delays.use("last window", bool(lookup.dim % lookup.window), counted_at)
+    rows.sending(stage, delays, counted_at + 1)
+    return StageModel({stage.name: beat + delays.cells, stage.sends: biases}, latency=counted_at + 2)
+
+
+def _terms(stage: Encode, cells: Mapper) -> tuple[Cells, int]:
+    """One dimension's signed counts of +1s, and their width."""
+    lookup = stage.lookup
+    if stage.source != "direct":
+        return logic(lookup.lanes * lookup.element_bits), lookup.element_bits
+    counts = logic(sum(size.bit_length() for size in stage.tallies))
+    return cells.select(lookup.levels, lookup.lanes * lookup.chunk) + counts, stage.tallies[0].bit_length()
+
+
+def _sources(stage: Encode, cells: Mapper, delays: Delays, read_at: int) -> Cells:
+    """What supplies the terms: the DRAM's word, the table, or the level vectors."""
+    lookup, memories = stage.lookup, stage.memories
+    if stage.streamed:
+        return registers(lookup.table(1).width * read_at + stage.tag_bits)
+    if stage.source == "bram":
+        asked_at = read_at - cells.read_cycles(memories["table"])
+        delays.use("window", index_bits(stage.windows), asked_at)
+        delays.use("fire", cells.in_block_ram(memories["table"]), asked_at)
+        row = rows.held_row(stage, cells)
+        return row + cells.memory(memories["table"]) + registers(stage.group_bits * (asked_at - 1))
+    levels = memories["levels"]
+    row = rows.held_row(stage, cells) + registers(stage.group_bits * (read_at - 1))
+    row += cells.skew(lookup.levels) * (lookup.lanes * lookup.chunk)
+    if lookup.bound or stage.groups == 1:
+        return row + delays.read(levels, "window", read_at)
+    return row + delays.read(levels, "rotation", read_at) + logic(levels.address_bits) + Cells(lut=2)
+
+
+@MODELS.of(Fold)
+def fold(stage: Fold, cells: Mapper) -> StageModel:
+    delays, read_at = Delays(cells), 1 + cells.read_cycles(stage.table)
+    summed_at = read_at + index_bits(stage.lanes)
+    done_at = summed_at + 2 + index_bits(stage.classes)
+    score = cells.tree(stage.lanes, stage.entry_bits, stage.score_bits)
+    score += cells.accumulator(stage.score_bits) + logic(stage.score_bits)
+    beat = score * stage.classes + cells.memory(stage.table) * stage.lanes + cells.memory(stage.memories["bias"])
+    beat += rows.held_row(stage, cells) + rows.walk(stage, cells) + load_decoder(stage, cells)
+    beat += registers(index_bits(stage.groups))
+    rows.accumulating(stage, delays, summed_at)
+    rows.sending(stage, delays, done_at)
+    best = cells.best(stage.classes, stage.score_bits)
+    return StageModel(
+        {stage.name: beat + delays.cells, stage.sends: best},
+        latency=done_at + 1,
+        host_steps=(HostStep("fold", stage.host_flops),),
+        note="a folded table cannot be retrained on the device; the host folds it anew after every change",
+    )

@@ -1,0 +1,128 @@
+"""The level encoder of baseline HDC and of LookHD (LookHD paper, equations 1 to 3)."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from archsim.algorithms.levels.keys import LevelKeys, LookHDKeys
+from archsim.arith import ceil_div
+from archsim.hdc.vectors import bipolar, level_vectors
+
+_BLOCK_VALUES = 2**23
+"""Elements in each working array, which bounds memory whatever the sizes."""
+
+_SCATTER_COST = 30
+"""Multiply-adds of a matrix product that take about as long as adding one place's result into an encoding."""
+
+
+@dataclass(frozen=True, eq=False)
+class LevelEncoder:
+    """H = sum over chunks c of P[c] * (sum over places j of rotate(L[level of feature c*r+j], j)).
+
+    Baseline HDC is the case of one chunk of all features, whose position vector is all ones.
+    """
+
+    edges: NDArray[np.int64]
+    """A feature's level is the number of edges that it exceeds."""
+    levels: NDArray[np.int8]
+    positions: NDArray[np.int8]
+    chunk: int
+
+    def quantize(self, inputs: NDArray[np.uint16]) -> NDArray[np.uint8]:
+        lookup = np.searchsorted(self.edges, np.arange(2**16), side="left").astype(np.uint8)
+        return lookup[inputs]
+
+    def __call__(self, inputs: NDArray[np.uint16]) -> NDArray[np.signedinteger]:
+        return self.encode_levels(self.quantize(inputs))
+
+    def encode_levels(self, codes: NDArray[np.uint8]) -> NDArray[np.signedinteger]:
+        """H is linear in "level > l", so it is made of matrix products: exact in float32, as |sums| < 2**24."""
+        features = codes.shape[1]
+        encoded = np.empty((len(codes), self.levels.shape[1]), np.int16 if 2 * features < 2**15 else np.int32)
+        by_place = self.chunk * _SCATTER_COST < features * (len(self.levels) - 1)
+        (self._encode_by_place if by_place else self._encode_whole)(codes, encoded)
+        return encoded
+
+    def _encode_by_place(self, codes: NDArray[np.uint8], encoded: NDArray[np.signedinteger]) -> None:
+        """Few dimensions change from one level to the next, and they are the same ones in every chunk."""
+        dim, rises = self.levels.shape[1], np.diff(self.levels, axis=0)
+        changed = [np.flatnonzero(rise) for rise in rises]
+        positions = np.ascontiguousarray(self.positions.T)
+        base = np.zeros(dim, encoded.dtype)
+        for place in range(self.chunk):
+            chunks = len(range(place, codes.shape[1], self.chunk))
+            base += np.roll(self.levels[0], place) * self.positions[:chunks].sum(axis=0)
+        block = max(64, _BLOCK_VALUES // 32 // dim)
+        for start in range(0, len(codes), block):
+            columns = np.ascontiguousarray(codes[start : start + block].T)
+            total = np.repeat(base[:, None], columns.shape[1], axis=1)
+            for place, (level, dims) in product(range(self.chunk), enumerate(changed)):
+                above = (columns[place :: self.chunk] > level).astype(np.float32)
+                rotated = (dims + place) % dim
+                terms = positions[rotated, : len(above)] * rises[level, dims, None]
+                total[rotated] += (terms.astype(np.float32) @ above).astype(total.dtype)
+            encoded[start : start + block] = total.T
+
+    def _encode_whole(self, codes: NDArray[np.uint8], encoded: NDArray[np.signedinteger]) -> None:
+        """One product over all features and levels, which is the faster way when chunks are few."""
+        (rows, features), (levels, dim) = codes.shape, self.levels.shape
+        width = features * (levels - 1)
+        side = max(64, _BLOCK_VALUES // width)
+        for first in range(0, dim, side):
+            dims = slice(first, first + side)
+            terms = self._terms(features, np.arange(dim)[dims])
+            base = terms[0].sum(axis=0, dtype=np.float32)
+            rises = np.diff(terms, axis=0).reshape(width, -1).astype(np.float32)
+            for start in range(0, rows, side):
+                block = codes[start : start + side, None, :] > np.arange(levels - 1)[:, None]
+                encoded[start : start + side, dims] = block.reshape(-1, width).astype(np.float32) @ rises + base
+
+    def _terms(self, features: int, dims: NDArray[np.int64]) -> NDArray[np.int8]:
+        """Levels x features x dims: what each feature adds at each level."""
+        chunk, place = np.divmod(np.arange(features), self.chunk)
+        rotated = self.levels[:, (dims - place[:, None]) % self.levels.shape[1]]
+        return np.asarray(rotated * self.positions[:, dims][chunk])
+
+    def chunk_vectors(self, codes: NDArray[np.uint8]) -> NDArray[np.int64]:
+        """Rows of the lookup table: the sum of one chunk's rotated levels, for each row of `codes`."""
+        total = np.zeros((len(codes), self.levels.shape[1]), np.int64)
+        for place in range(codes.shape[1]):
+            total += np.roll(self.levels, place, axis=1)[codes[:, place]]
+        return total
+
+
+def fit_encoder(algorithm: LevelKeys, inputs: NDArray[np.uint16], rng: np.random.Generator) -> LevelEncoder:
+    features = inputs.shape[1]
+    place_edges = equalized_edges if algorithm.quantizer == "equalized" else linear_edges
+    edges = place_edges(inputs, algorithm.levels, algorithm.input_bits)
+    levels = level_vectors(algorithm.levels, algorithm.dim, rng)
+    if isinstance(algorithm, LookHDKeys):
+        chunk = min(algorithm.chunk, features)
+        return LevelEncoder(edges, levels, bipolar(ceil_div(features, chunk), algorithm.dim, rng), chunk)
+    return LevelEncoder(edges, levels, np.ones((1, algorithm.dim), np.int8), features)
+
+
+def linear_edges(_inputs: NDArray[np.uint16], levels: int, bits: int) -> NDArray[np.int64]:
+    return np.array([ceil_div(level * 2**bits, levels) - 1 for level in range(1, levels)])
+
+
+def equalized_edges(inputs: NDArray[np.uint16], levels: int, bits: int) -> NDArray[np.int64]:
+    """One set of edges for all features, giving each level an equal share of the values.
+
+    Tied values (an image's background) would put several edges on one value and leave levels
+    empty, so each edge divides only the values that lie above the edge before it.
+    """
+    counts = sum(np.bincount(rows.ravel(), minlength=2**bits) for rows in np.array_split(inputs, 64))
+    values = np.flatnonzero(counts)
+    at_or_below = np.cumsum(np.asarray(counts)[values])
+    edges, taken, start = [], 0, 0
+    for remaining in range(levels, 1, -1):
+        # An edge on the largest value would separate nothing.
+        candidates = at_or_below[start:-1]
+        if len(candidates):
+            start += int(np.abs(candidates - taken - (at_or_below[-1] - taken) / remaining).argmin()) + 1
+            taken = int(at_or_below[start - 1])
+        edges.append(values[start - 1] if len(candidates) else 2**bits - 1)
+    return np.array(edges, np.int64)

@@ -1,0 +1,77 @@
+"""Folding: encoder and search are both linear in a feature's level, so together they are one table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from archsim.algorithms.levels.encoder import LevelEncoder
+from archsim.arith import ceil_div, index_bits, signed_bits
+from archsim.hdc.datapath import Datapath
+from archsim.hdc.memory import Memory
+from archsim.hdc.scaling import Scaler
+
+
+@dataclass(frozen=True, eq=False)
+class Folded:
+    table: NDArray[np.int64]
+    """Features x levels x classes."""
+    bias: NDArray[np.int64]
+
+    def scores(self, codes: NDArray[np.uint8]) -> NDArray[np.int64]:
+        scores = np.tile(self.bias, (len(codes), 1))
+        for rows, levels in zip(self.table, codes.T, strict=True):
+            scores += rows[levels]
+        return scores
+
+
+@dataclass(frozen=True, eq=False)
+class FoldedModel:
+    scaler: Scaler
+    edges: NDArray[np.int64]
+    folded: Folded
+
+    @property
+    def classes(self) -> int:
+        return len(self.folded.bias)
+
+    def predict(self, x: NDArray[np.floating]) -> NDArray[np.intp]:
+        codes = np.searchsorted(self.edges, self.scaler(x)).astype(np.uint8)
+        return np.asarray(self.folded.scores(codes).argmax(axis=1))
+
+
+def exact_bits(path: Datapath) -> int:
+    """Two levels differ, by 2, in at most half of the dimensions."""
+    return signed_bits(2 * ceil_div(path.dim, 2) * (2**path.model_bits - 1))
+
+
+def score_bits(path: Datapath, features: int, entry_bits: int) -> int:
+    return path.score_bits if entry_bits >= exact_bits(path) else entry_bits + index_bits(features) + 1
+
+
+def fold(encoder: LevelEncoder, centre: NDArray[np.signedinteger], memory: Memory, features: int, bits: int) -> Folded:
+    """With `exact_bits` the scores are those of the search; with fewer, they are rounded and scaled down."""
+    rises = encoder.levels.astype(np.float64) - encoder.levels[0]
+    table = np.empty((features, len(rises), memory.datapath.classes))
+    for feature in range(features):
+        chunk, place = divmod(feature, encoder.chunk)
+        table[feature] = (np.roll(rises, place, axis=1) * encoder.positions[chunk]) @ memory.weights.T
+    bias = memory.scores(encoder.encode_levels(np.zeros((1, features), np.uint8)) - centre)[0]
+    if bits >= exact_bits(memory.datapath):
+        return Folded(table.astype(np.int64), bias)
+
+    # What all classes share cannot change the winner, and what all levels share belongs in the bias.
+    table -= table.mean(axis=2, keepdims=True)
+    middles = (table.max(axis=1) + table.min(axis=1)) / 2
+    table -= middles[:, None]
+    offset = bias - bias.mean() + middles.sum(axis=0)
+    limit = 2 ** (bits - 1) - 1
+    # A few large entries are clipped if that rounds the many small ones better. The bias must never be.
+    finest = np.abs(offset).max() / features / limit
+    steps = [max(np.abs(table).max() / limit * 0.8**tries, finest) or 1.0 for tries in range(12)]
+    step = min(steps, key=lambda step: np.square(_rounded(table, step, limit) * step - table).sum())
+    return Folded(_rounded(table, step, limit), np.rint(offset / step).astype(np.int64))
+
+
+def _rounded(table: NDArray[np.float64], step: float, limit: int) -> NDArray[np.int64]:
+    return np.asarray(np.clip(np.rint(table / step), -limit, limit), np.int64)

@@ -1,0 +1,49 @@
+"""The `algorithm` keys of baseline HDC and of LookHD."""
+
+import math
+from typing import Literal
+
+from pydantic import Field
+
+from archsim.arith import index_bits, signed_bits
+from archsim.hdc.datapath import Datapath, integer_datapath
+from archsim.hdc.learner import Learner
+from archsim.schema.limits import MAX_CLASSES
+
+
+class LevelKeys(Learner):
+    fold_bits: int | None = Field(None, ge=2, le=34)
+    """Inference is folded into a table of scores this wide, and accuracy is that table's."""
+    levels: int
+    quantizer: Literal["linear", "equalized"]
+    centre: bool = False
+
+    after_encoding = Learner.after_encoding | {"classes_per_vector", "decorrelate", "fold_bits"}
+
+    def datapath(self, features: int, classes: int) -> Datapath:
+        query_bits = signed_bits(2 * features if self.centre else features)
+        typical_bits = index_bits(math.isqrt(features - 1) + 1)
+        limit = self.classes_per_vector if isinstance(self, LookHDKeys) else 1
+        return integer_datapath(self.dim, classes, self.model_bits, query_bits, typical_bits, limit)
+
+
+class BaselineKeys(LevelKeys):
+    """Level hypervectors, rotated by the feature's index and added (LookHD paper, equation 1)."""
+
+    family: Literal["hdc"] = "hdc"
+    levels: int = Field(16, ge=2, le=64)
+    quantizer: Literal["linear", "equalized"] = "linear"
+
+
+class LookHDKeys(LevelKeys):
+    """Chunks bound to position vectors (equation 3) and a compressed model (equation 4)."""
+
+    family: Literal["lookhd"] = "lookhd"
+    levels: int = Field(4, ge=2, le=64)
+    quantizer: Literal["linear", "equalized"] = "equalized"
+    chunk: int = Field(5, ge=1, le=32)
+    classes_per_vector: int = Field(12, ge=1, le=MAX_CLASSES)
+    decorrelate: bool = True
+
+    def decorrelates(self) -> bool:
+        return self.decorrelate

@@ -1,0 +1,64 @@
+"""The ways in which a processor runs baseline HDC and LookHD."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from archsim.algorithms.levels import kernels
+from archsim.algorithms.levels.kernels import FoldedTable, Levels
+from archsim.algorithms.levels.keys import LevelKeys, LookHDKeys
+from archsim.hdc.datapath import Datapath
+from archsim.processor.hyperdimensional import HdcPrograms, Planner
+from archsim.processor.work import LABEL_BYTES, Batch, Plan, Stream
+from archsim.schema.base import Phase
+from archsim.schema.trace import HostStep, Trace
+
+
+@dataclass(frozen=True)
+class LevelPrograms(HdcPrograms):
+    algorithm: LevelKeys
+
+    def variants(self, phase: Phase) -> list[dict[str, Any]]:
+        has_table = isinstance(self.algorithm, LookHDKeys)
+        names = ["direct", *["table"] * has_table, *["folded"] * (phase == "inference")]
+        encoders = [
+            {"encoder": name} for name in (["folded"] if self.algorithm.fold_bits and "folded" in names else names)
+        ]
+        shared = super().variants(phase)
+        if phase != "train":
+            return [encoder | variant for encoder in encoders for variant in shared]
+        counting = [{"trainer": trainer, "encoder": "table"} for trainer in ("counters", "sparse-counters")]
+        return [variant | encoder for variant in shared for encoder in encoders] + counting * has_table
+
+    def unasked(self, variant: Mapping[str, Any]) -> bool:
+        return bool(variant["encoder"] != "folded")
+
+    def encoder(self, trace: Trace, path: Datapath, point: Mapping[str, Any]) -> Levels:
+        return Levels(self.algorithm, path, trace.features, point["encoder"] == "table")
+
+    def plan(self, phase: Phase, trace: Trace, point: Mapping[str, Any]) -> Plan:
+        if point["encoder"] != "folded" and point.get("trainer", "bundle") == "bundle":
+            return super().plan(phase, trace, point)
+        levels = self.encoder(trace, self.algorithm.datapath(trace.features, len(trace.class_rows)), point)
+        planner = Planner(levels, levels.path, trace, self.algorithm.input_bits)
+        if phase == "inference":
+            return _folded(planner, FoldedTable(levels), trace, point["batch"])
+        return _counted(planner, levels, trace, point["batch"], point["trainer"] == "sparse-counters")
+
+
+def _folded(planner: Planner, table: FoldedTable, trace: Trace, batch: int) -> Plan:
+    stream = planner.fed(trace.queries, batch, lambda rows: (table.kernel(rows),), LABEL_BYTES)
+    folding = HostStep("fold the model", 2 * table.entries * table.levels.path.dim)
+    return Plan((stream,), (stream[0][0],), table.constant_bytes, batch * planner.row_bytes, host_steps=(folding,))
+
+
+def _counted(planner: Planner, levels: Levels, trace: Trace, batch: int, sparse: bool) -> Plan:
+    """Class by class, so that one set of counters serves all."""
+    assert trace.occupancy is not None
+    largest = max(trace.class_rows)
+    occupied = trace.occupancy.sum(axis=1).tolist() if sparse else [None] * len(trace.class_rows)
+    streams: list[Stream] = []
+    for rows, entries in zip(trace.class_rows, occupied, strict=True):
+        streams.append(planner.fed(rows, batch, lambda rows: (kernels.count(levels, largest, rows),)))
+        streams.append(((Batch((kernels.weigh(levels, largest, entries),)), 1),))
+    return planner.first_pass(streams, min(batch, largest) * planner.row_bytes + kernels.counter_bytes(levels, largest))

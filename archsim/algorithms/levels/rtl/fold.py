@@ -1,0 +1,41 @@
+"""Folded inference: each feature's level looks up one score for every class."""
+
+from amaranth.hdl import Cat, Const, signed
+
+from archsim.algorithms.levels.stages import Fold
+from archsim.hdl.arithmetic import accumulate, largest, tree
+from archsim.hdl.circuit import CIRCUITS, Circuit, Timed, split, unit
+from archsim.hdl.memory import Memories
+from archsim.hdl.rows import Walker
+
+
+def _score(c: Circuit, stage: Fold) -> None:
+    entries = split(c.input("entries", stage.lanes * stage.entry_bits), stage.entry_bits)
+    total, at = tree(c, [entry.as_signed() for entry in entries], stage.score_bits)
+    total = accumulate(c, total, signed(stage.score_bits))
+    c.output("score", c.register(total + c.input("bias", stage.score_bits), stage.score_bits), at + 2)
+    c.output("summed", Const(0, 0), at)
+
+
+@CIRCUITS.of(Fold)
+def fold(c: Circuit, stage: Fold) -> None:
+    walker, score = Walker(c, stage), unit(_score, stage)
+    memories = Memories(c, stage, walker.beats.fire)
+    group, tag = walker.held()
+    read_at, index = group.at + memories.cycles("scores0"), c.delay(walker.group.value, group.at)
+    rows = [
+        split(memories.read(f"scores{lane}", [Cat(level, index)], read_at)[0], stage.entry_bits)
+        for lane, level in enumerate(split(group.bits, stage.level_bits))
+    ]
+    times = {name: read_at + at for name, at in c.times(score).items()}
+    biases, shared = split(memories.constant("bias"), stage.score_bits), walker.accumulating(times["summed"])
+    scores = Cat(
+        c.place(score, entries=Cat(entries), bias=bias, **shared)["score"].bits
+        for entries, bias in zip(zip(*rows, strict=True), biases, strict=True)
+    )
+    scored = c.flag(walker.ends_window, times["score"])
+    c.output("scores_valid", scored)
+    c.output("scores_data", scores)
+    best = c.place(unit(largest, stage.classes, signed(stage.score_bits)), values=scores, valid=scored)
+    done = Timed(Cat(best["index"].bits, best["value"].bits), times["score"] + best["index"].at)
+    walker.send(done.bits, tag, done.at)

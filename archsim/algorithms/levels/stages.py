@@ -1,0 +1,195 @@
+"""The structure of the stages that encode by levels, that fold, and that train with counters."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from archsim.arith import ceil_div, index_bits
+from archsim.pipeline.ram import Ram
+from archsim.pipeline.rows import Walk
+from archsim.pipeline.structure import Stage
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """How chunks x dimensions are cut into beats: `lanes` chunks by `window` dimensions.
+
+    A row takes `windows` x `groups` beats, groups innermost. Features and chunks that pad the last
+    group are at level 0; what they add is constant, and is taken out again with the bias.
+    """
+
+    features: int
+    levels: int
+    chunk: int
+    dim: int
+    lanes: int
+    window: int
+    bound: bool
+    """Whether chunks are bound to position vectors. The baseline instead rotates every feature on."""
+
+    @cached_property
+    def groups(self) -> int:
+        return ceil_div(self.features, self.chunk * self.lanes)
+
+    @cached_property
+    def windows(self) -> int:
+        return ceil_div(self.dim, self.window)
+
+    @property
+    def level_bits(self) -> int:
+        return index_bits(self.levels)
+
+    @property
+    def pattern_bits(self) -> int:
+        """A chunk's levels side by side, which address the table."""
+        return self.chunk * self.level_bits
+
+    @property
+    def row_bits(self) -> int:
+        return self.features * self.level_bits
+
+    @property
+    def group_bits(self) -> int:
+        return self.lanes * self.pattern_bits
+
+    @property
+    def element_bits(self) -> int:
+        """A table element counts the +1s among a chunk's terms."""
+        return self.chunk.bit_length()
+
+    def table(self, readers: int) -> Ram:
+        return Ram(self.windows << self.pattern_bits, self.window * self.element_bits, readers)
+
+
+@dataclass(frozen=True)
+class Encode(Walk):
+    """Counts each dimension's +1 terms, and sends the window `2 * count + bias`."""
+
+    name = "encode"
+    addressed_by_group = True
+    lookup: Lookup
+    source: Literal["direct", "bram", "dram"]
+    query_bits: int
+    lut_inputs: int
+
+    @property
+    def reach(self) -> int:
+        """Places by which the features of one beat are rotated against each other."""
+        return (self.lookup.chunk if self.lookup.bound else self.lookup.lanes) - 1
+
+    @property
+    def rotation_step(self) -> int:
+        """Dimensions between two words of the level memory. The baseline needs every rotation that a beat starts at."""
+        lookup = self.lookup
+        rotates = not lookup.bound and self.groups > 1
+        return math.gcd(lookup.window * (self.windows > 1), lookup.lanes * rotates) or 1
+
+    @property
+    def strides(self) -> tuple[int, int]:
+        """Words of the level memory from one window to the next, and from one group to the one before."""
+        lookup, step = self.lookup, self.rotation_step
+        return lookup.window // step * (self.windows > 1), lookup.lanes // step * (not lookup.bound)
+
+    @cached_property
+    def tallies(self) -> tuple[int, ...]:
+        """The direct encoder counts terms in runs that fit one LUT, beside the position's sign."""
+        run, limit = self.reach + 1, self.lut_inputs - self.lookup.bound
+        sizes = (limit,) * (run // limit) + (run % limit,) * bool(run % limit)
+        return sizes * (self.lookup.lanes if self.lookup.bound else 1)
+
+    @cached_property
+    def memories(self) -> dict[str, Ram]:
+        lookup = self.lookup
+        memories = {"bias": Ram(lookup.windows, lookup.window * self.query_bits)}
+        if lookup.bound:
+            memories["positions"] = Ram(lookup.windows * lookup.groups, lookup.lanes * lookup.window)
+        if self.source == "bram":
+            memories["table"] = lookup.table(lookup.lanes)
+        if self.source == "direct":
+            per_window, per_group = self.strides
+            words = (lookup.windows - 1) * per_window + (lookup.groups - 1) * per_group + 1
+            memories["levels"] = Ram(words, lookup.levels * (lookup.window + self.reach))
+        return memories
+
+
+@dataclass(frozen=True)
+class Fold(Walk):
+    """Adds, for `lanes` features a beat, the scores that each one's level gives every class."""
+
+    name = "fold"
+    sends = "results"
+    lanes: int
+    classes: int
+    entry_bits: int
+    score_bits: int
+    narrowed: bool
+    host_flops: int
+    """What it takes the host to fold the model."""
+
+    @property
+    def level_bits(self) -> int:
+        return self.group_bits // self.lanes
+
+    @property
+    def table(self) -> Ram:
+        """The score table that one lane reads: a row for each of its features and each level."""
+        return Ram(self.groups << self.level_bits, self.classes * self.entry_bits)
+
+    @cached_property
+    def memories(self) -> dict[str, Ram]:
+        tables = {f"scores{lane}": self.table for lane in range(self.lanes)}
+        return tables | {"bias": Ram(1, self.classes * self.score_bits)}
+
+
+@dataclass(frozen=True)
+class Count(Walk):
+    """Counts how often each chunk shows each pattern. Every lane has its own counters."""
+
+    name = "count"
+    lookup: Lookup
+    class_rows: int
+    sparse: bool
+    """Whether each lane also lists the counters that it has touched."""
+
+    @property
+    def count_bits(self) -> int:
+        return self.class_rows.bit_length()
+
+    @property
+    def counters(self) -> Ram:
+        return Ram(self.lookup.groups << self.lookup.pattern_bits, self.count_bits, loaded=False, written=True)
+
+    @property
+    def touched(self) -> Ram:
+        entries = self.lookup.groups * min(self.class_rows, 1 << self.lookup.pattern_bits)
+        return Ram(entries, self.counters.address_bits, loaded=False, written=True)
+
+
+@dataclass(frozen=True)
+class Weigh(Stage):
+    """Adds table rows weighted by their counters, and clears the counters during the last window."""
+
+    name = "weigh"
+    count: Count
+
+    @property
+    def lane_sum_bits(self) -> int:
+        lookup = self.count.lookup
+        return lookup.element_bits + self.count.count_bits + index_bits(lookup.groups)
+
+    @property
+    def sum_bits(self) -> int:
+        return self.lane_sum_bits + index_bits(self.count.lookup.lanes)
+
+    @property
+    def positions(self) -> Ram:
+        """One lane's position vectors. Listed counters lie in different groups from lane to lane."""
+        lookup = self.count.lookup
+        return Ram(lookup.windows << index_bits(lookup.groups), lookup.window)
+
+    @cached_property
+    def memories(self) -> dict[str, Ram]:
+        lookup = self.count.lookup
+        table = lookup.table(lookup.lanes if self.count.sparse else 1)
+        return {"table": table} | {f"positions{lane}": self.positions for lane in range(lookup.lanes)}

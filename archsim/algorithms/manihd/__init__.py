@@ -1,0 +1,1 @@
+"""ManiHD, which encodes a row by a learned projection."""

@@ -1,0 +1,81 @@
+"""ManiHD, as archsim finds it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from archsim.algorithms.hyperdimensional import Adaptive
+from archsim.algorithms.manihd import fuse, host
+from archsim.algorithms.manihd.adapt import ManifoldAdapter
+from archsim.algorithms.manihd.designs import ProjectionFamily
+from archsim.algorithms.manihd.encoder import ProjectionEncoder
+from archsim.algorithms.manihd.keys import UNSUPERVISED, ManiHDKeys
+from archsim.algorithms.manihd.layers import assumed_layers
+from archsim.algorithms.manihd.manifold import MAX_ISOMAP_ROWS
+from archsim.algorithms.outcome import Functional
+from archsim.hdc.datapath import Datapath
+from archsim.hdc.first_pass import FirstPass, bundle
+from archsim.hdc.train import train
+from archsim.processor import memory
+from archsim.processor.encoders import Layers
+from archsim.processor.hyperdimensional import HdcPrograms
+from archsim.schema.base import Phase
+from archsim.schema.fabric import Fabric
+from archsim.schema.trace import HostStep, Trace, stored_bytes
+from archsim.schema.workload import Dataset, Rows, Shape, Workload
+
+
+class _Programs(HdcPrograms):
+    def encoder(self, trace: Trace, path: Datapath, point: Mapping[str, Any]) -> Layers:
+        return Layers("encode", trace.layers, memory.is_binary(path))
+
+
+class ManiHD(ManiHDKeys, Adaptive):
+    parts = (ProjectionEncoder,)
+
+    def first_pass(
+        self, inputs: NDArray[np.uint16], labels: NDArray[np.intp], classes: int, rng: np.random.Generator
+    ) -> FirstPass:
+        embedding = fuse.learn(self, inputs, labels, classes, rng)
+        encoder = fuse.build(self, embedding, inputs)
+        signs = encoder(inputs)
+        return FirstPass(encoder, np.zeros(self.dim, np.int8), signs, bundle(signs, labels, classes), learned=embedding)
+
+    def train(self, dataset: Dataset) -> Functional:
+        run = super().train(dataset)
+        assert run.trained is not None and isinstance(run.trained.model.encoder, ProjectionEncoder)
+        return replace(run, trace=replace(run.trace, layers=run.trained.model.encoder.layers))
+
+    def assume(self, shape: Shape, workload: Workload) -> Functional:
+        run = super().assume(shape, workload)
+        return replace(run, trace=replace(run.trace, layers=assumed_layers(self, shape)))
+
+    def encoder_bytes(self, run: Functional) -> int:
+        return stored_bytes(run.trace.layers)
+
+    def host_steps(self, shape: Shape) -> tuple[HostStep, ...]:
+        return host.host_steps(self, shape)
+
+    def programs(self) -> _Programs:
+        return _Programs(self)
+
+    def pipelines(self, phase: Phase, trace: Trace, fabric: Fabric) -> ProjectionFamily:
+        return ProjectionFamily(self, phase, trace, fabric)
+
+    def has_rtl(self) -> bool:
+        return True
+
+    def unlabelled_limit(self) -> str | None:
+        if self.projection in UNSUPERVISED:
+            return None
+        return f"algorithm.projection={self.projection} is not learned from unlabelled rows (isomap or pca is)"
+
+    def deploy(self, rows: Rows, held_out: Rows, classes: int, sample: int) -> ManifoldAdapter:
+        keys = self
+        if self.projection in UNSUPERVISED:
+            most = min(len(rows), MAX_ISOMAP_ROWS) if self.projection == "isomap" else len(rows)
+            keys = self.model_copy(update={"sample_share": min(sample, most) / len(rows)})
+        return ManifoldAdapter.of(keys, train(keys, rows, held_out, classes), rows, held_out)

@@ -1,0 +1,64 @@
+"""ManiHD's projection. Times count cycles from the beat."""
+
+from archsim.algorithms.manihd.stages import LIMB_BITS, Project
+from archsim.arith import index_bits
+from archsim.fpga.cells import Cells, Mapper, logic, registers
+from archsim.fpga.stages import rows
+from archsim.fpga.stages.model import MODELS, Delays, StageModel, load_decoder
+
+
+@MODELS.of(Project)
+def project(stage: Project, cells: Mapper) -> StageModel:
+    layer, delays = stage.layer, Delays(cells)
+    read_at = max(1 + stage.in_luts, *map(cells.read_cycles, stage.memories.values()))
+    lane, per_window, accumulated_after, summed_after = (_in_luts if stage.in_luts else _in_dsps)(stage, cells)
+    cleared_at = read_at + summed_after + (not stage.wraps)
+    per_window += Cells(lut=layer.sum_bits, ff=layer.output_bits)
+    if not stage.wraps:
+        per_window += registers(layer.sum_bits - layer.shift) + Cells(lut=layer.output_bits + 2)
+
+    beat = lane * stage.window + rows.walk(stage, cells) + load_decoder(stage, cells)
+    beat += registers(stage.group_bits * (read_at - 1 - stage.in_luts))
+    if stage.in_luts:
+        beat += _multiples(stage) * stage.lanes
+    if stage.streamed:
+        beat += registers(stage.matrix.width * read_at + stage.group_bits + stage.tag_bits)
+    else:
+        address, counter = rows.beat_counter(stage, cells)
+        beat += rows.held_row(stage, cells) + delays.read(stage.matrix, address, read_at) + counter
+    biases = delays.read(stage.memories["bias"], "window", read_at + summed_after)
+    delays.use("last window", bool(layer.outputs % stage.window), cleared_at)
+    rows.accumulating(stage, delays, read_at + accumulated_after)
+    rows.sending(stage, delays, cleared_at + 1)
+    parts = {stage.name: beat + delays.cells, stage.sends: per_window * stage.window + biases}
+    return StageModel(parts, latency=cleared_at + 2)
+
+
+def _multiples(stage: Project) -> Cells:
+    """One feature's odd multiples, which all dimensions share."""
+    bits, count = stage.layer.input_bits, 2 ** (stage.layer.weight_bits - 1)
+    widths = [((2**bits - 1) * factor).bit_length() for factor in range(1, 2 * count, 2)]
+    return Cells(lut=(count - 1) * (bits + 1) * (1.3 if count > 4 else 1), ff=sum(widths) - (count - 1))
+
+
+def _in_luts(stage: Project, cells: Mapper) -> tuple[Cells, Cells, int, int]:
+    """One output's primitives of every beat and of every window, and the cycles from the matrix's word
+    until its terms are accumulated and until its sum is there."""
+    layer, choices = stage.layer, 2 ** (stage.layer.weight_bits - 1)
+    picking, bits = cells.select_cycles(choices), min(stage.multiple_bits, layer.sum_bits)
+    pick = cells.select(choices, bits) + cells.skew(choices) + registers(picking)
+    lane = pick * stage.lanes + cells.tree(stage.lanes, min(bits + 1, layer.sum_bits), layer.sum_bits, signs=True)
+    summed_after = picking + index_bits(stage.lanes)
+    return lane + cells.accumulator(layer.sum_bits, signs=True), Cells(), summed_after, summed_after + 1
+
+
+def _in_dsps(stage: Project, cells: Mapper) -> tuple[Cells, Cells, int, int]:
+    layer = stage.layer
+    products = cells.multiplier(layer.input_bits + 1, min(layer.weight_bits, LIMB_BITS) + 1) * (
+        stage.lanes * stage.limbs
+    )
+    limits = map(stage.limb_sum_bits, range(stage.limbs))
+    trees = sum((cells.tree(stage.lanes, min(stage.lane_sum_bits, limit), limit) for limit in limits), Cells())
+    if stage.limbs > 1:
+        trees += logic(stage.limb_sum_bits(1)) + registers(LIMB_BITS)
+    return products, trees, cells.dsp_cycles - 1, cells.dsp_cycles + index_bits(stage.lanes) + stage.limbs - 1

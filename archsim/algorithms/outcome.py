@@ -1,0 +1,63 @@
+"""What a functional run gives. That is the training and testing of a classifier, with no device in mind."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from archsim.hdc.train import Trained
+from archsim.schema.result import Accuracy, Training
+from archsim.schema.trace import Trace
+from archsim.schema.workload import Dataset, Shape
+
+_CONFUSION_CLASSES = 100
+"""Past this the matrix would dwarf the rest of a result, and could not be read."""
+
+
+class Classifier(Protocol):
+    """A trained model. It is a frozen dataclass, and so is each of its parts."""
+
+    @property
+    def classes(self) -> int: ...
+
+    def predict(self, x: NDArray[np.floating]) -> NDArray[np.intp]:
+        """From rows in the user's units to the index of each one's class."""
+
+
+@dataclass(frozen=True, eq=False)
+class Functional:
+    """Without the workload's rows there is only a shape, and a trace assumed from it."""
+
+    shape: Shape
+    trace: Trace
+    model_bytes: int
+    dataset: Dataset | None = None
+    trained: Trained | None = None
+    accuracy: Accuracy | None = None
+    training: Training | None = None
+    classifier: Classifier | None = None
+    """What `accuracy` is of."""
+
+
+def tested(dataset: Dataset, answers: NDArray[np.intp], validation_by_epoch: list[float]) -> Accuracy:
+    """The accuracy of `answers` to the test rows."""
+    truth, classes, confusion = dataset.test.y, dataset.shape.classes, None
+    if classes <= _CONFUSION_CLASSES:
+        confusion = np.bincount(truth * classes + answers, minlength=classes**2).reshape(classes, classes).tolist()
+    return Accuracy(
+        validation=validation_by_epoch[-1],
+        test=float(np.mean(answers == truth)),
+        majority=majority(dataset),
+        validation_by_epoch=validation_by_epoch,
+        confusion=confusion,
+    )
+
+
+def majority(dataset: Dataset) -> float:
+    return float(np.mean(dataset.test.y == np.bincount(dataset.train.y).argmax()))
+
+
+def even_classes(shape: Shape) -> tuple[int, ...]:
+    share, more = divmod(shape.train_rows, shape.classes)
+    return tuple(share + (label < more) for label in range(shape.classes))

@@ -1,0 +1,104 @@
+"""From a configuration to its cases, and from a case to its check."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from archsim.algorithms.outcome import Functional
+from archsim.cosim import pysim, synth, tools, verilator
+from archsim.cosim.agreement import compare
+from archsim.cosim.case import MAX_QUERIES, Case, case
+from archsim.datasets.load import where_to_put
+from archsim.errors import InputError, nearest
+from archsim.evaluate import functional
+from archsim.fpga import inventory
+from archsim.fpga import selection as fpga
+from archsim.hdl.verilog import verilog
+from archsim.schema.base import PHASES, Phase
+from archsim.schema.config import Config
+from archsim.schema.verification import PhaseCheck, StageCounts
+
+SIMULATORS = ("verilator", "amaranth")
+
+_SLOW_S = 30
+_LANES, _FEW_LANES = ("encode_window", "chunk_lanes", "feature_lanes", "component_lanes"), 4
+_SECONDS = {"verilator": (5e-4, 4e-9), "amaranth": (2e-3, 1.5e-6)}
+"""Roughly, for each LUT and flip-flop: to build the simulation, and to run a cycle. Only the warning uses them."""
+
+
+def prepare(
+    config: Config, phases: Sequence[str] | None, rows: int, stalls: float = 0
+) -> tuple[Functional, list[Case]]:
+    """Train, and make a case of each phase asked for, or of all that run."""
+    if not 1 <= rows <= MAX_QUERIES:
+        raise InputError(f"the number of queries must be from 1 to {MAX_QUERIES:,}, not {rows}")
+    if not 0 <= stalls <= 1:
+        raise InputError(f"the share of stalled transfers must be from 0 to 1, not {stalls}")
+    if config.platform.kind != "fpga":
+        raise InputError(f"{config.platform.name} is no FPGA, so there is no RTL for it")
+    if not config.algorithm.has_rtl():
+        raise InputError(f"there is no RTL for {config.algorithm.name}, whose FPGA costs only `archsim simulate` gives")
+    shape_only = functional.assumed(config.workload, config.algorithm).trace
+    running: list[Phase] = [phase for phase in PHASES if shape_only.items(phase)]
+    for name in phases or ():
+        if name not in running:
+            raise InputError(f"this configuration has no phase {name!r}; {nearest(name, running)}")
+    fpga.check(config, shape_only)
+    run = functional.run(config.workload, config.algorithm)
+    if run.trained is None:
+        raise InputError(f"RTL is run on real rows; {where_to_put(config.workload)}")
+    designs = [fpga.select(config, phase, run.trace) for phase in running if not phases or phase in phases]
+    return run, [case(design, run, rows, stalls, config.algorithm.seed) for design in designs]
+
+
+def pick_simulator(name: str | None) -> str:
+    if name is None:
+        return "verilator" if tools.find("verilator") and tools.find("make") else "amaranth"
+    if name not in SIMULATORS:
+        raise InputError(f"unknown simulator {name!r}; {nearest(name, SIMULATORS)}")
+    if name == "verilator":
+        tools.require_verilator()
+    return name
+
+
+def warn_if_slow(cases: Sequence[Case], simulator: str, tell: Callable[[str], None]) -> None:
+    build, cycle = _SECONDS[simulator]
+    seconds = 0.0
+    for each in cases:
+        used = each.design.resources
+        seconds += (used.lut + used.ff + 50 * used.dsp) * (build + cycle * each.design.cycles)
+    if seconds > _SLOW_S:
+        advice = ", or ".join(_shortcuts(cases, simulator))
+        tell(f"{simulator} may take up to about {max(1, round(seconds / 60))} min; for less, {advice}")
+
+
+def _shortcuts(cases: Sequence[Case], simulator: str) -> Iterator[str]:
+    yield "use fewer --queries" + " or one --phase" * (len(cases) > 1)
+    points = [each.design.point for each in cases]
+    wide = [key for key in _LANES if any(point.get(key, 0) > _FEW_LANES for point in points)]
+    if wide:
+        yield "narrow the design with " + " ".join(f"--set hardware.{key}={_FEW_LANES}" for key in wide)
+    if simulator != "verilator":
+        yield (
+            "install make, which Verilator needs" if tools.find("verilator") else f"install Verilator: {tools.INSTALL}"
+        )
+
+
+def check(case: Case, simulator: str, *, synthesize: bool = False, vcd: Path | None = None) -> PhaseCheck:
+    module = verilog(case.pipeline) if simulator == "verilator" or synthesize else None
+    log = verilator.run(case, module, vcd) if module and simulator == "verilator" else pysim.run(case, vcd)
+    checked = compare(case, log)
+    if not (module and synthesize):
+        return checked
+    counted = synth.synthesize(case.pipeline, module)
+    stages = inventory.by_stage(case.pipeline)
+    return checked.model_copy(
+        update={
+            "model_resources": case.design.resources,
+            "synth_resources": counted.total,
+            "stage_resources": {
+                name: StageCounts(model=ours, synth=counted.stages[name]) for name, ours in stages.items()
+            },
+            "synth_beside_dsps": counted.beside_dsps,
+            "logic_delay_s": counted.logic_delay_s,
+        }
+    )

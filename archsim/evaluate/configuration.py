@@ -1,0 +1,95 @@
+"""Training a configuration and costing it on its platform."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+
+from archsim.algorithms.outcome import Functional
+from archsim.datasets.load import where_to_put
+from archsim.evaluate import functional
+from archsim.processor import selection as processor
+from archsim.schema.base import PHASES, Phase
+from archsim.schema.config import Config
+from archsim.schema.result import Accuracy, Costed, DataSummary, Result
+from archsim.schema.trace import Trace
+
+_MAJORITY_MARGIN = 0.02
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How one kind of platform is costed."""
+
+    check: Callable[[Config, Trace], None]
+    """Refuses keys that would change nothing. It runs before training, on an assumed trace."""
+    run: Callable[[Config, Phase, Trace], Costed]
+
+
+def _check_fpga(config: Config, trace: Trace) -> None:
+    config.algorithm.fpga_backend().check(config, trace)
+
+
+def _run_fpga(config: Config, phase: Phase, trace: Trace) -> Costed:
+    return config.algorithm.fpga_backend().run(config, phase, trace)
+
+
+_PROCESSOR = Kind(processor.check, processor.run)
+KINDS = {"fpga": Kind(_check_fpga, _run_fpga), "cpu": _PROCESSOR, "gpu": _PROCESSOR}
+
+
+def evaluate(config: Config, phases: tuple[Phase, ...] = PHASES, *, uncompressed: bool = False) -> Result:
+    """Cost `phases`; the others are None. `uncompressed` also trains one vector a class, for comparison."""
+    kind = KINDS[config.platform.kind]
+    kind.check(config, functional.assumed(config.workload, config.algorithm).trace)
+    run = functional.run(config.workload, config.algorithm)
+    costs = {phase: kind.run(config, phase, run.trace) for phase in phases if run.trace.items(phase)}
+    notes = [*_notes(config, run), *dict.fromkeys(note for cost in costs.values() for note in cost.notes)]
+    if any(cost.result.host and cost.result.host.time_s is None for cost in costs.values()):
+        notes.append(no_host(config))
+    tables = config.tables()
+    # Pinning what was chosen lets the saved config reproduce the run in any later release.
+    tables["hardware"] = {phase: cost.result.hardware for phase, cost in costs.items() if cost.result.hardware}
+    return Result(
+        config=tables,
+        data=_data(run),
+        accuracy=_with_uncompressed(config, run) if uncompressed else run.accuracy,
+        training=run.training,
+        model_bytes=run.model_bytes,
+        fits=all(cost.result.fits for cost in costs.values()),
+        violations=[violation for cost in costs.values() for violation in cost.violations],
+        energy_boundary=config.simulation.energy_boundary,
+        phases={phase: costs[phase].result if phase in costs else None for phase in PHASES},
+        notes=notes,
+    )
+
+
+def no_host(config: Config) -> str:
+    return f"{config.platform.name} has no [host], so the time and energy of the host's steps are unknown"
+
+
+def _data(run: Functional) -> DataSummary:
+    if (dataset := run.dataset) is None:
+        return DataSummary(**asdict(run.shape), fingerprint=None)
+    names, notes = list(dataset.class_names), list(dataset.notes)
+    return DataSummary(**asdict(run.shape), fingerprint=dataset.fingerprint, class_names=names, notes=notes)
+
+
+def _with_uncompressed(config: Config, run: Functional) -> Accuracy | None:
+    if run.accuracy is None or (settings := config.algorithm.uncompressed()) is None:
+        return run.accuracy
+    plain = functional.run(config.workload, settings)
+    return run.accuracy.model_copy(update={"uncompressed_test": plain.accuracy and plain.accuracy.test})
+
+
+def _notes(config: Config, run: Functional) -> Iterator[str]:
+    workload = config.workload
+    yield from run.dataset.notes if run.dataset else ()
+    if run.accuracy is None:
+        yield (
+            f"no rows of {workload.name} were found, so costs follow from its shape, with equal classes and an "
+            f"assumed update rate of {workload.assumed_update_rate:.0%}; for accuracy, {where_to_put(workload)}"
+        )
+    elif run.accuracy.test < run.accuracy.majority + _MAJORITY_MARGIN:
+        yield (
+            f"test accuracy of {run.accuracy.test:.1%} is hardly better, or worse, than the "
+            f"{run.accuracy.majority:.1%} of always answering the majority class"
+        )

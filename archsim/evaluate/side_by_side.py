@@ -1,0 +1,136 @@
+"""Putting results side by side, at one batch size and one energy boundary."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from archsim.arith import known_sum
+from archsim.config import override
+from archsim.errors import InputError, nearest
+from archsim.evaluate import functional
+from archsim.evaluate.configuration import evaluate
+from archsim.evaluate.grid import Cell
+from archsim.schema.comparison import Comparison, Figures, Row
+from archsim.schema.config import Config
+from archsim.schema.processor import Processor
+from archsim.schema.result import PhaseResult, Result
+
+_BOARDS = {
+    "fpga": "an FPGA's is the development board, whose idle power is assumed",
+    "cpu": "a CPU's is the whole computer",
+    "gpu": "a GPU's is the card or module, without a host",
+}
+
+
+def baselines(cells: Sequence[Cell], baseline: str | None) -> list[int]:
+    """For each cell, the index of its baseline: one for all, an algorithm on its platform, or the reverse."""
+    if baseline is None:
+        return [0] * len(cells)
+    choices: dict[str, list[int]] = {}
+    places = {(cell.algorithm, cell.platform): index for index, cell in enumerate(cells)}
+    for index, chosen in enumerate(cells):
+        choices[chosen.label.lower()] = [index] * len(cells)
+        choices[chosen.algorithm.lower()] = [places[chosen.algorithm, cell.platform] for cell in cells]
+        choices[chosen.platform.lower()] = [places[cell.algorithm, chosen.platform] for cell in cells]
+    if baseline.lower() not in choices:
+        raise InputError(f"the baseline {baseline!r} is not among those compared; {nearest(baseline, choices)}")
+    return choices[baseline.lower()]
+
+
+def compare(cells: Sequence[Cell], against: Sequence[int], batch: int) -> tuple[Comparison, list[Result]]:
+    """The comparison, and the result behind each of its rows."""
+    first = cells[0].config
+    queries = functional.assumed(first.workload, first.algorithm).trace.queries
+    notes = [f"the batch is {queries}, not {batch}, as there are no more test rows"] if batch > queries else []
+    batch = min(batch, queries)
+    results, figures = [], []
+    for cell in cells:
+        results.append(evaluate(_batched(cell.config, batch)))
+        figures.append(_figures(cell.config, results[-1], batch))
+    rows = [
+        _row(cell, result, own, cells[index].label, figures[index])
+        for cell, result, own, index in zip(cells, results, figures, against, strict=True)
+    ]
+    comparison = Comparison(
+        workload=first.workload.name,
+        batch=batch,
+        energy_boundary=first.simulation.energy_boundary,
+        majority=results[0].accuracy.majority if results[0].accuracy else None,
+        rows=rows,
+        notes=[*notes, *_caveats(cells), *_row_notes(cells, results)],
+    )
+    return comparison, results
+
+
+def _batched(config: Config, batch: int) -> Config:
+    return override(config, {"hardware.inference.batch": batch}) if isinstance(config.platform, Processor) else config
+
+
+def _phases(result: Result) -> tuple[PhaseResult, list[PhaseResult]]:
+    """Inference, and the phases of training that run."""
+    inference = result.phases["inference"]
+    assert inference is not None
+    return inference, [phase for name, phase in result.phases.items() if phase and name != "inference"]
+
+
+def _figures(config: Config, result: Result, batch: int) -> Figures:
+    inference, training = _phases(result)
+    latency_s, energy_j = inference.latency_s, inference.energy_j / inference.items
+    if batch > 1 and not isinstance(config.platform, Processor):
+        # A pipeline takes queries one by one, so the batch's other answers follow the first at its interval.
+        latency_s += (batch - 1) * (inference.time_s - latency_s) / (inference.items - 1)
+    return Figures(
+        accuracy=result.accuracy.test if result.accuracy else None,
+        latency_s=latency_s,
+        throughput_per_s=inference.throughput_per_s,
+        energy_per_query_j=energy_j,
+        energy_delay_js=energy_j * latency_s,
+        size_bytes=result.model_bytes
+        + config.algorithm.encoder_bytes(functional.run(config.workload, config.algorithm)),
+        training_time_s=sum(phase.time_s for phase in training),
+        training_energy_j=sum(phase.energy_j for phase in training),
+    )
+
+
+def _row(cell: Cell, result: Result, own: Figures, baseline: str, theirs: Figures) -> Row:
+    inference, training = _phases(result)
+    low_j, high_j = inference.energy_range_j
+    return Row(
+        **dict(own),
+        algorithm=cell.algorithm,
+        platform=cell.platform,
+        fits=inference.fits,
+        training_fits=all(phase.fits for phase in training),
+        model_bytes=result.model_bytes,
+        energy_per_query_range_j=(low_j / inference.items, high_j / inference.items),
+        training_host_time_s=known_sum(phase.host.time_s for phase in result.phases.values() if phase and phase.host),
+        baseline=baseline,
+        ratios={key: value / base if (base := getattr(theirs, key)) else None for key, value in own},
+    )
+
+
+def _caveats(cells: Sequence[Cell]) -> Iterator[str]:
+    kinds = dict.fromkeys(cell.config.platform.kind for cell in cells)
+    if len(kinds) > 1 and cells[0].config.simulation.energy_boundary == "board":
+        yield "boards are not alike: " + "; ".join(_BOARDS[kind] for kind in kinds)
+    for key in dict.fromkeys(key for cell in cells for key in cell.keys):
+        if len(users := [cell for cell in cells if key in cell.keys]) < len(cells):
+            yield f"{key} applies only to {_names(users, cells)}"
+
+
+def _row_notes(cells: Sequence[Cell], results: Sequence[Result]) -> Iterator[str]:
+    """Each note once, after the rows that it holds for."""
+    holders: defaultdict[str, list[Cell]] = defaultdict(list)
+    for cell, result in zip(cells, results, strict=True):
+        for note in dict.fromkeys((*result.notes, *(violation.message for violation in result.violations))):
+            holders[note].append(cell)
+    for note, some in holders.items():
+        yield note if len(some) == len(cells) else f"{_names(some, cells)}: {note}"
+
+
+def _names(some: Sequence[Cell], cells: Sequence[Cell]) -> str:
+    """By algorithm or by platform, where `some` holds all the rows of those."""
+    for axis in ("algorithm", "platform"):
+        names = dict.fromkeys(getattr(cell, axis) for cell in some)
+        if sum(getattr(cell, axis) in names for cell in cells) == len(some):
+            return ", ".join(names)
+    return ", ".join(cell.label for cell in some)

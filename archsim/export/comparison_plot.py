@@ -1,0 +1,132 @@
+"""A comparison as text, as a table for a spreadsheet and as a plot."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from archsim.export.figures import PALETTE, figure, literal, render
+from archsim.export.tables import to_csv
+from archsim.schema.comparison import Comparison, Row, records
+from archsim.schema.units import si
+
+
+class Column(NamedTuple):
+    title: str
+    unit: str
+    fits: Callable[[Row], bool] = lambda row: row.fits
+
+
+COLUMNS = {
+    "accuracy": Column("accuracy", "%", lambda _: True),
+    "latency_s": Column("latency", "s"),
+    "throughput_per_s": Column("throughput", "/s"),
+    "energy_per_query_j": Column("energy a query", "J"),
+    "energy_delay_js": Column("energy x delay", "J s"),
+    "size_bytes": Column("size", "B", lambda _: True),
+    "training_time_s": Column("training time", "s", lambda row: row.training_fits),
+    "training_energy_j": Column("training energy", "J", lambda row: row.training_fits),
+}
+MISFIT = "*"
+MISFIT_LEGEND = f"{MISFIT} Does not fit; the figure is that of the design that comes nearest."
+_OF_THE_ALGORITHM = ("accuracy", "size_bytes")
+_MARKERS = "os^Dv<>ph"
+
+
+def heading(comparison: Comparison) -> str:
+    batch = "unbatched queries" if comparison.batch == 1 else f"batches of {comparison.batch:,} queries"
+    return (
+        f"{comparison.workload}, {batch} back to back; "
+        f"estimates, with energy at the {comparison.energy_boundary} boundary"
+    )
+
+
+def figure_cells(row: Row) -> list[str]:
+    def text(value: float | None, unit: str) -> str:
+        if value is None:
+            return "unknown"
+        return {"%": f"{value:.1%}", "J s": f"{value:.2e} J s"}.get(unit) or si(value, unit)
+
+    return [_marked(text(getattr(row, key), column.unit), column.fits(row)) for key, column in COLUMNS.items()]
+
+
+def ratio_cells(row: Row, comparison: Comparison) -> list[str]:
+    def text(ratio: float | None) -> str:
+        return "unknown" if ratio is None else f"{ratio:,.0f}" if ratio >= 99.95 else f"{ratio:#.3g}"
+
+    baseline = next(other for other in comparison.rows if other.label == row.baseline)
+    return [_marked(text(row.ratios[key]), col.fits(row) and col.fits(baseline)) for key, col in COLUMNS.items()]
+
+
+def _marked(text: str, fits: bool) -> str:
+    return text if fits else MISFIT + text
+
+
+def documents(comparison: Comparison) -> dict[str, str | bytes]:
+    """The files of a saved comparison, by name."""
+    drawing = plot(comparison)
+    return {
+        "comparison.json": comparison.model_dump_json(indent=2) + "\n",
+        "comparison.csv": to_csv(records(comparison)),
+        **{f"comparison.{kind}": render(drawing, kind) for kind in ("png", "svg")},
+    }
+
+
+def plot(comparison: Comparison) -> Figure:
+    """A panel for each figure, with a line for each algorithm and a mark for each platform."""
+    algorithms = list(dict.fromkeys(row.algorithm for row in comparison.rows))
+    platforms = list(dict.fromkeys(row.platform for row in comparison.rows))
+    drawing = figure(13, 2.6 + len(algorithms) * max(0.7, 0.2 * len(platforms)))
+    axes = drawing.subplots(2, 4, sharey=True).ravel()
+    for axis, key in zip(axes, COLUMNS, strict=True):
+        for row in comparison.rows:
+            place = platforms.index(row.platform)
+            if key not in _OF_THE_ALGORITHM:
+                offset = 0.7 * ((place + 0.5) / len(platforms) - 0.5)
+                _mark(axis, row, key, algorithms.index(row.algorithm) + offset, _style(place))
+            elif place == 0:
+                _mark(axis, row, key, algorithms.index(row.algorithm), {"color": "black", "marker": "d"})
+        _dress(axis, key, len(algorithms), comparison.majority)
+    axes[0].set_yticks(range(len(algorithms)), list(map(literal, algorithms)))
+    axes[0].set_ylim(len(algorithms) - 0.5, -0.5)
+    keys = {literal(name): _style(place) for place, name in enumerate(platforms)}
+    if not all(row.fits and row.training_fits for row in comparison.rows):
+        keys["hollow: does not fit"] = {"color": "black", "marker": "o", "markerfacecolor": "white"}
+    handles = [Line2D([], [], linestyle="", **style) for style in keys.values()]
+    drawing.legend(handles, keys, loc="outside lower center", ncols=min(len(keys), 7), frameon=False)
+    drawing.suptitle(literal(heading(comparison)))
+    return drawing
+
+
+def _style(place: int) -> dict[str, Any]:
+    return {"color": PALETTE[place % len(PALETTE)], "marker": _MARKERS[(place + place // len(PALETTE)) % len(_MARKERS)]}
+
+
+def _mark(axis: Axes, row: Row, key: str, height: float, style: dict[str, Any]) -> None:
+    if (value := getattr(row, key)) is None:
+        return
+    if key == "energy_per_query_j":
+        axis.plot(row.energy_per_query_range_j, [height] * 2, color=style["color"], linewidth=1)
+    face = style["color"] if COLUMNS[key].fits(row) else "white"
+    axis.plot(100 * value if key == "accuracy" else value, height, markerfacecolor=face, **style)
+
+
+def _dress(axis: Axes, key: str, lines: int, majority: float | None) -> None:
+    title = f"{COLUMNS[key].title} ({COLUMNS[key].unit})"
+    if key == "accuracy":
+        title = "accuracy: unknown without data" if majority is None else f"test {title}; majority {majority:.1%}"
+        axis.tick_params(labelbottom=majority is not None)
+    else:
+        axis.set_xscale("log")
+        low, high = axis.get_xlim()
+        # Whole decades, so that at least two ticks have labels.
+        axis.set_xlim(10 ** math.floor(math.log10(low)), 10 ** math.ceil(math.log10(high)))
+        axis.tick_params(which="minor", labelbottom=False)
+    axis.set_title(title + ", with its range" * (key == "energy_per_query_j"), loc="left", fontsize=10)
+    axis.grid(axis="x", color="0.88")
+    axis.set_axisbelow(True)
+    for line in range(1, lines, 2):
+        axis.axhspan(line - 0.5, line + 0.5, color="0.96", zorder=0)

@@ -1,0 +1,149 @@
+"""Selecting a configuration's design on an FPGA, and saying why it does not fit if it does not."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from archsim.fpga import part
+from archsim.fpga.choose import LUT_SHARE, choose
+from archsim.fpga.costing import Design
+from archsim.fpga.pins import check_used, pin
+from archsim.fpga.space import Space
+from archsim.pipeline.family import Family
+from archsim.pipeline.structure import Dram
+from archsim.schema.base import PHASES, Phase
+from archsim.schema.config import Config
+from archsim.schema.platform import Fpga
+from archsim.schema.result import Costed, Violation
+from archsim.schema.trace import Trace
+
+_SAMPLE_BATCHES = 20
+"""Retraining designs are compared on this many batches; the chosen one then runs them all."""
+
+_NAMES = {"lut": "LUTs", "lutram": "LUTs as memory", "ff": "flip-flops", "dsp": "DSPs", "bram36": "BRAM36"}
+_NAMES["dram_bytes"] = "bytes of DRAM"
+
+
+@dataclass(frozen=True)
+class Backend:
+    """One way to choose an FPGA design."""
+
+    check: Callable[[Config, Trace], None]
+    """Refuses hardware keys that would change nothing."""
+    run: Callable[[Config, Phase, Trace], Costed]
+    """Chooses the keys that were left out, and costs the design."""
+    build: Callable[[Config, Phase, Trace, dict[str, Any]], Design | None]
+    """Makes the design that has exactly the given keys."""
+
+
+def check(config: Config, trace: Trace) -> None:
+    check_used(config, {phase: _family(config, phase, trace) for phase in PHASES if trace.items(phase)})
+
+
+def _family(config: Config, phase: Phase, trace: Trace) -> Family:
+    return config.algorithm.pipelines(phase, trace, part.fabric(config))
+
+
+def run(config: Config, phase: Phase, trace: Trace) -> Costed:
+    design = select(config, phase, trace)
+    violations = [] if design.fits else list(_violations(config, design))
+    return Costed(design.result(config.simulation.fast_forward), violations, list(_notes(config, design)))
+
+
+def select(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...] = ()) -> Design:
+    """The phase's design, with the keys left out, and those named in `without`, chosen."""
+    if phase != "retrain":
+        return choose(space(config, phase, trace, without))
+    return replace(choose(space(config, phase, trace.sample(_SAMPLE_BATCHES), without)), trace=trace)
+
+
+def space(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...] = ()) -> Space:
+    assert isinstance(config.platform, Fpga)
+    designs = _family(config, phase, trace)
+    pins = pin(config, designs, without)
+    whole = Space(designs, config.platform, trace, config.simulation.energy_boundary, pins.variants, pins.values)
+    # Streaming is no way out for a table that the DRAM cannot hold either.
+    held = [variant for variant in pins.variants if not _overflows_dram(whole, variant)]
+    return replace(whole, variants=held or pins.variants)
+
+
+def _overflows_dram(space: Space, variant: dict[str, Any]) -> bool:
+    design = space.widest(variant) if "dram" in variant.values() else None
+    needed, available = design.demands.get("dram_bytes", (0, 0)) if design else (0, 0)
+    return needed > available
+
+
+def _violations(config: Config, design: Design) -> Iterator[Violation]:
+    phase, remedy = design.pipeline.phase, _remedy(config, design)
+    advice = "no change of hardware or dimension was found that fits"
+    if remedy:
+        advice = "it fits with " + " ".join(f"--set {key}={value}" for key, value in remedy.items())
+    worst_first = sorted(design.demands.items(), key=lambda item: item[1][1] / (item[1][0] or 1))
+    for resource, (needed, available) in worst_first:
+        if needed > available:
+            message = (
+                f"{phase} needs {_count(needed)} {_NAMES[resource]} and {config.platform.name} has "
+                f"{_count(available)}, which is {_count(needed - available)} too few; {advice}"
+            )
+            yield Violation(
+                phase=phase,
+                resource=resource,
+                needed=needed,
+                available=available,
+                remedy=remedy,
+                message=message,
+            )
+
+
+def _count(value: float) -> str:
+    return f"{value:,.1f}".removesuffix(".0") if value < 1e15 else f"{value:.3g}"
+
+
+def _remedy(config: Config, design: Design) -> dict[str, Any] | None:
+    """The smallest change found with which the phase fits: one pinned key, several, or the dimension."""
+    phase, trace = design.pipeline.phase, design.trace
+    pinned = pin(config, _family(config, phase, trace)).values
+    keys = tuple(key for key in pinned if key != "clock_mhz")
+    for without in dict.fromkeys((*((key,) for key in keys), keys)):
+        if without and (freed := select(config, phase, trace, without)).fits:
+            point = {"window": freed.point.get("encode_window", pinned.get("window")), **freed.point}
+            return {
+                f"hardware.{phase}.{key}": point[key] for key in without if point.get(key, pinned[key]) != pinned[key]
+            }
+    dim = getattr(config.algorithm, "dim", 0)
+    while (dim := dim // 2) >= 16:
+        smaller = replace(config, algorithm=config.algorithm.model_copy(update={"dim": dim}))
+        if select(smaller, phase, trace).fits:
+            return {"algorithm.dim": dim}
+    return None
+
+
+def _notes(config: Config, design: Design) -> Iterator[str]:
+    phase = design.pipeline.phase
+    yield from part.notes(design.platform, phase)
+    for key, value in (config.hardware.given() | config.hardware.of(phase).given()).items():
+        if isinstance(value, int) and design.point.get(key, value) < value:
+            yield f"{phase}: hardware.{key} is {design.point[key]}, not {value}, as there is no work for more lanes"
+    if design.fits and design.resources.lut > LUT_SHARE * design.platform.budget.lut:
+        yield f"{phase}: more than {LUT_SHARE:.0%} of the LUTs are used, so timing may not close"
+    if design.ports.clock_mhz > design.platform.clock_mhz:
+        yield f"{phase}: the clock is above the platform's {design.platform.clock_mhz:g} MHz; timing is not checked"
+    if design.ports.clock_mhz < design.platform.clock_mhz:
+        yield (
+            f"the clock is pinned at {design.ports.clock_mhz:g} MHz, below the platform's; "
+            f"--set hardware.clock_mhz={design.platform.clock_mhz:g} restores that"
+        )
+    yield from (f"{phase}: {model.note}" for model in design.models.values() if model.note)
+    if not config.algorithm.has_rtl():
+        yield f"{config.algorithm.name} has no circuit, so the cycles and resources of its stage are not checked"
+    if design.pipeline.find(Dram):
+        yield f"{phase}: reads stream from DRAM, whose controller's resources are not modelled"
+
+
+def _build(config: Config, phase: Phase, trace: Trace, point: dict[str, Any]) -> Design | None:
+    pipeline = _family(config, phase, trace).build(point)
+    return Design(point, pipeline, part.device(config), trace, config.simulation.energy_boundary) if pipeline else None
+
+
+PIPELINED = Backend(check, run, _build)
+"""Chooses among the algorithm's `pipelines`."""

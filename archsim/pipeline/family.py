@@ -1,0 +1,123 @@
+"""What an algorithm family tells the rest of archsim about its hardware."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+from archsim.arith import ceil_div
+from archsim.hdc.learner import Learner
+from archsim.pipeline.bundle import TRAIN_TAG_BITS, WRITES_IN_FLIGHT, Bundle
+from archsim.pipeline.ram import Ram
+from archsim.pipeline.rows import Fetch, Gather, Walk
+from archsim.pipeline.search import QUERY_SLOTS, Search, Update
+from archsim.pipeline.structure import READS_IN_FLIGHT, Channel, Dram, Input, Output, Pipeline, Stage
+from archsim.schema.base import Phase
+from archsim.schema.fabric import Fabric
+from archsim.schema.trace import Trace
+
+Point = Mapping[str, Any]
+"""A value for each hardware key that a design has."""
+
+Parts = tuple[list[Stage], list[Channel]]
+
+
+class Family(ABC):
+    """The designs of one algorithm for one shape of data, one phase and one fabric.
+
+    A subclass supplies the encoder. What follows the encoder is the same for all.
+    """
+
+    def __init__(self, algorithm: Learner, phase: Phase, trace: Trace, fabric: Fabric) -> None:
+        self.algorithm, self.phase, self.trace, self.fabric = algorithm, phase, trace, fabric
+        self.path = algorithm.datapath(trace.features, len(trace.class_rows))
+        self.features = trace.features
+        self.class_rows = max(trace.class_rows)
+        """Training rows of the largest class."""
+
+    @abstractmethod
+    def variants(self) -> list[dict[str, Any]]:
+        """Every combination of the keys that name a structure. Earlier keys take precedence in a conflict."""
+
+    @abstractmethod
+    def extents(self, variant: Point) -> dict[str, int]:
+        """For each key that sizes the encoder, the most lanes that it can use."""
+
+    @abstractmethod
+    def row_beats(self, point: Point) -> int:
+        """Beats in which the encoder works through a row; the other stages are sized to keep up."""
+
+    @abstractmethod
+    def build(self, point: Point) -> Pipeline | None:
+        """The design, or None if the point's keys do not go together."""
+
+    def unasked(self, variant: Point) -> bool:
+        """Whether the structure may be chosen when the user has not named it."""
+        return True
+
+    def needs_dram(self, variant: Point) -> bool:
+        """Whether the structure is ruled out on a platform without DRAM."""
+        return "dram" in variant.values()
+
+    def ignores(self, variant: Point) -> frozenset[str]:
+        """Keys of a part that this structure does without. Setting one does not rule the structure out."""
+        return frozenset()
+
+    def _join(self, *parts: Parts) -> Pipeline:
+        stages = tuple(stage for stages, _ in parts for stage in stages)
+        channels = tuple(channel for _, channels in parts for channel in channels)
+        return Pipeline(self.phase, stages, channels, self.fabric)
+
+    def _after_encoder(self, point: Point) -> tuple[int, Parts] | None:
+        """The stages that take the encoder's windows, and the bits of the tag that a row carries for them."""
+        depth = point["fifo_depth"]
+        if self.phase == "train":
+            return TRAIN_TAG_BITS, self._bundling(point["encode_window"], TRAIN_TAG_BITS, depth)
+        search = self._search(point)
+        return (search.tag_bits, self._searching(search, depth)) if search else None
+
+    def _gathering(self, gather: Gather, depth: int) -> Parts:
+        bits = gather.lanes * gather.input_bits
+        channels = [Channel("features", "input", depth, bits + gather.tag_bits), Channel(gather.sends, gather.name, 1)]
+        return [Input(bits, gather.tag_bits), gather], channels
+
+    def _reading(self, reader: Walk, words: Ram) -> Parts:
+        """`reader`, behind the stages that stream its `words` if they are not on the chip."""
+        if not reader.streamed:
+            return [reader], []
+        fetch = Fetch(reader)
+        widths = {"requests": words.address_bits, "words": words.width}
+        widths |= {"pending": fetch.pending_bits} if fetch.pending_bits else {}
+        channels = [Channel(name, fetch.name, READS_IN_FLIGHT, width) for name, width in widths.items()]
+        return [fetch, Dram(words.depth, words.width), reader], channels
+
+    def _accumulators(self) -> list[dict[str, Any]]:
+        return [{}] if self.phase == "train" else [{"accumulators": "lut"}, {"accumulators": "dsp"}]
+
+    def _search(self, point: Point) -> Search | None:
+        retrains, dsp = self.phase == "retrain", self.fabric.dsp
+        search = Search(self.path, point["window"], point["encode_window"], point["accumulators"], retrains, dsp.a_bits)
+        return None if search.accumulators == "dsp" and search.lane_sum_bits > dsp.sum_bits else search
+
+    def _searching(self, search: Search, depth: int) -> Parts:
+        width = search.encode_window * self.path.query_bits + search.tag_bits
+        windows = Channel("windows", "search", depth, width)
+        if not search.retrains:
+            bits = search.class_bits + self.path.score_bits
+            return [search, Output(bits)], [windows, Channel("results", "output", depth, bits)]
+        return [search, Update(search), Output(search.class_bits)], [
+            windows,
+            Channel("batch", "search", 1, guard=True),
+            Channel("verdicts", "update", QUERY_SLOTS, search.class_bits + search.tag_bits),
+            Channel("pass", "update", 1, guard=True),
+            Channel("results", "output", depth, search.class_bits),
+        ]
+
+    def _bundling(self, window: int, tag_bits: int, depth: int) -> Parts:
+        query_bits = self.path.query_bits
+        windows = ceil_div(self.path.dim, window)
+        bundle = Bundle(window, windows, query_bits, query_bits + self.class_rows.bit_length())
+        return [bundle, Output(window * bundle.sum_bits)], [
+            Channel("windows", "bundle", depth, window * query_bits + tag_bits),
+            Channel("writes", "bundle", min(windows, WRITES_IN_FLIGHT), guard=True),
+            Channel("results", "output", depth, window * bundle.sum_bits),
+        ]

@@ -1,0 +1,81 @@
+"""Stages that gather a row, and what the stages that step through one have in common."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from archsim.arith import ceil_div, index_bits
+from archsim.pipeline.ram import Ram
+from archsim.pipeline.structure import Stage
+
+
+@dataclass(frozen=True)
+class Gather(Stage):
+    """Shifts `lanes` features a cycle into a register that holds the row."""
+
+    name = "gather"
+    takes: ClassVar[str] = "features"
+    sends: ClassVar[str] = "rows"
+    features: int
+    lanes: int
+    input_bits: int
+    tag_bits: int
+
+    @property
+    def beats(self) -> int:
+        return ceil_div(self.features, self.lanes)
+
+    @property
+    def value_bits(self) -> int:
+        return self.input_bits
+
+
+@dataclass(frozen=True)
+class Quantize(Gather):
+    """Compares each feature with the level edges, and gathers the levels."""
+
+    name = "quantize"
+    levels: int
+
+    @property
+    def value_bits(self) -> int:
+        return index_bits(self.levels)
+
+    @property
+    def memories(self) -> dict[str, Ram]:
+        return {"edges": Ram(1, (self.levels - 1) * self.input_bits)}
+
+
+@dataclass(frozen=True)
+class Walk(Stage):
+    """Takes `windows` x `groups` beats for a row, groups innermost, and sends after each window's last.
+
+    A group is the part of the row that one beat reads. The last is padded with zeros.
+    """
+
+    takes: ClassVar[str] = "rows"
+    sends: ClassVar[str] = "windows"
+    addressed_by_group: ClassVar[bool] = False
+    """Whether the group is part of the address of the word that a beat reads, or else an operand."""
+    tag_bits: int
+    row_bits: int
+    group_bits: int
+    windows: int
+    streamed: bool
+    """Whether that word comes from DRAM."""
+
+    @property
+    def groups(self) -> int:
+        return ceil_div(self.row_bits, self.group_bits)
+
+
+@dataclass(frozen=True)
+class Fetch(Stage):
+    """Walks the row ahead of `reader`, and asks the DRAM for each beat's word."""
+
+    name = "fetch"
+    reader: Walk
+
+    @property
+    def pending_bits(self) -> int:
+        """What waits on the chip while a word is on its way."""
+        return self.reader.tag_bits + (0 if self.reader.addressed_by_group else self.reader.group_bits)

@@ -1,0 +1,140 @@
+"""The tests that every algorithm must pass, for a plug-in's author to run with pytest.
+
+
+
+    class TestRecord(AlgorithmContract):
+        algorithm = "record"
+
+A test of something that the algorithm does not offer is skipped, and says so.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import pytest
+from numpy.typing import NDArray
+
+import archsim
+from archsim.config import resolve
+from archsim.cosim import tools
+from archsim.datasets.load import load
+from archsim.hdc import encoding
+from archsim.plugin import EncoderAlgorithm
+
+__all__ = ["AlgorithmContract"]
+
+_FEATURES, _CLASSES, _TEST_ROWS = 13, 5, 60
+_PROCESSOR = "cortex-a53"
+_SIZES = ((1, 1, 1), (5, 3, 2), (3, _FEATURES, 3))
+"""Dimensions a beat in the encoder, features a beat, and dimensions a beat in the search. Most leave a remainder."""
+_LUT_TOLERANCE = 0.25
+
+
+class AlgorithmContract:
+    algorithm: ClassVar[str]
+    """The name of its entry point."""
+    keys: ClassVar[Mapping[str, Any]] = {}
+    """`algorithm` keys to test it with, such as {"levels": 5}."""
+
+    @pytest.fixture
+    def rows(self, tmp_path: Path) -> Path:
+        return self.write_rows(tmp_path)
+
+    @staticmethod
+    def write_rows(folder: Path) -> Path:
+        """Five classes that overlap a little. Every size is prime, so that no width divides it."""
+        rng, y = np.random.default_rng(0), np.arange(360) % _CLASSES
+        x = rng.normal(size=(_CLASSES, _FEATURES))[y] + 0.7 * rng.normal(size=(len(y), _FEATURES))
+        parts: dict[str, Any] = {
+            "x_train": x[_TEST_ROWS:],
+            "y_train": y[_TEST_ROWS:],
+            "x_test": x[:_TEST_ROWS],
+            "y_test": y[:_TEST_ROWS],
+        }
+        np.savez(folder / "rows.npz", **parts)
+        return folder / "rows.npz"
+
+    def _options(self, rows: Path, platform: str, dim: int = 509, **keys: Any) -> dict[str, Any]:
+        own = type(resolve(algorithm=self.algorithm).algorithm).model_fields
+        small = {"dim": dim} if "dim" in own else {}
+        overrides = {"algorithm": small | {"epochs": 3, **self.keys, **keys}}
+        return {"workload": rows, "algorithm": self.algorithm, "platform": platform, "overrides": overrides}
+
+    def _fpga_options(
+        self, rows: Path, sizes: tuple[int, int, int] | None = None, *, rtl: bool = False
+    ) -> dict[str, Any]:
+        options = self._options(rows, "kc705", dim=37)
+        algorithm = resolve(**options).algorithm
+        if isinstance(algorithm, EncoderAlgorithm) and algorithm.stage(_FEATURES, 6) is None:
+            pytest.skip(f"{self.algorithm} has no FPGA stage")
+        if rtl and not algorithm.has_rtl():
+            pytest.skip(f"{self.algorithm} has no circuit")
+        if sizes:
+            options["overrides"]["hardware"] = dict(
+                zip(("encode_window", "feature_lanes", "window"), sizes, strict=True)
+            )
+        return options
+
+    def test_it_learns(self, rows: Path) -> None:
+        accuracy = archsim.simulate(**self._options(rows, _PROCESSOR)).accuracy
+        assert accuracy is not None
+        assert accuracy.test > 0.7, f"it scores {accuracy.test:.0%} on classes that a linear model tells apart"
+
+    def test_the_seed_alone_decides_the_model(self, rows: Path) -> None:
+        def answers(seed: int) -> NDArray[np.intp]:
+            config = resolve(**self._options(rows, _PROCESSOR, seed=seed))
+            dataset = load(config.workload, 0)
+            assert dataset is not None
+            encoding.forget()
+            classifier = config.algorithm.train(dataset).classifier
+            assert classifier is not None
+            return classifier.predict(np.random.default_rng(0).normal(size=(500, _FEATURES)))
+
+        assert np.array_equal(answers(1), answers(1)), "draw random numbers only from the `rng` that is given"
+        assert not np.array_equal(answers(1), answers(2))
+
+    def test_a_saved_run_answers_as_it_did_and_can_be_run_again(self, rows: Path, tmp_path: Path) -> None:
+        result = archsim.simulate(**self._options(rows, _PROCESSOR), out=tmp_path / "run")
+        together = archsim.predict(tmp_path / "run", rows)
+        assert result.accuracy is not None and together.accuracy == result.accuracy.test
+        alone = [archsim.predict(tmp_path / "run", row[None]).predictions[0] for row in np.load(rows)["x_test"][:8]]
+        assert alone == together.predictions[:8], "a row's answer must not depend on the rows beside it"
+        assert archsim.simulate(tmp_path / "run" / "config.toml").phases == result.phases
+
+    @pytest.mark.parametrize("platform", [_PROCESSOR, "gtx1080", "kc705"])
+    def test_its_costs_add_up(self, rows: Path, platform: str) -> None:
+        result = archsim.simulate(
+            **(self._fpga_options(rows) if platform == "kc705" else self._options(rows, platform))
+        )
+        assert result.fits
+        for phase in filter(None, result.phases.values()):
+            low_j, high_j = phase.energy_range_j
+            assert 0 < low_j < phase.energy_j < high_j
+            assert sum(phase.energy_breakdown_j.values()) == pytest.approx(phase.energy_j)
+            assert 0 < phase.latency_s <= phase.time_s * (1 + 1e-9)
+            for stage in phase.stages or ():
+                states = stage.busy, stage.starved, stage.blocked, stage.idle
+                assert min(states) >= 0 and sum(states) == phase.cycles
+
+    @pytest.mark.parametrize("sizes", _SIZES, ids=str)
+    def test_its_rtl_has_its_values_and_cycles(self, rows: Path, sizes: tuple[int, int, int]) -> None:
+        outcome = archsim.verify(
+            **self._fpga_options(rows, sizes, rtl=True), queries=3, stalls=0.2, simulator="amaranth"
+        )
+        assert outcome.ok, [check.first_mismatch for check in outcome.phases.values() if not check.ok]
+
+    def test_its_resources_are_those_that_yosys_counts(self, rows: Path) -> None:
+        options = self._fpga_options(rows, _SIZES[1], rtl=True)
+        if tools.find("yosys") is None:
+            pytest.skip("Yosys is not installed")
+        check = archsim.verify(**options, queries=1, phases=["inference"], simulator="amaranth", synth=True)
+        for name, counts in (check.phases["inference"].stage_resources or {}).items():
+            model, synth = counts.model, counts.synth
+            assert (model.dsp, model.bram36) == (synth.dsp, synth.bram36), (
+                f"{name}: the model has {model}, and Yosys {synth}"
+            )
+            assert (model.lut, model.ff) == pytest.approx((synth.lut, synth.ff), rel=_LUT_TOLERANCE, abs=8), (
+                f"{name}: the model has {model}, and Yosys {synth}"
+            )

@@ -1,0 +1,112 @@
+"""Selecting a configuration's program on a CPU or a GPU, and saying why it does not fit if it does not."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from archsim.processor.costing import Program
+from archsim.schema.base import PHASES, Phase
+from archsim.schema.config import Config
+from archsim.schema.hardware import unused
+from archsim.schema.processor import Processor
+from archsim.schema.result import Costed, Violation
+from archsim.schema.trace import Trace
+
+_BATCHES = (1, 4, 16, 64, 256, 1024)
+_WORTHWHILE = 1.01
+"""A larger batch delays every answer, so it is chosen only where it saves more energy than this factor."""
+_NAMES = {"memory_bytes": "memory", "ram_bytes": "RAM", "flash_bytes": "flash"}
+
+
+def check(config: Config, trace: Trace) -> None:
+    """Refuse a key of the user's that would change nothing."""
+    held = {phase: _pin(config, phase)[1] for phase in PHASES if trace.items(phase)}
+    where = f"{config.algorithm.name} on {config.platform.name} with the other keys given"
+    for key, value in config.hardware.given().items():
+        if not any(key in values for values in held.values()):
+            hint = f"; set platform.{key}" if key in type(config.platform).model_fields else ""
+            raise unused(None, key, value, where + hint)
+    for phase, values in held.items():
+        for key, value in config.hardware.of(phase).given().items():
+            if key not in values:
+                raise unused(phase, key, value, f"the {phase} phase of {where}")
+
+
+def run(config: Config, phase: Phase, trace: Trace) -> Costed:
+    program = _select(config, phase, trace)
+    notes, asked = config.algorithm.programs().notes(trace), _pin(config, phase)[1].get("batch", 0)
+    if program.point.get("batch", asked) < asked:
+        notes.append(f"{phase}: hardware.batch is {program.point['batch']}, not {asked}, as there are no more rows")
+    return Costed(program.result(trace.items(phase)), list(_violations(config, phase, trace, program)), notes)
+
+
+def _pin(config: Config, phase: Phase, without: tuple[str, ...] = ()) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """The variants that are left, and the keys that hold: the user's, then the preset's where they agree."""
+    programs = config.algorithm.programs()
+    variants, values = programs.variants(phase), dict[str, Any]()
+    for table in (config.hardware, config.preset_hardware):
+        given = table.given() | table.of(phase).given()
+        for key in ("trainer", "encoder", "encodings", "batch"):
+            if key not in given or key in values or key in without:
+                continue
+            if key == "batch" and programs.is_batched(phase):
+                values[key] = given[key]
+            elif kept := [variant for variant in variants if variant.get(key) == given[key]]:
+                variants, values[key] = kept, given[key]
+    return list(filter(programs.unasked, variants)) or variants, values
+
+
+def _select(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...] = ()) -> Program:
+    """Of the programs that fit, or else come nearest, the one with the least energy."""
+    assert isinstance(config.platform, Processor)
+    points, values = _pin(config, phase, without)
+    ways = config.algorithm.programs()
+    if ways.is_batched(phase):
+        batches = {min(batch, trace.items(phase)) for batch in ([values["batch"]] if "batch" in values else _BATCHES)}
+        points = [point | {"batch": batch} for batch in sorted(batches) for point in points]
+    quick = config.simulation.model_copy(update={"fast_forward": True})
+    programs = [Program(point, ways.plan(phase, trace, point), config.platform, quick) for point in points]
+    least = min(program.excess for program in programs)
+    programs = [program for program in programs if program.excess == least]
+    enough = min(program.energy_j for program in programs) * _WORTHWHILE
+    best = min(
+        (program for program in programs if program.energy_j <= enough),
+        key=lambda program: (program.point.get("batch", 0), program.energy_j, program.time_s),
+    )
+    return best if config.simulation.fast_forward else replace(best, simulation=config.simulation)
+
+
+def _violations(config: Config, phase: Phase, trace: Trace, program: Program) -> Iterator[Violation]:
+    if not program.excess:
+        return
+    remedy = _remedy(config, phase, trace)
+    advice = "no change of hardware keys was found that fits, so it takes a smaller model"
+    if remedy:
+        advice = "it fits with " + " ".join(f"--set {key}={value}" for key, value in remedy.items())
+    for resource, (needed, available) in program.demands.items():
+        if needed > available:
+            size = f"{needed:,}" if needed < 1e15 else f"{needed:.3g}"
+            message = f"{phase} needs {size} bytes of {_NAMES[resource]} and {config.platform.name} has {available:,}"
+            yield Violation(
+                phase=phase,
+                resource=resource,
+                needed=needed,
+                available=available,
+                remedy=remedy,
+                message=f"{message}; {advice}",
+            )
+
+
+def _remedy(config: Config, phase: Phase, trace: Trace) -> dict[str, Any] | None:
+    """The smallest change found with which the phase fits: one pinned key, all of them, or the dimension."""
+    pinned = _pin(config, phase)[1]
+    for without in (*((key,) for key in pinned), tuple(pinned)):
+        if without and not (freed := _select(config, phase, trace, without)).excess:
+            return {f"hardware.{phase}.{key}": freed.point[key] for key in without if freed.point[key] != pinned[key]}
+    dim = getattr(config.algorithm, "dim", 0)
+    while (dim := dim // 2) >= 16:
+        smaller = replace(config, algorithm=config.algorithm.model_copy(update={"dim": dim}))
+        layers = (*trace.layers[:-1], *(replace(last, outputs=dim) for last in trace.layers[-1:]))
+        if not _select(smaller, phase, replace(trace, layers=layers)).excess:
+            return {"algorithm.dim": dim}
+    return None

@@ -1,0 +1,1 @@
+"""reports/validation.md: the models against the RTL, Yosys and Vivado."""

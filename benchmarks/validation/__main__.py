@@ -1,0 +1,238 @@
+"""Regenerates reports/validation.md.
+
+    python -m benchmarks.validation [cycles] [scale] [resources] [ultrascale] [stages] [energy] [processors]
+
+With no part named it makes them all, which takes about an hour of one core. It needs Verilator and Yosys on the
+PATH, and ISOLET in the folder that ARCHSIM_DATA names.
+"""
+
+import importlib
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from archsim import config
+from archsim.cosim import checks as run
+from archsim.cosim import synth
+from archsim.evaluate import functional
+from archsim.fpga.selection import select
+from archsim.hdl.verilog import verilog
+from benchmarks import sections
+from benchmarks.validation import energy, stages
+from benchmarks.validation.random_designs import random_case
+
+REPORT = "validation.md"
+VERILATOR_EVERY = 5
+
+RANDOM = {"LookHD and baseline HDC": (("lookhd", "lookhd", "lookhd", "hdc"), 210), "ManiHD": (("manihd",), 105)}
+
+AT_SCALE = [
+    ("isolet", "lookhd-paper", "inference", 1559, ""),
+    ("isolet", "lookhd", "inference", 1559, ""),
+    ("isolet", "lookhd-paper", "retrain", 80, ""),
+    ("isolet", "manihd", "inference", 40, "multipliers=dsp"),
+]
+
+# None of these was looked at when the constants in archsim/fpga were read off; those designs were all on digits.
+HELD_OUT = [
+    ("isolet", "lookhd-paper", "inference", ""),
+    ("isolet", "lookhd", "inference", ""),
+    ("ucihar", "lookhd-paper", "retrain", ""),
+    ("isolet", "lookhd-paper", "train", ""),
+    ("isolet", "lookhd", "train", "trainer=sparse-counters encode_window=21 chunk_lanes=4"),
+    ("ucihar", "lookhd", "train", "trainer=bundle encoder=table table_memory=bram encode_window=19 chunk_lanes=2"),
+    ("mnist", "lookhd", "retrain", "encoder=direct accumulators=lut window=7 chunk_lanes=11 .levels=8 .chunk=7"),
+    ("pamap2", "lookhd", "inference", "encoder=table table_memory=dram accumulators=lut window=37 .model_bits=1"),
+    ("isolet", "hdc", "inference", "accumulators=dsp window=5 encode_window=23 chunk_lanes=29"),
+    ("extrasensory", "hdc", "retrain", "accumulators=lut window=9 chunk_lanes=17 .model_bits=12 .dim=1013"),
+    ("ucihar", "lookhd", "inference", "encoder=folded chunk_lanes=7"),
+    ("face", "lookhd", "inference", "encoder=direct accumulators=dsp window=43 chunk_lanes=6 .levels=2 fifo_depth=1"),
+    ("isolet", "manihd", "inference", ""),
+    ("ucihar", "manihd", "retrain", "encodings=keep accumulators=lut window=47 .model_bits=1"),
+    (
+        "ucihar",
+        "manihd",
+        "train",
+        "multipliers=lut matrix_memory=bram feature_lanes=13 encode_window=31 .projection_bits=1",
+    ),
+    (
+        "isolet",
+        "manihd",
+        "inference",
+        "multipliers=lut window=16 feature_lanes=9 component_lanes=5 "
+        ".factored=true .projection=lda .dim=256 .projection_bits=4",
+    ),
+    ("pamap2", "manihd", "inference", "accumulators=dsp window=11 feature_lanes=6 .projection_bits=32 .dim=700"),
+]
+
+ULTRASCALE = [
+    ("digits", "lookhd", "inference", "encoder=table accumulators=dsp window=4 chunk_lanes=2"),
+    ("isolet", "lookhd", "inference", "encoder=direct accumulators=dsp window=2 chunk_lanes=3 .model_bits=15"),
+    ("ucihar", "lookhd", "inference", "encoder=folded chunk_lanes=3 .fold_bits=4"),
+    ("digits", "manihd", "retrain", "encodings=recompute multipliers=dsp window=4 feature_lanes=4 .dim=512"),
+]
+
+
+def _config(workload, algorithm, phase, keys, platform="kc705"):
+    """A key that starts with a dot is the algorithm's; the others are the phase's hardware."""
+    settings = (f"algorithm{word}" if word[0] == "." else f"hardware.{phase}.{word}" for word in keys.split())
+    overrides = config.parse_settings(settings)
+    return config.resolve(workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
+
+
+def _synthesized(workload, algorithm, phase, keys, platform="kc705"):
+    """The model's resources, and Yosys's synthesis."""
+    resolved = _config(workload, algorithm, phase, keys, platform)
+    design = select(resolved, phase, functional.assumed(resolved.workload, resolved.algorithm).trace)
+    return design.resources, synth.synthesize(design.pipeline, verilog(design.pipeline))
+
+
+def _keys(keys):
+    return ", ".join(f"`{word.removeprefix('.')}`" for word in keys.split()) or "defaults"
+
+
+def cycles():
+    rows = []
+    for name, (families, count) in RANDOM.items():
+        totals = {}
+        for seed in range(count):
+            simulator = "amaranth" if seed % VERILATOR_EVERY else "verilator"
+            with tempfile.TemporaryDirectory() as folder:
+                case = random_case(seed, Path(folder), families)
+            check = run.check(case, simulator)
+            print(name, seed, simulator, check.model_cycles, check.first_mismatch or "", file=sys.stderr)
+            totals.setdefault(case.pipeline.phase, Counter()).update(
+                designs=1,
+                cycles=check.model_cycles,
+                difference=abs(check.model_cycles - check.rtl_cycles),
+                **{key: getattr(check, key) for key in ("transfers", "cycle_mismatches", "values", "value_mismatches")},
+            )
+        rows += [[name, phase, *(f"{value:,}" for value in total.values())] for phase, total in totals.items()]
+    columns = ["Algorithm", "Phase", "Designs", "Cycles", "Difference", "Transfers", "Mistimed", "Words", "Wrong"]
+    text = f"""Made by `python -m benchmarks.validation cycles`. `benchmarks/validation/random_designs.py`
+draws each design from
+its seed: prime and unit sizes, every encoder, trainer and accumulator, widths of 1 to 32 bits, queues from depth 1,
+slow streams and DRAM, and random gaps at the input and stalls at the output. One design in {VERILATOR_EVERY} runs as
+Verilog in Verilator, with its memories filled over the load bus; the rest run in Amaranth's simulator.
+
+A transfer is a word entering or leaving any channel, and its cycle must be the model's. The words are every result,
+every query's scores, and the master copy after every batch.
+
+{sections.table(columns, rows, left=2)}
+
+`tests/cosim/test_agreement.py` shows that the check can fail: a cycle more or less in a modelled stage, and one flipped
+bit of the model, are each caught."""
+    sections.replace(REPORT, "Cycles and values: random designs", text)
+
+
+def scale():
+    rows = []
+    for workload, algorithm, phase, queries, keys in AT_SCALE:
+        _, (case,) = run.prepare(_config(workload, algorithm, phase, keys), [phase], queries)
+        check, used = run.check(case, "verilator"), case.design.resources
+        print(workload, algorithm, check, file=sys.stderr)
+        counts = (used.lut, used.dsp, check.items, check.model_cycles, check.rtl_cycles, check.transfers)
+        counts += (check.cycle_mismatches, check.value_mismatches)
+        rows.append(
+            [f"{algorithm} {phase}, {_keys(keys)}", "yes" if case.design.fits else "no", *(f"{n:,}" for n in counts)]
+        )
+    columns = [
+        "Design",
+        "Fits",
+        "LUT",
+        "DSP",
+        "Rows",
+        "Model cycles",
+        "RTL cycles",
+        "Transfers",
+        "Mistimed",
+        "Wrong words",
+    ]
+    text = f"""Made by `python -m benchmarks.validation scale`: ISOLET on the KC705 in Verilator, at each preset's
+full dimension. The test set has 1,559 rows. `archsim verify -w isolet -a lookhd-paper --phase inference --queries
+1559` repeats the first.
+
+{sections.table(columns, rows, left=2)}"""
+    sections.replace(REPORT, "Cycles and values: paper scale", text)
+
+
+def resources():
+    rows, errors, delays, exact = [], {"lut": [], "ff": []}, [], 0
+    for workload, algorithm, phase, keys in HELD_OUT:
+        ours, found = _synthesized(workload, algorithm, phase, keys)
+        theirs = found.total
+        row = [f"{algorithm} {phase}, {workload}: {_keys(keys)}"]
+        for key, values in errors.items():
+            values.append(getattr(ours, key) / getattr(theirs, key) - 1)
+            row += [f"{getattr(theirs, key):,}", f"{values[-1]:+.1%}"]
+        exact += (ours.dsp, ours.bram36) == (theirs.dsp, theirs.bram36)
+        delays.append(found.logic_delay_s * 1e9)
+        rows.append([*row, f"{ours.dsp} / {theirs.dsp}", f"{ours.bram36:g} / {theirs.bram36:g}", f"{delays[-1]:.2f}"])
+        print(rows[-1], file=sys.stderr)
+    columns = [
+        "Design",
+        "LUT, Yosys",
+        "Model's error",
+        "FF, Yosys",
+        "Model's error",
+        "DSP, model / Yosys",
+        "BRAM36, model / Yosys",
+        "Delay, ns",
+    ]
+    worst = {key: max(map(abs, values)) for key, values in errors.items()}
+    text = f"""Made by `python -m benchmarks.validation resources`, with Yosys 0.69, `synth_xilinx -family xc7 -abc9
+-nosrl -nowidelut`, hierarchy kept. An inverter counts as a LUT, and distributed RAM as the LUTs that it occupies. The
+model's constants were read off nine small designs for `digits`; none of the designs below was among them.
+
+DSP and BRAM are exact in {exact} of {len(rows)} designs. The worst errors are {worst["lut"]:.1%} in LUTs and
+{worst["ff"]:.1%} in flip-flops. The longest delay is {max(delays):.2f} ns of the 5 ns clock: that is Yosys `sta` over
+the whole flattened design, cells only, without routing.
+
+{sections.table(columns, rows)}"""
+    sections.replace(REPORT, "Resources", text)
+
+
+def ultrascale():
+    rows = []
+    for workload, algorithm, phase, keys in ULTRASCALE:
+        ours, found = _synthesized(workload, algorithm, phase, keys, "zcu104")
+        row = [f"{algorithm} {phase}, {workload}: {_keys(keys)}"]
+        for key in ("lut", "ff"):
+            total, beside = getattr(found.total, key), getattr(found.beside_dsps, key)
+            row += [f"{total:,}", f"{beside:,}", f"{getattr(ours, key) / (total - beside) - 1:+.1%}"]
+        rows.append(
+            row + [f"{getattr(ours, key):g} / {getattr(found.total, key):g}" for key in ("lutram", "dsp", "bram36")]
+        )
+    columns = ["Design"]
+    columns += [name for key in ("LUT", "FF") for name in (f"{key}, Yosys", "Beside DSPs", "Error on the rest")]
+    columns += [f"{key}, model / Yosys" for key in ("LUT as memory", "DSP", "BRAM36")]
+    text = f"""Made by `python -m benchmarks.validation ultrascale`, for the ZCU104, with `synth_xilinx -family xcup`.
+
+The DSP48E2 has registers and an accumulator of its own, and the model counts them as inside it. Yosys 0.69 cannot pack
+them there, and builds them from LUTs and flip-flops. Those are shown as "beside DSPs", and the model's error is taken
+on the rest. Nothing here checks that they fit inside the DSP48E2. Yosys also builds distributed RAM in other
+shapes than the model does.
+
+{sections.table(columns, rows)}"""
+    sections.replace(REPORT, "Resources on UltraScale+", text)
+
+
+def recorded_stages():
+    stages.record()
+    sections.replace(REPORT, "Resources, stage by stage", stages.section())
+
+
+PARTS = {
+    "cycles": cycles,
+    "scale": scale,
+    "resources": resources,
+    "ultrascale": ultrascale,
+    "stages": recorded_stages,
+    "energy": lambda: sections.replace(REPORT, "FPGA energy", energy.section()),
+    "processors": lambda: importlib.import_module("benchmarks.processors.__main__").main(),
+}
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

@@ -1,0 +1,93 @@
+"""Seeded random designs with awkward sizes, for the validation report and for the tests."""
+
+import random
+
+import numpy as np
+
+from archsim import config
+from archsim.cosim.case import case
+from archsim.evaluate import functional
+from archsim.fpga.selection import select
+from archsim.schema.base import PHASES
+
+
+def write_rows(path, features, classes, seed, rows_a_class=14):
+    """Classes that overlap enough for retraining to have something to do."""
+    rng = np.random.default_rng(seed)
+    y = np.repeat(np.arange(classes), rows_a_class)
+    np.savez(path, x=rng.normal(size=(classes, features))[y] + rng.normal(size=(len(y), features)), y=y)
+    return path
+
+
+def random_case(seed, folder, families=("lookhd", "lookhd", "lookhd", "hdc")):
+    rng = random.Random(seed)
+    phase, family = PHASES[seed % 3], rng.choice(families)
+    features, classes = rng.choice([1, 2, 3, 7, 11, 13, 17, 23]), rng.choice([2, 3, 5, 7])
+    dim = rng.choice([1, 5, 17, 31, 64, 67, 131])
+    algorithm = {
+        "dim": dim,
+        "seed": seed,
+        "input_bits": rng.choice([1, 3, 8, 8, 16]),
+        "model_bits": rng.choice([1, 1, 2, 3, 8, 8, 16]),
+        "epochs": 4,
+        "decay_epochs": 1,
+        "batch": rng.choice([1, 2, 3, 32]),
+        "margin": rng.choice([0, 0.1, 0.5]),
+        "learning_rate": rng.choice([0.01, 0.1, 1]),
+    }
+    hardware = {
+        "encode_window": rng.choice([1, 2, 3, 5, 8, 17]),
+        "fifo_depth": rng.choice([1, 1, 2, 3, 8, 32, 70]),
+        "input_lanes": rng.choice([1, 2, 5, features]),
+    }
+    if phase != "train":
+        hardware |= {"window": rng.choice([1, 2, 3, 7, 17]), "accumulators": rng.choice(["lut", "dsp"])}
+    more_algorithm, more_hardware = (_manihd if family == "manihd" else _levels)(rng, family, phase)
+    hardware |= more_hardware
+    if hardware.get("encoder") == "folded":
+        hardware = {key: hardware[key] for key in ("encoder", "fifo_depth", "input_lanes", "chunk_lanes")}
+    overrides = {f"algorithm.{key}": value for key, value in (algorithm | more_algorithm).items()}
+    overrides |= {f"hardware.{phase}.{key}": value for key, value in hardware.items()}
+    overrides["platform.stream_gb_s"] = rng.choice([12.8, 12.8, 0.3])
+    overrides["platform.dram.bandwidth_gb_s"] = rng.choice([12.8, 5])
+    overrides["platform.dram.latency_ns"] = rng.choice([4, 150, 400])
+    path = write_rows(folder / f"rows{seed}.npz", features, classes, seed)
+    resolved = config.resolve(workload=path, algorithm=family, overrides=overrides)
+    run = functional.run(resolved.workload, resolved.algorithm)
+    return case(select(resolved, phase, run.trace), run, rng.choice([1, 7, 12]), rng.choice([0, 0.1, 0.6]), seed)
+
+
+def _levels(rng, family, phase):
+    algorithm = {"levels": rng.choice([2, 3, 4, 4, 5, 17]), "centre": rng.random() < 0.5}
+    hardware = {"chunk_lanes": rng.choice([1, 2, 3, 7])}
+    encoders = ["direct", "direct"] + ["folded"] * (phase == "inference")
+    if family == "lookhd":
+        algorithm |= {"chunk": rng.choice([1, 2, 3, 5, 7]), "classes_per_vector": rng.choice([1, 2, 3, 12])}
+        if algorithm["chunk"] * (algorithm["levels"] - 1).bit_length() <= 10:
+            encoders += ["bram", "bram", "dram"] + ["counters", "sparse-counters"] * 4 * (phase == "train")
+    encoder = rng.choice(encoders)
+    if encoder == "folded" and rng.random() < 0.5:
+        algorithm["fold_bits"] = rng.choice([2, 3, 6])
+    if phase == "train":
+        hardware["trainer"] = encoder if "counters" in encoder else "bundle"
+    if encoder in ("bram", "dram"):
+        hardware |= {"encoder": "table", "table_memory": encoder} | ({"chunk_lanes": 1} if encoder == "dram" else {})
+    elif "counters" not in encoder:
+        hardware["encoder"] = encoder
+    return algorithm, hardware
+
+
+def _manihd(rng, _family, phase):
+    bits, factored = rng.choice([1, 2, 3, 3, 4, 8, 16, 32]), rng.random() < 0.35
+    algorithm = {"projection_bits": bits, "factored": factored, "projection": rng.choice(["pca", "lda"])}
+    if not factored:
+        algorithm["projection"] = rng.choice(["none", "isomap", "pca", "lda"])
+    if phase == "retrain" and rng.random() < 0.4:
+        return algorithm, {"encodings": "keep"}
+    hardware = {
+        "multipliers": rng.choice(["lut", "lut", "dsp"]) if bits <= 4 else "dsp",
+        "matrix_memory": rng.choice(["bram", "bram", "dram"]),
+        "feature_lanes": rng.choice([1, 2, 3, 7]),
+    }
+    hardware |= {"component_lanes": rng.choice([1, 2, 5])} if factored else {}
+    return algorithm, hardware | ({"encodings": "recompute"} if phase == "retrain" else {})

@@ -1,0 +1,122 @@
+"""Yosys's counts for each stage of small designs that, between them, take every branch of the stage models.
+
+`python -m benchmarks.validation stages` records them in measured/yosys_stages.json. The tests then hold the model to
+those counts without Yosys. Record them again after a change to the RTL.
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from archsim import config, files
+from archsim.cosim import synth
+from archsim.evaluate import functional
+from archsim.evaluate.configuration import evaluate
+from archsim.fpga.selection import select
+from archsim.hdl.verilog import verilog
+from benchmarks import sections
+
+RECORDED = Path(__file__).parent.parent / "measured/yosys_stages.json"
+
+_TABLE = "encoder=table table_memory=bram"
+_STREAMED = "encoder=table table_memory=dram chunk_lanes=1"
+_DIRECT = "encoder=direct"
+_IN_LUTS = "multipliers=lut matrix_memory=bram"
+_IN_DSPS = "multipliers=dsp matrix_memory=bram"
+_FACTORED = ".factored=true .projection=pca .components=4"
+
+# Algorithm, phase, features, classes and keys. A key that starts with a dot is the algorithm's.
+DESIGNS = [
+    ("lookhd", "inference", 23, 5, f"{_TABLE} chunk_lanes=2 window=3 accumulators=dsp .dim=40 .chunk=4"),
+    ("lookhd", "inference", 9, 3, f"{_TABLE} chunk_lanes=5 window=8 accumulators=lut .dim=8 .chunk=2 .model_bits=1"),
+    ("lookhd", "inference", 17, 4, f"{_STREAMED} window=2 encode_window=5 accumulators=lut .dim=31 .chunk=3"),
+    ("lookhd", "inference", 300, 3, f"{_DIRECT} chunk_lanes=1 window=2 accumulators=dsp .dim=20 .model_bits=16"),
+    ("lookhd", "retrain", 21, 7, f"{_DIRECT} chunk_lanes=2 window=2 accumulators=lut .dim=150 .chunk=7 .levels=8"),
+    ("lookhd", "inference", 24, 6, "encoder=folded chunk_lanes=2 .dim=64 .chunk=4 .fold_bits=4"),
+    ("lookhd", "inference", 40, 3, "encoder=folded chunk_lanes=1 fifo_depth=1 .dim=64 .chunk=3 .levels=16"),
+    ("lookhd", "train", 20, 3, "trainer=counters chunk_lanes=2 encode_window=3 .dim=20 .chunk=4"),
+    ("lookhd", "train", 12, 3, "trainer=counters chunk_lanes=1 encode_window=2 .dim=6 .chunk=2 .levels=2"),
+    ("lookhd", "train", 30, 3, "trainer=sparse-counters chunk_lanes=3 encode_window=2 .dim=11 .chunk=3"),
+    ("lookhd", "train", 15, 3, f"trainer=bundle {_TABLE} chunk_lanes=1 encode_window=20 .dim=200 .chunk=4"),
+    ("hdc", "inference", 19, 3, "chunk_lanes=8 window=4 accumulators=lut fifo_depth=70 .dim=30 .model_bits=1"),
+    ("hdc", "retrain", 7, 3, "chunk_lanes=7 window=3 accumulators=dsp .dim=3 .levels=3"),
+    ("hdc", "train", 11, 2, "chunk_lanes=3 encode_window=2 .dim=140 .levels=5"),
+    ("manihd", "inference", 13, 4, f"{_IN_LUTS} feature_lanes=5 window=8 accumulators=lut .dim=30 .model_bits=1"),
+    ("manihd", "inference", 9, 3, f"{_IN_LUTS} feature_lanes=9 window=2 accumulators=lut .dim=16 .projection_bits=4"),
+    ("manihd", "inference", 9, 3, f"{_IN_DSPS} feature_lanes=2 window=3 accumulators=dsp .dim=16 .projection_bits=32"),
+    ("manihd", "inference", 12, 3, f"{_IN_LUTS} feature_lanes=3 component_lanes=2 window=4 .dim=16 {_FACTORED}"),
+    ("manihd", "retrain", 9, 3, "encodings=keep window=5 accumulators=lut .dim=33 .model_bits=4"),
+    ("manihd", "train", 10, 3, "multipliers=dsp matrix_memory=dram feature_lanes=3 encode_window=4 .dim=18"),
+    ("manihd", "train", 10, 3, f"{_IN_LUTS} feature_lanes=4 encode_window=6 .dim=6 .projection_bits=1"),
+    ("manihd", "inference", 14, 3, f"{_IN_LUTS} feature_lanes=6 window=3 accumulators=dsp .dim=8 .projection_bits=2"),
+]
+
+
+def resolved(tables):
+    """The configuration that a config file with these tables gives."""
+    with tempfile.TemporaryDirectory() as folder:
+        files.write(path := Path(folder) / "config.toml", config.to_toml(tables))
+        return config.resolve(path)
+
+
+def modelled(design):
+    """The model's counts for each stage of a recorded design, as `archsim simulate` gives them."""
+    stages = evaluate(resolved(design["config"]), (design["phase"],)).phases[design["phase"]].stages
+    return {stage.name: dict(stage.resources) for stage in stages if stage.resources}
+
+
+def recorded():
+    return json.loads(RECORDED.read_text(encoding="utf-8"))
+
+
+def _synthesized(algorithm, phase, features, classes, keys):
+    given = config.parse_settings(keys.split())
+    tables = {
+        "workload": {"features": features, "classes": classes, "train_rows": 20 * classes, "test_rows": 2},
+        "algorithm": {"name": algorithm} | {key[1:]: value for key, value in given.items() if key[0] == "."},
+        "platform": {"name": "kc705"},
+        "hardware": {phase: {key: value for key, value in given.items() if key[0] != "."}},
+    }
+    whole = resolved(tables)
+    design = select(whole, phase, functional.assumed(whole.workload, whole.algorithm).trace)
+    # With every key written out, the record does not depend on what archsim would choose, or on a preset.
+    tables |= {"algorithm": whole.tables()["algorithm"], "hardware": {phase: dict(design.point)}}
+    del tables["algorithm"]["description"]
+    stages = synth.synthesize(design.pipeline, verilog(design.pipeline)).stages
+    print(algorithm, phase, keys, file=sys.stderr)
+    return {"phase": phase, "config": tables, "yosys": {name: dict(counts) for name, counts in stages.items()}}
+
+
+def record():
+    """One design a line."""
+    files.write(RECORDED, "[\n" + ",\n".join(json.dumps(_synthesized(*design)) for design in DESIGNS) + "\n]\n")
+
+
+def section():
+    designs, pairs = recorded(), {}
+    for design in designs:
+        for name, ours in modelled(design).items():
+            pairs.setdefault(name, []).append((ours, design["yosys"][name]))
+
+    def worst(counts, key):
+        ours, theirs = max(counts, key=lambda pair: abs(pair[0][key] - pair[1][key]))
+        return f"{ours[key]:,g} / {theirs[key]:,g}" if ours[key] != theirs[key] else "exact"
+
+    names = {"lut": "LUT", "ff": "FF", "lutram": "LUT as memory", "dsp": "DSP", "bram36": "BRAM36"}
+    rows = [[f"`{name}`", len(counts), *(worst(counts, key) for key in names)] for name, counts in pairs.items()]
+    return f"""Made by `python -m benchmarks.validation stages`, which also records Yosys's counts for
+`tests/fpga/test_recorded.py`. The {len(designs)} small designs, on the KC705, take every branch of the stage
+models that have RTL. This command shows that:
+
+```text
+coverage run --branch --include='archsim/*' -m pytest tests/fpga/test_recorded.py && coverage report -m
+```
+
+Each cell is the stage's largest difference, as model / Yosys.
+
+{sections.table(["Stage", "Designs", *names.values()], rows)}
+
+The model counts too much in two cases. In `project`, the odd multiples of a feature for 4-bit weights take fewer LUTs
+than it gives them. In `input`, `search` and `output`, Yosys finds a smaller layout for a queue of 70 words than two
+full rows of distributed RAM."""

@@ -1,0 +1,113 @@
+"""What a plug-in gets for what it gives, and what it is told about the rest."""
+
+import ast
+import importlib
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import archsim
+from archsim import plugin
+from archsim.algorithms import registry
+from archsim.plugin.testing import AlgorithmContract
+
+ROOT = Path(__file__).parents[2]
+SMALL = ["--set", "algorithm.dim=32", "--set", "algorithm.epochs=1"]
+
+
+@pytest.fixture
+def small(tmp_path):
+    return ["-w", AlgorithmContract.write_rows(tmp_path), *SMALL]
+
+
+def test_an_encoder_alone_is_trained_costed_compared_and_explored(cli, small, tmp_path):
+    result = json.loads(cli("simulate", *small, "-a", "Bare", "-p", "cortex-a53", "--json").out)
+    assert result["training"]["updates"] > 0
+    assert any("assumed to multiply" in note for note in result["notes"])
+    rows = json.loads(cli("compare", *small, "-a", "bare", "-a", "hdc", "-p", "gtx1080", "--json").out)["rows"]
+    assert rows[0]["size_bytes"] == 5 * 32 + 13 * 32
+    study = archsim.explore(workload=small[1], algorithm="bare", platform="cortex-a53", trials=2)
+    assert {point.algorithm for point in study.front} == {"bare"}
+
+
+def test_each_command_says_what_a_plugin_lacks(cli, small):
+    cli("simulate", *small, "-a", "bare").refused("bare has no FPGA stage", "-p cortex-a53")
+    assert "staged has no circuit" in cli("simulate", *small, "-a", "staged").err
+    cli("verify", *small, "-a", "staged").refused("no RTL for staged")
+    cli("drift", "-a", "record").refused("no trainable encoder")
+
+
+def test_a_processors_work_is_that_which_the_plugin_states(small):
+    """One core of the Cortex-M4 has no cache to miss, so twice the dimensions take twice the time to encode."""
+
+    def encoding_s(dim):
+        keys = {"algorithm.dim": dim, "hardware.batch": 1}
+        result = archsim.simulate(workload=small[1], algorithm="record", platform="cortex-m4", overrides=keys)
+        inference = result.phases["inference"]
+        return inference.kernels[0].time_s / inference.items, result.config["platform"]
+
+    (short_s, device), (long_s, _) = encoding_s(1000), encoding_s(2000)
+    peak_s = 27 * 1000 / device["lanes"]["add8"] / (device["clock_mhz"] * 1e6)
+    assert peak_s < long_s - short_s < 5 * peak_s
+
+
+def test_a_faulty_plugin_is_named_and_harms_no_other(cli, small, tmp_path):
+    cli("simulate", "-a", "gone").refused("cannot load the algorithm gone", "no_such_module")
+    cli("simulate", "-a", "unfinished").refused("lacks fit_encoder")
+    cli("simulate", *small, "-a", "loud", "-p", "cortex-a53").refused("exceeds its 3 query_bits")
+    cli("simulate", *small, "-a", "unlisted", "-p", "cortex-a53", "-o", tmp_path / "run").refused("Projection", "parts")
+    cli("simulate", "-a", "recrod").refused("did you mean record?")
+    assert registry.load("linear").__name__ == "Linear"
+    listed = json.loads(cli("list", "--json").out)["algorithms"]
+    assert (listed["bare"], "cannot load" in listed["gone"]) == ("A random projection", True)
+
+
+def test_a_plugins_keys_can_be_shown_edited_and_passed_back(cli, small, tmp_path):
+    (tmp_path / "mine.toml").write_text(cli("show", "record").out.replace("levels = 16", "levels = 3"))
+    ran = cli("simulate", *small, "-a", tmp_path / "mine.toml", "-p", "cortex-a53", "--json")
+    assert json.loads(ran.out)["config"]["algorithm"]["levels"] == 3
+
+
+def test_a_saved_run_is_reported_without_its_plugin_and_predicts_only_with_it(cli, small, tmp_path, monkeypatch):
+    cli("simulate", *small, "-a", "record", "-o", tmp_path / "run")
+    others = {name: points for name, points in registry._entry_points().items() if name != "record"}
+    registry.load.cache_clear()
+    with monkeypatch.context() as patch:
+        patch.setattr(registry, "_entry_points", lambda: others)
+        assert "record on rows" in cli("report", tmp_path / "run", "--format", "md").out
+        cli("predict", tmp_path / "run", small[1]).refused("'record' is not installed")
+
+
+def test_stored_trials_are_not_used_once_a_plugins_source_has_changed(tmp_path, monkeypatch):
+    from archsim.explorer import digests
+
+    (source := tmp_path / "edited_toy.py").write_text("from tests.plugin.toys import Bare\nclass Toy(Bare): ...\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    settings = importlib.import_module("edited_toy").Toy(name="toy", family="toy")
+    before = digests.digest(settings)
+    source.write_text(source.read_text() + "# edited\n")
+    digests._plugin_code.cache_clear()
+    assert digests.digest(settings) != before
+
+
+def test_the_example_imports_only_public_names():
+    public = {"archsim.plugin": set(plugin.__all__), "archsim.plugin.testing": {"AlgorithmContract"}}
+    text = "".join(path.read_text() for path in (ROOT / "examples/record_encoder").rglob("*.py"))
+    imports = re.findall(r"(?:from|import) (archsim\b[\w.]*)(?: import (.*))?", text)
+    assert len(imports) >= 3
+    assert all(set(names.split(", ")) <= public[module] for module, names in imports)
+
+
+def test_only_the_papers_and_the_estimators_name_an_algorithm():
+    """In names and in strings. A docstring may cite a paper."""
+    allowed, naming = ("algorithms/", "papers/", "cli/commands/reproduce.py", "api/estimators.py", "__init__.py"), []
+    pattern = re.compile(r"(?i:lookhd|manihd|\bmlp\b)|^(hdc|linear|Dense|Baseline|Linear)$")
+    for path in (ROOT / "archsim").rglob("*.py"):
+        if not path.relative_to(ROOT / "archsim").as_posix().startswith(allowed):
+            nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+            docstrings = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
+            words = (getattr(node, key, "") for node in nodes if id(node) not in docstrings for key in ("id", "value"))
+            naming += [(path.name, word) for word in words if isinstance(word, str) and pattern.search(word)]
+    assert not naming, naming
