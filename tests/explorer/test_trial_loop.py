@@ -16,7 +16,6 @@ from archsim import InputError
 from archsim.algorithms.levels.algorithm import LookHD
 from archsim.explorer import ledger
 from archsim.explorer.ledger import Entry
-from archsim.hdc import encoding
 
 WIDE = {"algorithm.dim": [16, 24, 32, 48, 64]}
 
@@ -31,8 +30,8 @@ def stored_in(folder):
 
 
 def test_a_small_space_is_enumerated_once_and_shares_its_encodings(explore, trained, monkeypatch):
-    encoded, encode = [], encoding._encode
-    monkeypatch.setattr(encoding, "_encode", lambda *arguments: encoded.append(1) or encode(*arguments))
+    encoded, encode = [], LookHD.first_pass
+    monkeypatch.setattr(LookHD, "first_pass", lambda *arguments: encoded.append(1) or encode(*arguments))
     # Listed last, the chunk size would change from each setting to the next.
     overrides = {"algorithm.dim": 16, "algorithm.chunk": [2, 3]}
     found = explore(trials=99, storage=None, overrides=overrides)
