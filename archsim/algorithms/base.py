@@ -26,12 +26,27 @@ class Algorithm(AlgorithmKeys):
     """Its own dataclasses that a trained model is made of. A saved model can ask for no others to be built."""
 
     @abstractmethod
-    def train(self, dataset: Dataset) -> Functional:
-        """Train on the training rows, and score the validation and test rows."""
+    def fit(self, dataset: Dataset) -> Functional:
+        """Train on the training rows, and score the validation and test rows. Each row is a vector of features."""
 
     @abstractmethod
+    def estimate(self, shape: Shape, workload: Workload) -> Functional:
+        """What can be said of `fit` from the shape of its rows alone."""
+
+    def train(self, dataset: Dataset) -> Functional:
+        """`fit`, behind the front end and the choice of features that all algorithms share."""
+        return self.fit(dataset)
+
     def assume(self, shape: Shape, workload: Workload) -> Functional:
-        """What can be said of a training from the data's shape alone."""
+        """`estimate`, behind the same."""
+        return self.estimate(shape, workload)
+
+    def choose(self, dataset: Dataset, *, rtl: bool = False) -> "Algorithm":
+        """The algorithm to run on these rows. One that stands for a choice makes it here, on the validation rows.
+
+        With `rtl`, what it chooses must have RTL.
+        """
+        return self
 
     def encoder_bytes(self, run: Functional) -> int:
         """What the classifier stores beside `run.model_bytes`."""

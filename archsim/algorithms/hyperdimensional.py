@@ -18,7 +18,7 @@ from archsim.schema.workload import Dataset, Rows, Shape, Workload
 class Hyperdimensional(Learner, Algorithm):
     """A subclass gives `datapath` and `first_pass`, and gets bundling, retraining and the search."""
 
-    def train(self, dataset: Dataset) -> Functional:
+    def fit(self, dataset: Dataset) -> Functional:
         shape = dataset.shape
         trained = train(self, dataset.train, dataset.validation, shape.classes)
         memory = trained.model.memory
@@ -37,7 +37,7 @@ class Hyperdimensional(Learner, Algorithm):
             shape, trace, memory.datapath.model_bytes, dataset, trained, accuracy, _training(trained), trained.model
         )
 
-    def assume(self, shape: Shape, workload: Workload) -> Functional:
+    def estimate(self, shape: Shape, workload: Workload) -> Functional:
         """Classes of equal size, and updates that are evenly spaced at the workload's assumed rate."""
         due = np.floor(np.arange(shape.train_rows + 1) * workload.assumed_update_rate)
         updates = np.broadcast_to(np.diff(due) > 0, (self.epochs, shape.train_rows))

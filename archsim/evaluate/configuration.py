@@ -67,10 +67,11 @@ def no_host(config: Config) -> str:
 
 
 def _data(run: Functional) -> DataSummary:
+    shape = {key: count for key, count in asdict(run.shape).items() if key != "windowing"}
     if (dataset := run.dataset) is None:
-        return DataSummary(**asdict(run.shape), fingerprint=None)
+        return DataSummary(**shape, fingerprint=None)
     names, notes = list(dataset.class_names), list(dataset.notes)
-    return DataSummary(**asdict(run.shape), fingerprint=dataset.fingerprint, class_names=names, notes=notes)
+    return DataSummary(**shape, fingerprint=dataset.fingerprint, class_names=names, notes=notes)
 
 
 def _with_uncompressed(config: Config, run: Functional) -> Accuracy | None:

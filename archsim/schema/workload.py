@@ -1,6 +1,6 @@
 """A workload: where the rows are, how they are read and split, and their shape."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -103,18 +103,32 @@ class Coding(Frozen):
 
 
 @dataclass(frozen=True)
+class Windowing:
+    """Says that each row is a window of a recording, in the user's units, flattened sample by sample."""
+
+    channels: int
+    window: int
+    """Samples in a window."""
+    hop: int
+    """Samples between the starts of two windows."""
+
+
+@dataclass(frozen=True)
 class Shape:
     features: int
     classes: int
     train_rows: int
     validation_rows: int
     test_rows: int
+    windowing: Windowing | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
     x: NDArray[np.floating]
     y: NDArray[np.intp]
+    scaled: bool = False
+    """Whether `x` already holds the integers that enter the classifier, as a front end gives them."""
 
     def __len__(self) -> int:
         return len(self.y)
@@ -133,11 +147,12 @@ class Dataset:
     coding: Coding | None = None
     notes: tuple[str, ...] = ()
     """What was decided about the file."""
+    windowing: Windowing | None = None
 
     @property
     def shape(self) -> Shape:
         sizes = len(self.train), len(self.validation), len(self.test)
-        return Shape(self.train.x.shape[1], len(self.class_names), *sizes)
+        return Shape(self.train.x.shape[1], len(self.class_names), *sizes, self.windowing)
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,7 +22,7 @@ from archsim.schema.workload import Dataset, Shape, Workload
 class Dense(DenseKeys, Algorithm):
     parts = (DenseModel, Network)
 
-    def train(self, dataset: Dataset) -> Functional:
+    def fit(self, dataset: Dataset) -> Functional:
         scaler = fit_scaler(dataset.train.x, self.scaling, self.input_bits)
         held_out, curve = scaler(dataset.validation.x), []
         for network in train(self, scaler(dataset.train.x), dataset.train.y):
@@ -34,7 +34,7 @@ class Dense(DenseKeys, Algorithm):
             dataset.shape, trace, stored_bytes(network.layers), dataset, accuracy=accuracy, classifier=model
         )
 
-    def assume(self, shape: Shape, workload: Workload) -> Functional:
+    def estimate(self, shape: Shape, workload: Workload) -> Functional:
         """The shifts are unknown without training, and no cost depends on them."""
         widths = (shape.features, *self.hidden_sizes)
         hidden = (layer(self, inputs, outputs, 0) for inputs, outputs in pairwise(widths))

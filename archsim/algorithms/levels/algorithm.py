@@ -43,8 +43,8 @@ class _Levels(LevelKeys, Hyperdimensional):
             )
         return FirstPass(encoder, centre, queries, sums, occupancy)
 
-    def train(self, dataset: Dataset) -> Functional:
-        run = super().train(dataset)
+    def fit(self, dataset: Dataset) -> Functional:
+        run = super().fit(dataset)
         if self.fold_bits is None:
             return run
         assert run.trained is not None
@@ -57,8 +57,8 @@ class _Levels(LevelKeys, Hyperdimensional):
         accuracy = accuracy.model_copy(update={"validation": validation})
         return replace(run, model_bytes=self._model_bytes(dataset.shape), accuracy=accuracy, classifier=folded)
 
-    def assume(self, shape: Shape, workload: Workload) -> Functional:
-        return replace(super().assume(shape, workload), model_bytes=self._model_bytes(shape))
+    def estimate(self, shape: Shape, workload: Workload) -> Functional:
+        return replace(super().estimate(shape, workload), model_bytes=self._model_bytes(shape))
 
     def _model_bytes(self, shape: Shape) -> int:
         path = self.datapath(shape.features, shape.classes)
@@ -101,9 +101,9 @@ class Baseline(BaselineKeys, _Levels):
 
 
 class LookHD(LookHDKeys, _Levels):
-    def assume(self, shape: Shape, workload: Workload) -> Functional:
+    def estimate(self, shape: Shape, workload: Workload) -> Functional:
         """Each class is taken to touch as many counters as it could."""
-        run, starts = super().assume(shape, workload), range(0, shape.features, self.chunk)
+        run, starts = super().estimate(shape, workload), range(0, shape.features, self.chunk)
         patterns = [min(self.levels ** min(self.chunk, shape.features - start), shape.train_rows) for start in starts]
         return replace(run, trace=replace(run.trace, occupancy=np.minimum.outer(run.trace.class_rows, patterns)))
 

@@ -44,13 +44,13 @@ class ManiHD(ManiHDKeys, Adaptive):
         signs = encoder(inputs)
         return FirstPass(encoder, np.zeros(self.dim, np.int8), signs, bundle(signs, labels, classes), learned=embedding)
 
-    def train(self, dataset: Dataset) -> Functional:
-        run = super().train(dataset)
+    def fit(self, dataset: Dataset) -> Functional:
+        run = super().fit(dataset)
         assert run.trained is not None and isinstance(run.trained.model.encoder, ProjectionEncoder)
         return replace(run, trace=replace(run.trace, layers=run.trained.model.encoder.layers))
 
-    def assume(self, shape: Shape, workload: Workload) -> Functional:
-        run = super().assume(shape, workload)
+    def estimate(self, shape: Shape, workload: Workload) -> Functional:
+        run = super().estimate(shape, workload)
         return replace(run, trace=replace(run.trace, layers=assumed_layers(self, shape)))
 
     def encoder_bytes(self, run: Functional) -> int:
