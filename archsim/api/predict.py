@@ -10,7 +10,7 @@ import numpy as np
 
 from archsim import files
 from archsim.config import dotted
-from archsim.datasets import coding, memory, prepare, readers
+from archsim.datasets import memory, prepare, readers
 from archsim.datasets.source import Sheet, counted, some
 from archsim.errors import InputError
 from archsim.evaluate import run_folder
@@ -24,21 +24,27 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _KEYS = tuple(f"workload.{key}" for key in (*READING_KEYS, "labels_path"))
+_WINDOW_KEYS = ("workload.hop", "workload.recording")
 
 
 class Prediction(Frozen):
     format_version: int = 1
     predictions: list[str]
-    """The class of each row, in the order of the rows."""
+    """The class of each row, or of each window, in the order of the rows."""
+    rows: list[tuple[int, int]] | None = None
+    """The first and the last row of each window, counted from 1. None if the model classifies single rows."""
     labels: list[str | None] | None
     """The data's own labels, if it has any."""
     accuracy: float | None
-    """Over the rows that have a label."""
+    """Over the rows, or windows, that have a label."""
     notes: list[str]
 
     def _columns(self) -> dict[str, Any]:
         own = {} if self.labels is None else {"label": self.labels}
-        return {"row": range(1, len(self.predictions) + 1), "prediction": self.predictions} | own
+        place: dict[str, Any] = {"row": range(1, len(self.predictions) + 1)}
+        if self.rows is not None:
+            place = dict(zip(("first_row", "last_row"), zip(*self.rows, strict=True), strict=True))
+        return place | {"prediction": self.predictions} | own
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
@@ -64,26 +70,27 @@ def predict(
 ) -> Prediction:
     """Classify `data`, a path, an array or a DataFrame, with the model that `simulate` saved in `folder`.
 
-    The data may have its label column or not. `overrides` takes the keys that say how a file is
-    spelt, such as "workload.header". With `out`, the predictions are written to that CSV file.
-    `force` allows replacing a file that archsim did not write.
+    The data may have its label column or not. A model trained on windows takes a raw recording, and
+    gives one answer a window. `overrides` takes the keys that say how a file is spelt, such as
+    "workload.header", and for windows "workload.hop" and "workload.recording". With `out`, the
+    predictions are written to that CSV file. `force` allows replacing a file that archsim did not write.
     """
     folder = files.path_of(folder, "the model's folder", "simulate saves one with out=")
     saved = run_folder.load_model(folder)
     workload = _reading(saved, dotted(overrides or {}))
     export = None if out is None else _export(Path(out), _inputs(folder, data, workload), force)
     sheet = _sheet(data, saved, workload)
-    values, labels = prepare.recode(sheet, saved.coding, workload, saved.class_names)
-    names = np.array(saved.class_names, object)[saved.predict(coding.apply(saved.coding, values))]
-    notes = [*sheet.notes, *coding.gaps(saved.coding, values)]
-    if labels is None or not (labelled := labels != "").any():
-        prediction = Prediction(predictions=names.tolist(), labels=None, accuracy=None, notes=notes)
-    else:
+    coding = saved.coding.model_copy(update={"hop": workload.hop})
+    coded = prepare.recode(sheet, coding, workload, saved.class_names, recording=workload.recording)
+    names = np.array(saved.class_names, object)[saved.predict(coded.x)]
+    labels, notes, own, accuracy = coded.labels, coded.notes, None, None
+    if labels is not None and (labelled := labels != "").any():
         if unknown := sorted(set(labels[labelled].tolist()) - set(saved.class_names)):
             notes.append(f"the model lacks {counted(len(unknown), 'label')} of this data: {some(map(repr, unknown))}")
         accuracy = float(np.mean(names[labelled] == labels[labelled]))
         own = [label or None for label in labels]
-        prediction = Prediction(predictions=names.tolist(), labels=own, accuracy=accuracy, notes=notes)
+    rows = [(first + 1, first + window) for first in coded.first_rows.tolist()] if (window := workload.window) else None
+    prediction = Prediction(predictions=names.tolist(), rows=rows, labels=own, accuracy=accuracy, notes=notes)
     if export:
         export.save(prediction.to_csv())
     return prediction
@@ -108,15 +115,19 @@ def _is_negative_number(cell: object) -> bool:
 
 
 def _reading(saved: Saved, overrides: Mapping[str, Any]) -> Workload:
-    if unused := [key for key in overrides if key not in _KEYS]:
-        raise InputError(f"{unused[0]} cannot change a saved model; predict takes {', '.join(_KEYS)}")
+    keys = _KEYS + _WINDOW_KEYS * bool(saved.coding.window)
+    if unused := [key for key in overrides if key not in keys]:
+        raise InputError(f"{unused[0]} cannot change a saved model; predict takes {', '.join(keys)}")
     given = {key.removeprefix("workload."): value for key, value in overrides.items()}
-    return validate(Workload, {"name": "the data", **saved.reading, **given}, "workload")
+    windows = {"window": saved.coding.window, "hop": saved.coding.hop}
+    return validate(Workload, {"name": "the data", **saved.reading, **windows, **given}, "workload")
 
 
 def _sheet(data: Any, saved: Saved, workload: Workload) -> Sheet:
     if not isinstance(data, str | os.PathLike):
         return memory.sheet(data)
+    asked = dict(zip(("group", "period"), saved.coding.breaks, strict=False))  # an array is unpacked only if named
+    workload = workload.model_copy(update=asked)
     path, known = Path(data).expanduser(), saved.coding.columns if saved.coding.named else ()
     if path.is_dir():
         train, test = readers.read(path, Workload(name=path.name))

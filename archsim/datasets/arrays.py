@@ -105,7 +105,9 @@ def _sheet(where: str, names: Mapping[str, str], shapes: Shapes, fetch: Fetch, w
             notes.append(f"array {x!r} has a sample in each column, and is transposed")
     sheet = matrix(f"{where} ({x})", features)
     rows = len(sheet)
-    asked = {name.lower() for name in (workload.group, workload.time, workload.period, "period") if name}
+    asked = {
+        name.lower() for name in (workload.group, workload.time, workload.period, workload.recording, "period") if name
+    }
     # Arrays that nobody asked for are listed, for messages, but never unpacked.
     extras = {
         short: fetch(name).ravel() if short in asked else np.broadcast_to(np.nan, rows)

@@ -23,7 +23,6 @@ class Values:
 
     x: NDArray[np.floating]
     words: dict[str, NDArray[np.object_]]
-    notes: tuple[str, ...] = ()
 
 
 def extract(
@@ -110,8 +109,7 @@ def apply(coding: Coding, values: Values) -> NDArray[np.floating]:
 
 
 def gaps(coding: Coding, values: Values, where: str = "") -> Iterator[str]:
-    """What `apply` makes up for these rows, and what was assumed of their columns."""
-    yield from values.notes
+    """What `apply` makes up for these rows."""
     show = repr if coding.named else str
     if (missing := np.isnan(values.x).sum(axis=0)).any():
         columns = [show(name) for name, count in zip(coding.numbers, missing, strict=True) if count]

@@ -72,7 +72,7 @@ def _unpack(path: Path) -> None:
 
 
 def _check(source: Source, workload: Workload) -> None:
-    shape = prepare.dataset(source, workload, 0, own=False).shape
+    shape = prepare.table(source, workload, own=False).split(0).shape
     found = {"features": shape.features, "classes": shape.classes}
     if not workload.rows_assumed:
         found |= {"train_rows": shape.train_rows + shape.validation_rows, "test_rows": shape.test_rows}

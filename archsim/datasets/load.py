@@ -12,7 +12,8 @@ from archsim.schema.workload import IN_MEMORY, PATH_KEYS, Dataset, MemoryWorkloa
 __all__ = ["load", "load_periods", "nominal_shape", "where_to_put"]
 
 _PERIOD_NAMES = ("period", "batch", "season", "month", "year", "week", "session")
-_NEED_ROWS = (*PATH_KEYS, "separator", "decimal", "header", "label", "drop", "keep", "text", "group", "time")
+_COLUMN_KEYS = ("label", "drop", "keep", "text", "group", "time")
+_NEED_ROWS = (*PATH_KEYS, "separator", "decimal", "header", *_COLUMN_KEYS, "window")
 
 
 def load(workload: Workload, seed: int) -> Dataset | None:
@@ -33,6 +34,8 @@ def load_periods(workload: Workload) -> Periods:
     for key in ("group", "time", "test_path"):
         if getattr(workload, key):
             raise InputError(f"workload.{key} would change nothing, as rows are divided by period")
+    if workload.window:
+        raise InputError("rows that are divided by period cannot be cut into windows; leave out workload.window")
     sheet, test = _read(workload, path)
     found = "period" if "period" in sheet.extras else next(filter(None, map(sheet.find, _PERIOD_NAMES)), None)
     name = workload.period or found
@@ -75,13 +78,19 @@ def _stamps(workload: Workload, path: Path | None) -> tuple[object, ...]:
 
 
 @functools.lru_cache(maxsize=1)
-def _load(workload: Workload, seed: int, path: Path | None, _stamp: object) -> Dataset:
+def _table(workload: Workload, path: Path | None, _stamp: object) -> prepare.Table:
     own = workload.path is not None or isinstance(workload, MemoryWorkload)
-    dataset = prepare.dataset(_read(workload, path), workload, seed, own=own)
+    return prepare.table(_read(workload, path), workload, own=own)
+
+
+@functools.lru_cache(maxsize=1)
+def _load(workload: Workload, seed: int, path: Path | None, stamp: object) -> Dataset:
+    table = _table(workload, path, stamp)
+    dataset = table.split(seed)
     for key in ("features", "classes"):
         expected, found = getattr(workload, key), getattr(dataset.shape, key)
-        recoded = workload.drop or workload.text or workload.label
-        if expected not in (None, found) and (own or not recoded):
+        recoded = workload.drop or workload.text or workload.label or workload.window
+        if expected not in (None, found) and (table.own or not recoded):
             raise InputError(f"{path or workload.name} has {found} {key}, but workload.{key} is {expected}")
     return dataset
 

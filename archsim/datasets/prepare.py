@@ -2,54 +2,104 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from archsim.datasets import cells, coding, leaks, matching, roles
+from archsim.datasets import cells, coding, leaks, matching, roles, windows
 from archsim.datasets.coding import Values
 from archsim.datasets.source import Index, Sheet, Source, counted, some
-from archsim.datasets.split import complete, split
+from archsim.datasets.split import Parts, Splitter, complete, splitter
 from archsim.errors import InputError
 from archsim.schema.limits import MAX_CLASSES
-from archsim.schema.workload import Coding, Dataset, Periods, Rows, Workload
+from archsim.schema.workload import Coding, Dataset, Periods, Rows, Windowing, Workload
 
 _RARE_ROWS = 5
 _MANY_CLASSES = 20
 Names = NDArray[np.object_]
 
 
-def dataset(source: Source, workload: Workload, seed: int, *, own: bool) -> Dataset:
-    """`own` data is the user's, who is told more than about a built-in set."""
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A source whose rows are labelled, and cut into any windows. It has learned nothing, so any split can use it."""
+
+    source: Source
+    own: bool
+    """The data is the user's, who is told more than about a built-in set."""
+    roles: roles.Roles
+    values: Values
+    class_names: tuple[str, ...]
+    splitter: Splitter
+    notes: tuple[str, ...]
+
+    def split(self, seed: int) -> Dataset:
+        return self._dataset(self.splitter.split(seed, self.source.test is not None))
+
+    def _dataset(self, parts: Parts) -> Dataset:
+        (sheet, apart), values, names = self.source, self.values, self.class_names
+        workload, y, cut = self.splitter.workload, self.splitter.y, self.splitter.cut
+        if len(unseen := np.setdiff1d(y[self.splitter.rows], y[parts.train])):
+            why = "comes too late" if workload.time else "has too few windows, clear of those held out,"
+            raise InputError(f"{sheet.where}: class {names[unseen[0]]!r} {why} to have training rows")
+        learned_from = windows.covered(parts.train, cut.window) if cut else parts.train
+        code, learned = coding.learn(sheet, self.roles, values, learned_from)
+        if cut:
+            windows.check_size(sheet.where, len(cut.starts), cut.window, code.features)
+            code = code.model_copy(update={"window": cut.window, "hop": cut.hop, "breaks": _breaks(sheet, workload)})
+        x = coding.apply(code, values)
+        train, validation, test = (Rows(_take(x, part, code), y[part]) for part in parts)
+        notes = [*sheet.notes, *self.roles.notes, *learned, *coding.gaps(code, values), *self.notes]
+        digested, all_y = [values], y
+        if apart is not None:
+            test, other, test_notes = _test_rows(apart, code, names, workload)
+            notes += [note for note in test_notes if note not in notes]
+            digested, all_y = [values, other], np.concatenate([y, test.y])
+        if self.own:
+            notes += _warnings(code, x[learned_from], names, np.bincount(y[self.splitter.rows]))
+            notes += self._leaks(code, x, parts.train)
+        if self.own or self.splitter.way != "class":
+            notes.append(self.splitter.describe(apart is not None))
+        windowing = Windowing(code.features, cut.window, cut.hop) if cut else None
+        return Dataset(
+            train, validation, test, names, _digest(digested, all_y), code, tuple(notes), windowing=windowing
+        )
+
+    def _leaks(self, code: Coding, x: NDArray[np.floating], train: Index) -> Iterator[str]:
+        sheet, y, workload = self.source.train, self.splitter.y, self.splitter.workload
+        columns = dict(zip(code.numbers, x.T, strict=False)) | {n: self.values.words[n] for n in code.categories}
+        shown = {sheet.show(name): column for name, column in columns.items()}
+        yield from leaks.notes(shown, y, train, grouped=bool(workload.group))
+        if self.splitter.way == "class":
+            yield from leaks.series(x[:, : len(code.numbers)], y)
+        named = [sheet.show(name) for name, why in self.roles.dropped.items() if why == roles.NO_SIGNAL]
+        yield from leaks.unheeded(named, workload)
+
+
+def table(source: Source, workload: Workload, *, own: bool) -> Table:
     sheet, apart = source
     if apart is not None and workload.test_share != Workload.model_fields["test_share"].default:
         raise InputError(f"workload.test_share would change nothing, as {workload.name} comes with its test rows")
     assigned, values, labels = _labelled(sheet, workload)
     rows, class_names, y = _classes(sheet, labels, assigned.label)
-    train, validation, test = split(sheet, rows, y, workload, seed, apart is not None)
-    if len(unseen := np.setdiff1d(y[rows], y[train])):
-        raise InputError(f"{sheet.where}: class {class_names[unseen[0]]!r} comes too late to have training rows")
-    code, learned = coding.learn(sheet, assigned, values, train)
-    x = coding.apply(code, values)
-    notes = [*sheet.notes, *assigned.notes, *learned, *coding.gaps(code, values), *_unlabelled(labels)]
-    digested, all_y = [values], y
-    if apart is None:
-        tested = Rows(x[test], y[test])
+    cut, notes = None, list[str]()
+    if workload.window:
+        if workload.recording:
+            complete(sheet, rows, workload.recording, "recording")
+        breaks = [roles.values(sheet, name, "recording") for name in _breaks(sheet, workload)]
+        cut = windows.cut(sheet, breaks, workload.window, workload.hop or workload.window // 2, len(assigned.numbers))
+        in_rows, labels = class_names, np.full(len(sheet), "", object)
+        labels[cut.starts] = np.array([*class_names, ""], object)[cut.labels(y)]
+        if len(kept := set(labels[cut.starts].tolist()) - {""}) < 2:
+            raise InputError(f"{sheet.where}: under 2 classes are the commonest in any window; lower workload.window")
+        rows, class_names, y = _classes(sheet, labels, assigned.label)
+        notes += [*cut.notes(), *_unlabelled(labels[cut.starts], "window")]
+        if lost := [repr(name) for name in in_rows if name not in kept]:
+            notes.append(f"left out class {some(lost)}, which is the commonest in no window")
     else:
-        tested, other, test_notes = _test_rows(apart, code, class_names, workload)
-        notes += [note for note in test_notes if note not in notes]
-        digested, all_y = [values, other], np.concatenate([y, tested.y])
-    training = Rows(x[train], y[train])
-    if own:
-        notes += _warnings(code, training, class_names, np.bincount(y[rows]))
-        features = dict(zip(code.numbers, x.T, strict=False)) | {name: values.words[name] for name in code.categories}
-        notes += leaks.notes({sheet.show(n): c for n, c in features.items()}, y, train, grouped=bool(workload.group))
-    if own or workload.group or workload.time:
-        notes.append(_how_split(workload, apart is not None))
-    held = Rows(x[validation], y[validation])
-    return Dataset(training, held, tested, class_names, _digest(digested, all_y), code, tuple(notes))
+        notes += _unlabelled(labels)
+    return Table(source, own, assigned, values, class_names, splitter(sheet, rows, y, workload, cut), tuple(notes))
 
 
 def periods(sheet: Sheet, workload: Workload, name: str) -> Periods:
@@ -63,19 +113,76 @@ def periods(sheet: Sheet, workload: Workload, name: str) -> Periods:
     return Periods(coding.apply(code, values)[rows], y[rows], class_names, period.astype(int if whole else str), notes)
 
 
-def recode(sheet: Sheet, code: Coding, workload: Workload, classes: Sequence[str]) -> tuple[Values, Names | None]:
-    """Another file's features under a learned coding, and its labels, if it has any, spelt as `classes` are."""
+@dataclass(frozen=True, eq=False)
+class Recoded:
+    """Another file under a learned coding. It has a row for each of the file's, or for each window."""
+
+    x: NDArray[np.floating]
+    labels: Names | None
+    """Spelt as the classes are, with "" for none."""
+    first_rows: Index
+    values: Values
+    notes: list[str]
+
+
+def recode(
+    sheet: Sheet,
+    code: Coding,
+    workload: Workload,
+    classes: Sequence[str],
+    where: str = "",
+    recording: str | None = None,
+) -> Recoded:
+    """`where` follows "values" in the notes. `recording` is a column of this file that replaces `code.breaks`."""
     names, notes = matching.match(sheet, code, classes)
-    values = replace(coding.extract(sheet, code.numbers, code.categories, names), notes=tuple(notes))
+    values = coding.extract(sheet, code.numbers, code.categories, names)
+    labels = _own_labels(sheet, code, workload, classes, names)
+    x, notes = coding.apply(code, values), [*sheet.notes, *notes, *coding.gaps(code, values, where)]
+    if code.window is None or code.hop is None:
+        return Recoded(x, labels, np.arange(len(x)), values, notes)
+    found = {name: _column(sheet, name, names) for name in code.breaks}
+    if recording:
+        found = {recording: roles.values(sheet, recording, "recording")}
+    breaks = [column for column in found.values() if column is not None]
+    cut = windows.cut(sheet, breaks, code.window, code.hop, code.features)
+    if absent := [repr(name) for name, column in found.items() if column is None]:
+        notes.append(f"{sheet.where} has no column {some(absent)}, so no window is kept from crossing its changes")
+    if labels is not None:
+        known, codes = cells.coded(labels[labels != ""])
+        y = np.full(len(labels), -1, np.intp)
+        y[labels != ""] = codes
+        labels = np.array([*known, ""], object)[cut.labels(y)]
+    return Recoded(_take(x, cut.starts, code), labels, cut.starts, values, [*notes, *cut.notes()])
+
+
+def _own_labels(
+    sheet: Sheet, code: Coding, workload: Workload, classes: Sequence[str], names: Mapping[str, str]
+) -> Names | None:
     label = names.get(code.label or "")
     if sheet.labels is None and label is None:
         if code.label is None and all(name in names and name not in code.numbers for name in classes):
-            return values, coding.marked(sheet, classes, names)
+            return coding.marked(sheet, classes, names)
         if not (label := roles.named_like_label(sheet, set(names.values()))):
-            return values, None
+            return None
     labels = _label_names(sheet, label, _is_verbatim(code.columns, code.label, workload))
     spelt = {name.casefold(): name for name in classes} | {name: name for name in classes}
-    return values, cells.each(lambda name: spelt.get(name) or spelt.get(name.casefold(), name), labels)
+    return cells.each(lambda name: spelt.get(name) or spelt.get(name.casefold(), name), labels)
+
+
+def _breaks(sheet: Sheet, workload: Workload) -> tuple[str, ...]:
+    """The columns, or further arrays, whose changes no window may cross."""
+    given = {key: name for key in ("group", "recording") if (name := getattr(workload, key))}
+    return tuple(dict.fromkeys(roles.name_of(sheet, name, key) for key, name in given.items()))
+
+
+def _column(sheet: Sheet, name: str, names: Mapping[str, str]) -> cells.Cells | None:
+    """A later file's column or array for the training file's `name`."""
+    own = names.get(name) or (sheet.find(name) if sheet.named else None)
+    return sheet.columns[own] if own else sheet.extras.get(name.lower())
+
+
+def _take(x: NDArray[np.floating], rows: Index, code: Coding) -> NDArray[np.floating]:
+    return x[rows] if code.window is None else windows.gather(x, rows, code.window)
 
 
 def _labelled(sheet: Sheet, workload: Workload) -> tuple[roles.Roles, Values, Names]:
@@ -123,15 +230,16 @@ def _classes(sheet: Sheet, labels: Names, label: str | None) -> tuple[Index, tup
 def _test_rows(
     sheet: Sheet, code: Coding, class_names: tuple[str, ...], workload: Workload
 ) -> tuple[Rows, Values, list[str]]:
-    values, labels = recode(sheet, code, workload, class_names)
-    if labels is None or not len(rows := np.flatnonzero(labels != "")):
+    other = recode(sheet, code, workload, class_names, " of the test rows")
+    if (labels := other.labels) is None or not len(rows := np.flatnonzero(labels != "")):
         raise InputError(f"{sheet.where} has no labels to test against; `archsim predict` classifies such a file")
     index = {name: position for position, name in enumerate(class_names)}
     y = np.array([index.get(name, -1) for name in labels[rows]], np.intp)
     if len(unseen := rows[y < 0]):
-        raise InputError(f"{sheet.at(unseen[0])}: class {labels[unseen[0]]!r} has test rows but no training rows")
-    notes = [*sheet.notes, *coding.gaps(code, values, " of the test rows"), *_unlabelled(labels, "test row")]
-    return Rows(coding.apply(code, values)[rows], y), values, notes
+        place = sheet.at(other.first_rows[unseen[0]])
+        raise InputError(f"{place}: class {labels[unseen[0]]!r} has test rows but no training rows")
+    notes = [*other.notes, *_unlabelled(labels, "test window" if code.window else "test row")]
+    return Rows(other.x[rows], y), other.values, notes
 
 
 def _unlabelled(labels: Names, noun: str = "row") -> Iterator[str]:
@@ -139,9 +247,11 @@ def _unlabelled(labels: Names, noun: str = "row") -> Iterator[str]:
         yield f"left out {counted(count, noun)} without a label (blank, ?, NA or the like)"
 
 
-def _warnings(code: Coding, training: Rows, class_names: tuple[str, ...], sizes: Index) -> Iterator[str]:
+def _warnings(
+    code: Coding, training: NDArray[np.floating], class_names: tuple[str, ...], sizes: Index
+) -> Iterator[str]:
     show = repr if code.named else str
-    flat = np.ptp(training.x[:, : len(code.numbers)], axis=0) == 0
+    flat = np.ptp(training[:, : len(code.numbers)], axis=0) == 0
     if constant := [show(name) for name, is_flat in zip(code.numbers, flat, strict=True) if is_flat]:
         yield f"constant in the training rows, so costed but of no use: column {some(constant, 3)}"
     if rare := [f"{name!r} ({size})" for name, size in zip(class_names, sizes, strict=True) if size < _RARE_ROWS]:
@@ -151,13 +261,6 @@ def _warnings(code: Coding, training: Rows, class_names: tuple[str, ...], sizes:
         spellings.setdefault(cells.word(name), []).append(repr(name))
     if alike := [" and ".join(names) for names in spellings.values() if len(names) > 1]:
         yield f"these are spelt almost alike, but count as different classes: {some(alike, 3)}"
-
-
-def _how_split(workload: Workload, test_given: bool) -> str:
-    held = "the test rows were given separately; validation rows are" if test_given else "validation and test rows are"
-    if workload.group:
-        return f"{held} whole groups of {workload.group!r}"
-    return f"{held} the latest by {workload.time!r}" if workload.time else f"{held} drawn at random from each class"
 
 
 def _digest(parts: Sequence[Values], y: Index) -> str:

@@ -23,6 +23,9 @@ _DECORATED = re.compile(r"[^\w\s]?\s?[+-]?\d[\d.,\s']*\D{0,12}|.* \(a point amon
 """A number with a unit, a currency or thousands marks."""
 _JUDGED_CELLS = 2000
 _FEW = 5
+_SPLIT_KEYS = ("group", "time", "period", "recording")
+GROUP_NAME = re.compile(r"(subj(ect)?|user|participant|patient|person|speaker|session|recording) ?(id|no|number|name)?")
+NO_SIGNAL = "no signal, by its name"
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ def column(sheet: Sheet, name: str, key: str) -> str:
         return found
     if name.isdecimal() and 1 <= int(name) <= len(sheet.names):
         return sheet.names[int(name) - 1]
-    known = [*sheet.names] * sheet.named + [*sheet.extras] * (key in ("group", "time", "period"))
+    known = [*sheet.names] * sheet.named + [*sheet.extras] * (key in _SPLIT_KEYS)
     hint = nearest(name, known, [some(known, 12)]) if known else f"its columns are numbered 1 to {len(sheet.names)}"
     raise InputError(f"workload.{key}: {sheet.where} has no column {name!r}; {hint}")
 
@@ -55,15 +58,22 @@ def values(sheet: Sheet, name: str, key: str) -> cells.Cells:
     return sheet.extras[name.lower()] if name.lower() in sheet.extras else sheet.columns[column(sheet, name, key)]
 
 
+def name_of(sheet: Sheet, name: str, key: str) -> str:
+    """That column's or array's name as the sheet has it."""
+    return name.lower() if name.lower() in sheet.extras else column(sheet, name, key)
+
+
 def assign(sheet: Sheet, workload: Workload) -> Roles:
     dropped = {column(sheet, name, "drop"): "as asked" for name in workload.drop or ()}
-    for key in ("group", "time", "period"):
+    for key in _SPLIT_KEYS:
         name = getattr(workload, key)
         if name and name.lower() not in sheet.extras and (name != "row" or sheet.find(name)):
             dropped[column(sheet, name, key)] = f"the {key}"
     kept, as_text = ({column(sheet, name, key) for name in getattr(workload, key) or ()} for key in ("keep", "text"))
     dropped = {name: why for name, why in dropped.items() if name not in kept or why == "as asked"}
-    label, notes = _label(sheet, workload, dropped)
+    # The label's own changes may be what ends a recording.
+    taken = [name for name, why in dropped.items() if why != "the recording" or not _is_named_label(name)]
+    label, notes = _label(sheet, workload, taken)
     one_hot = _one_hot(sheet, label, dropped) if label else ()
     if one_hot and workload.label and label in one_hot:
         notes += (f"the label is one of the one-hot columns {some(map(sheet.show, one_hot))}; the rest give it away",)
@@ -74,6 +84,8 @@ def assign(sheet: Sheet, workload: Workload) -> Roles:
     dropped = {name: why for name, why in dropped.items() if name != label and name not in one_hot}
     free = [name for name in sheet.names if name != label and name not in dropped and name not in one_hot]
     kinds = {name: "text" if name in as_text else _kind(sheet, name, name in kept) for name in free}
+    if workload.window:
+        kinds |= {n: NO_SIGNAL for n in free if n not in kept | as_text and GROUP_NAME.fullmatch(cells.plain(n))}
     dropped |= {name: kind for name, kind in kinds.items() if kind not in ("number", "text")}
     numbers, text = (tuple(name for name in kinds if kinds[name] == kind) for kind in ("number", "text"))
     return Roles(label, one_hot, numbers, text, frozenset(kept | as_text), dropped, notes)
@@ -95,6 +107,10 @@ def _label(sheet: Sheet, workload: Workload, taken: Collection[str]) -> tuple[st
         name, why = free[-1], "the last; workload.label picks another"
     header = "" if sheet.named else "there is no header, and "
     return name, (f"{header}the label is column {sheet.show(name)} ({why})",)
+
+
+def _is_named_label(name: str) -> bool:
+    return cells.plain(name) in LABEL_NAMES or bool(_LESSER_LABEL.fullmatch(cells.plain(name)))
 
 
 def _one_hot(sheet: Sheet, label: str, taken: Collection[str]) -> tuple[str, ...]:

@@ -1,44 +1,109 @@
-"""Keeping training, validation and test rows apart: by class, by group or by time."""
+"""Keeping training, validation and test rows apart: by class, group, time, recording or stretch."""
 
+import functools
 import re
 import warnings
-from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from archsim.datasets import cells, roles
+from archsim.datasets import cells, roles, windows
 from archsim.datasets.source import Index, Sheet
+from archsim.datasets.windows import Cut
 from archsim.errors import InputError
 from archsim.schema.workload import Workload
 
-HoldOut = Callable[[Index, float], tuple[Index, Index]]
-"""Divides rows into those kept, shuffled, and about the given share held out."""
+_ENOUGH_RECORDINGS = 5
+"""With a class in fewer, holding out whole recordings would leave little of it to train on."""
 
 
-def split(sheet: Sheet, rows: Index, y: Index, workload: Workload, seed: int, test_given: bool) -> tuple[Index, ...]:
-    """The training, validation and test rows among `rows`, whose classes are `y[rows]`. None test if `test_given`."""
-    rng = np.random.default_rng(seed)
-    hold_out, unit = _method(sheet, rows, y, workload, rng)
-    train, test = (rows, rows[:0]) if test_given else hold_out(rows, workload.test_share)
-    train, validation = hold_out(train, workload.validation_share)
-    if not len(validation) and not (workload.group or workload.time) and len(test) > 1:
-        # With two rows a class, one trains and the other must serve as either.
-        validation, test = np.split(test, [max(1, len(test) // 3)])
-    if not len(validation) or not (test_given or len(test)):
-        raise InputError(f"{sheet.where} has too few {unit} to keep training, validation and test rows apart")
-    return train, validation, test
+class Parts(NamedTuple):
+    train: Index
+    validation: Index
+    test: Index
 
 
-def _method(sheet: Sheet, rows: Index, y: Index, workload: Workload, rng: np.random.Generator) -> tuple[HoldOut, str]:
+@dataclass(frozen=True, eq=False)
+class Splitter:
+    """Divides `rows`, whose classes are `y[rows]`. With a `cut`, they are the first rows of windows."""
+
+    where: str
+    rows: Index
+    y: Index
+    workload: Workload
+    way: Literal["class", "group", "time", "recording", "stretch"]
+    keys: NDArray[Any]
+    """For every row of the table, the group, time or recording by which it is divided."""
+    cut: Cut | None
+
+    def split(self, seed: int, test_given: bool) -> Parts:
+        """There are no test rows if `test_given`."""
+        rng, rows = np.random.default_rng(seed), self.rows
+        train, test = (rows, rows[:0]) if test_given else self._hold_out(rows, self.workload.test_share, rng)
+        train, validation = self._hold_out(train, self.workload.validation_share, rng)
+        if not len(validation) and self.way == "class" and len(test) > 1:
+            # With two rows a class, one trains and the other must serve as either.
+            validation, test = np.split(test, [max(1, len(test) // 3)])
+        if not len(validation) or not (test_given or len(test)):
+            raise self._too_few()
+        return Parts(train, validation, test)
+
+    def describe(self, test_given: bool) -> str:
+        noun = "windows" if self.cut else "rows"
+        held = f"the test {noun} were given separately; validation" if test_given else "validation and test"
+        how = {
+            "class": "drawn at random from each class",
+            "group": f"whole groups of {self.workload.group!r}",
+            "time": f"the latest by {self.workload.time!r}",
+            "recording": "whole recordings, drawn at random from each class",
+            "stretch": "unbroken stretches of each class",
+        }[self.way]
+        overlap = self.cut and self.way in ("time", "stretch") and self.cut.hop < self.cut.window
+        return f"{held} {noun} are {how}" + "; a window that shares rows with them is left out" * bool(overlap)
+
+    def _hold_out(self, rows: Index, share: float, rng: np.random.Generator) -> tuple[Index, Index]:
+        """The rows that are kept, shuffled, and about `share` of them held out."""
+        y, keys = self.y[rows], self.keys[rows]
+        if self.way == "class":
+            return _by_class(rows, y, share, rng)
+        if self.way == "time":
+            kept, held = _by_time(rows, keys, share, rng)
+        elif self.way == "stretch":
+            kept, held = _by_stretch(rows, y, share, rng)
+        else:
+            kept, held = _by_group(rows, y, keys, share, rng, stratified=self.way == "recording")
+        return self._clear_of(kept, held), held
+
+    def _clear_of(self, kept: Index, held: Index) -> Index:
+        if self.cut and not len(kept := windows.clear_of(kept, held, self.cut.window)):
+            raise self._too_few()
+        return kept
+
+    def _too_few(self) -> InputError:
+        unit = {"class": "rows a class", "time": "distinct times", "stretch": "windows"}.get(self.way, f"{self.way}s")
+        return InputError(f"{self.where} has too few {unit} to keep training, validation and test rows apart")
+
+
+def splitter(sheet: Sheet, rows: Index, y: Index, workload: Workload, cut: Cut | None) -> Splitter:
+    made = functools.partial(Splitter, sheet.where, rows, y, workload, cut=cut)
     if workload.group:
-        groups = cells.coded(complete(sheet, rows, workload.group, "group"))[1]
-        return lambda part, share: _by_group(part, y[part], groups[part], share, rng), "groups"
+        return made("group", cells.coded(complete(sheet, rows, workload.group, "group"))[1])
     if workload.time:
         times = _times(sheet, rows, workload.time)
-        return lambda part, share: _by_time(part, times[part], share, rng), "distinct times"
-    return lambda part, share: _by_class(part, y[part], share, rng), "rows a class"
+        if cut and (falls := (np.diff(times[rows].astype(float)) < 0) & (np.diff(cut.recordings[rows]) == 0)).any():
+            raise InputError(
+                f"{sheet.at(rows[1:][falls][0])}: the time has gone back within a recording; "
+                "sort the rows, or name the column that tells recordings apart in workload.recording"
+            )
+        return made("time", times)
+    if cut is None:
+        return made("class", y)
+    classes_in_recordings = np.unique(np.stack([y[rows], cut.recordings[rows]]), axis=1)[0]
+    return made(
+        "recording" if np.bincount(classes_in_recordings).min() >= _ENOUGH_RECORDINGS else "stretch", cut.recordings
+    )
 
 
 def _by_class(rows: Index, y: Index, share: float, rng: np.random.Generator) -> tuple[Index, Index]:
@@ -52,16 +117,39 @@ def _by_class(rows: Index, y: Index, share: float, rng: np.random.Generator) -> 
     return rows[order[~held]], rows[order[held]]
 
 
-def _by_group(rows: Index, y: Index, groups: Index, share: float, rng: np.random.Generator) -> tuple[Index, Index]:
-    """Take `share` of the groups, passing over any that holds all that is left of a class."""
-    order = np.argsort(groups, kind="stable")
-    members = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
-    left, wanted = np.bincount(y), max(1, round(share * len(members)))
+def _by_group(
+    rows: Index, y: Index, groups: Index, share: float, rng: np.random.Generator, *, stratified: bool
+) -> tuple[Index, Index]:
+    """Take `share` of the groups, passing over any that holds all that is left of a class.
+
+    If `stratified`, a group counts for its commonest class, and each class gives that share of its groups.
+    """
+    members = _members(groups)
+    strata = np.array([np.bincount(y[group]).argmax() if stratified else 0 for group in members])
+    left, wanted = np.bincount(y), [max(1, round(share * count)) for count in np.bincount(strata).tolist()]
     held: NDArray[np.bool_] = np.zeros(len(rows), bool)
     for group in rng.permutation(len(members)):
         taken = np.bincount(y[members[group]], minlength=len(left))
-        if wanted and np.all((taken < left) | (taken == 0)):
-            held[members[group]], left, wanted = True, left - taken, wanted - 1
+        if wanted[strata[group]] and np.all((taken < left) | (taken == 0)):
+            held[members[group]], left = True, left - taken
+            wanted[strata[group]] -= 1
+    return rng.permutation(rows[~held]), rows[held]
+
+
+def _members(keys: Index) -> list[Index]:
+    """The positions of each distinct key."""
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+
+
+def _by_stretch(rows: Index, y: Index, share: float, rng: np.random.Generator) -> tuple[Index, Index]:
+    """Take `share` of every class as neighbours in the file, from the same random place in each."""
+    order, place = np.argsort(rows), rng.random()
+    held: NDArray[np.bool_] = np.zeros(len(rows), bool)
+    for members in _members(y[order]):
+        count = min(len(members) - 1, max(1, round(share * len(members))))
+        first = int(place * (len(members) - count + 1))
+        held[order[members[first : first + count]]] = True
     return rng.permutation(rows[~held]), rows[held]
 
 

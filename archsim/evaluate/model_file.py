@@ -24,7 +24,8 @@ from archsim.schema.base import check_version
 from archsim.schema.trace import Layer
 from archsim.schema.workload import Coding
 
-MODEL_VERSION = 1
+MODEL_VERSION = 2
+"""Version 1 lacks the window keys and the later parts, whose defaults are what it did."""
 READING_KEYS = ("separator", "decimal", "header")
 """The `workload` keys that say how a file is spelt, which may differ from one file to the next."""
 
@@ -79,7 +80,7 @@ def load(path: Path) -> Saved:
             description.get("family"),
         )
         # Parts that do not fit together fail here, and not on the user's rows.
-        saved.predict(np.zeros((1, saved.coding.features)))
+        saved.predict(np.zeros((1, saved.coding.features * (saved.coding.window or 1))))
         if saved.classifier.classes != len(saved.class_names):
             raise InputError(f"{path} is damaged: its classes and their names differ in number")
     return saved

@@ -53,6 +53,12 @@ class Workload(Settings):
     time: Column | None = None
     period: Column | None = None
 
+    window: int | None = Field(None, ge=2, le=MAX_FEATURES)
+    """Rows in a window. With it, the rows are samples in time order, and what is classified is a window."""
+    hop: int | None = Field(None, ge=1, le=MAX_ROWS)
+    """Rows between the starts of two windows; half a window if left out."""
+    recording: Column | None = None
+
     features: int | None = Field(None, ge=1, le=MAX_FEATURES)
     classes: int | None = Field(None, ge=2, le=MAX_CLASSES)
     train_rows: int | None = Field(None, ge=2, le=MAX_ROWS)
@@ -69,6 +75,8 @@ class Workload(Settings):
             raise ValueError("rows are split by group or by time; set only one of the two")
         if self.test_labels_path and not self.test_path:
             raise ValueError("test_labels_path needs test_path")
+        if self.window is None and (self.hop or self.recording):
+            raise ValueError(f"{'hop' if self.hop else 'recording'} needs workload.window, the rows in a window")
         return self
 
 
@@ -96,6 +104,11 @@ class Coding(Frozen):
     """The first features: each number column, with the value that fills its gaps."""
     categories: dict[str, tuple[str, ...]]
     """The other features: for each text column, a 0 or 1 for each of these values."""
+    window: int | None = Field(None, ge=2, le=MAX_FEATURES)
+    """With this and `hop`, the coded rows are cut into windows, and `features` counts their channels."""
+    hop: int | None = Field(None, ge=1)
+    breaks: tuple[str, ...] = ()
+    """The columns whose changes no window may cross."""
 
     @property
     def features(self) -> int:

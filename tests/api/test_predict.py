@@ -134,7 +134,7 @@ def described(change):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (described(lambda model: model.update(format_version=2)), "format_version 2"),
+        (described(lambda model: model.update(format_version=99)), "format_version 99"),
         (described(lambda model: model["classifier"].update(part="os.system")), "as a saved model"),
         (described(lambda model: model["class_names"].pop()), "damaged"),
         (lambda members: members.pop("classifier.centre"), "as a saved model"),

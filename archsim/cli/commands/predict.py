@@ -28,5 +28,6 @@ def command(
         console.say(prediction.model_dump_json(indent=2, ensure_ascii=True))
     elif out is None:
         console.say(prediction.to_csv().removesuffix("\n"))
-    scored = [] if prediction.accuracy is None else [f"{prediction.accuracy:.1%} of the labelled rows are right"]
+    noun = "rows" if prediction.rows is None else "windows"
+    scored = [] if prediction.accuracy is None else [f"{prediction.accuracy:.1%} of the labelled {noun} are right"]
     console.warn([*prediction.notes, *scored])

@@ -1,0 +1,94 @@
+"""Cutting a long table of samples into windows. A window is known by the row at which it starts."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from archsim.datasets import cells
+from archsim.datasets.source import Index, Sheet, counted
+from archsim.errors import InputError
+from archsim.schema.limits import MAX_ARRAY_BYTES, MAX_FEATURES
+
+_BLOCK_VALUES = 2**22
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    window: int
+    hop: int
+    starts: Index
+    recordings: Index
+    """For each of the table's rows, the number of its recording, which is a run of rows that no window leaves."""
+
+    def notes(self) -> Iterator[str]:
+        lengths = np.bincount(self.recordings)
+        yield (
+            f"{counted(len(lengths), 'recording')} cut into {counted(len(self.starts), 'window')} "
+            f"of {self.window:,} rows, one every {self.hop:,}"
+        )
+        if short := np.count_nonzero(lengths < self.window):
+            yield f"left out {counted(int(short), 'recording')} shorter than a window"
+
+    def labels(self, y: Index) -> Index:
+        """Each window's commonest class, the first of any that tie. -1, for no label, must outnumber every class."""
+        kinds = int(y.max()) + 2
+        codes, found = y % kinds, np.empty(len(self.starts), np.intp)
+        step = max(1, _BLOCK_VALUES // max(kinds, self.window))
+        for first in range(0, len(found), step):
+            block = gather(codes[:, None], self.starts[first : first + step], self.window)
+            block += kinds * np.arange(len(block))[:, None]
+            counts = np.bincount(block.ravel(), minlength=kinds * len(block))
+            found[first : first + step] = counts.reshape(-1, kinds).argmax(axis=1)
+        return np.where(found == kinds - 1, -1, found)
+
+
+def cut(sheet: Sheet, breaks: Iterable[cells.Cells], window: int, hop: int, channels: int) -> Cut:
+    """Windows of `sheet` that cross no change in any column of `breaks`."""
+    changed = np.zeros(len(sheet), bool)
+    for names in map(cells.label_names, breaks):
+        changed[1:] |= names[1:] != names[:-1]
+    recordings = np.cumsum(changed)
+    lengths = np.bincount(recordings)
+    offsets = np.arange(len(sheet)) - (np.cumsum(lengths) - lengths)[recordings]
+    starts = np.flatnonzero((offsets % hop == 0) & (offsets + window <= lengths[recordings]))
+    if not len(starts):
+        raise InputError(
+            f"{sheet.where}: a window is {window:,} rows, but the longest recording has only {lengths.max():,}"
+        )
+    check_size(sheet.where, len(starts), window, channels)
+    return Cut(window, hop, starts, recordings)
+
+
+def check_size(where: str, windows: int, window: int, channels: int) -> None:
+    if window * channels > MAX_FEATURES:
+        raise InputError(
+            f"{where}: a window of {window:,} rows and {counted(channels, 'channel')} holds over the limit of "
+            f"{MAX_FEATURES:,} values; lower workload.window"
+        )
+    if windows * window * channels * 8 > MAX_ARRAY_BYTES:
+        raise InputError(
+            f"{where}: its {windows:,} windows would hold {windows * window * channels:,} values, and the limit is "
+            f"{MAX_ARRAY_BYTES // 8:,}; raise workload.hop"
+        )
+
+
+def gather(x: NDArray[Any], starts: Index, window: int) -> NDArray[Any]:
+    """A row for each window: its first sample's channels, then its second's, and so on."""
+    views = np.lib.stride_tricks.sliding_window_view(x, (window, x.shape[1]))[:, 0]
+    return views[starts].reshape(len(starts), window * x.shape[1])
+
+
+def covered(starts: Index, window: int) -> Index:
+    """The rows that lie in any of the windows, in order."""
+    ends = np.bincount(starts + window)
+    return np.flatnonzero(np.cumsum(np.bincount(starts, minlength=len(ends)) - ends))
+
+
+def clear_of(starts: Index, others: Index, window: int) -> Index:
+    """Those of the windows that share no row with any of `others`."""
+    ordered = np.sort(others)
+    near = np.searchsorted(ordered, starts + window) - np.searchsorted(ordered, starts - window, "right")
+    return starts[np.flatnonzero(near == 0)]
