@@ -1,7 +1,8 @@
 """What a functional run gives. That is the training and testing of a classifier, with no device in mind."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from statistics import fmean
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,16 +43,35 @@ class Functional:
 
 def tested(dataset: Dataset, answers: NDArray[np.intp], validation_by_epoch: list[float]) -> Accuracy:
     """The accuracy of `answers` to the test rows."""
-    truth, classes, confusion = dataset.test.y, dataset.shape.classes, None
-    if classes <= _CONFUSION_CLASSES:
-        confusion = np.bincount(truth * classes + answers, minlength=classes**2).reshape(classes, classes).tolist()
     return Accuracy(
+        **of_answers(dataset.test.y, answers, dataset.class_names),
         validation=validation_by_epoch[-1],
-        test=float(np.mean(answers == truth)),
         majority=majority(dataset),
         validation_by_epoch=validation_by_epoch,
-        confusion=confusion,
     )
+
+
+def of_answers(truth: NDArray[np.intp], answers: NDArray[np.intp], class_names: tuple[str, ...]) -> dict[str, Any]:
+    """The fields of an `Accuracy` that follow from the answers to test rows."""
+    classes, confusion = len(class_names), None
+    if classes <= _CONFUSION_CLASSES:
+        confusion = np.bincount(truth * classes + answers, minlength=classes**2).reshape(classes, classes).tolist()
+    return {
+        "test": float(np.mean(answers == truth)),
+        "balanced": balanced(truth, answers),
+        "recall_by_class": {class_names[label]: recall for label, recall in _recalls(truth, answers).items()},
+        "confusion": confusion,
+    }
+
+
+def balanced(truth: NDArray[np.intp], answers: NDArray[np.intp]) -> float:
+    """The mean recall of the classes that have rows."""
+    return fmean(_recalls(truth, answers).values())
+
+
+def _recalls(truth: NDArray[np.intp], answers: NDArray[np.intp]) -> dict[int, float]:
+    rows, right = np.bincount(truth), np.bincount(truth, answers == truth)
+    return {label: float(right[label] / rows[label]) for label in np.flatnonzero(rows).tolist()}
 
 
 def majority(dataset: Dataset) -> float:

@@ -106,7 +106,16 @@ def _sheet(where: str, names: Mapping[str, str], shapes: Shapes, fetch: Fetch, w
     sheet = matrix(f"{where} ({x})", features)
     rows = len(sheet)
     asked = {
-        name.lower() for name in (workload.group, workload.time, workload.period, workload.recording, "period") if name
+        name.lower()
+        for name in (
+            workload.group,
+            workload.time,
+            workload.period,
+            workload.recording,
+            "period",
+            *(workload.subjects or ()),
+        )
+        if name
     }
     # Arrays that nobody asked for are listed, for messages, but never unpacked.
     extras = {

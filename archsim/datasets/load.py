@@ -1,19 +1,20 @@
 """From a workload to its rows, or to its shape alone when the rows are not at hand."""
 
 import functools
+from collections.abc import Iterator
 from pathlib import Path
 
 from archsim.datasets import memory, named, prepare, readers
 from archsim.datasets.named import where_to_put
 from archsim.datasets.source import Source, matrix
 from archsim.errors import InputError
-from archsim.schema.workload import IN_MEMORY, PATH_KEYS, Dataset, MemoryWorkload, Periods, Shape, Workload
+from archsim.schema.workload import IN_MEMORY, PATH_KEYS, Dataset, Fold, MemoryWorkload, Periods, Shape, Workload
 
-__all__ = ["load", "load_periods", "nominal_shape", "where_to_put"]
+__all__ = ["folds", "load", "load_periods", "nominal_shape", "where_to_put"]
 
 _PERIOD_NAMES = ("period", "batch", "season", "month", "year", "week", "session")
 _COLUMN_KEYS = ("label", "drop", "keep", "text", "group", "time")
-_NEED_ROWS = (*PATH_KEYS, "separator", "decimal", "header", *_COLUMN_KEYS, "window")
+_NEED_ROWS = (*PATH_KEYS, "separator", "decimal", "header", *_COLUMN_KEYS, "window", "folds")
 
 
 def load(workload: Workload, seed: int) -> Dataset | None:
@@ -26,12 +27,18 @@ def load(workload: Workload, seed: int) -> Dataset | None:
     return _load(workload, seed, path, _stamps(workload, path))
 
 
+def folds(workload: Workload, seed: int) -> Iterator[Fold]:
+    """Those of `workload.folds`, from the rows that `load` has read."""
+    path = _find(workload)
+    return _table(workload, path, _stamps(workload, path)).folds(seed)
+
+
 def load_periods(workload: Workload) -> Periods:
     """All labelled rows in file order, each with its period: that of `workload.period`, or of a column so named."""
     path = _find(workload)
     if path is None and not _needs_no_file(workload):
         raise InputError(f"no rows of {workload.name} were found; {where_to_put(workload)}")
-    for key in ("group", "time", "test_path"):
+    for key in ("group", "time", "test_path", "folds"):
         if getattr(workload, key):
             raise InputError(f"workload.{key} would change nothing, as rows are divided by period")
     if workload.window:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from archsim.datasets.source import Index, Sheet, Source, counted, some
 from archsim.datasets.split import Parts, Splitter, complete, splitter
 from archsim.errors import InputError
 from archsim.schema.limits import MAX_CLASSES
-from archsim.schema.workload import Coding, Dataset, Periods, Rows, Windowing, Workload
+from archsim.schema.workload import Coding, Dataset, Fold, Periods, Rows, Windowing, Workload
 
 _RARE_ROWS = 5
 _MANY_CLASSES = 20
@@ -35,21 +35,14 @@ class Table:
     notes: tuple[str, ...]
 
     def split(self, seed: int) -> Dataset:
-        return self._dataset(self.splitter.split(seed, self.source.test is not None))
-
-    def _dataset(self, parts: Parts) -> Dataset:
         (sheet, apart), values, names = self.source, self.values, self.class_names
-        workload, y, cut = self.splitter.workload, self.splitter.y, self.splitter.cut
+        workload, y = self.splitter.workload, self.splitter.y
+        parts = self.splitter.split(seed, apart is not None)
         if len(unseen := np.setdiff1d(y[self.splitter.rows], y[parts.train])):
             why = "comes too late" if workload.time else "has too few windows, clear of those held out,"
             raise InputError(f"{sheet.where}: class {names[unseen[0]]!r} {why} to have training rows")
-        learned_from = windows.covered(parts.train, cut.window) if cut else parts.train
-        code, learned = coding.learn(sheet, self.roles, values, learned_from)
-        if cut:
-            windows.check_size(sheet.where, len(cut.starts), cut.window, code.features)
-            code = code.model_copy(update={"window": cut.window, "hop": cut.hop, "breaks": _breaks(sheet, workload)})
-        x = coding.apply(code, values)
-        train, validation, test = (Rows(_take(x, part, code), y[part]) for part in parts)
+        code, learned, x = self._learn(parts.train)
+        train, validation, test = self._rows(x, code, parts)
         notes = [*sheet.notes, *self.roles.notes, *learned, *coding.gaps(code, values), *self.notes]
         digested, all_y = [values], y
         if apart is not None:
@@ -57,14 +50,48 @@ class Table:
             notes += [note for note in test_notes if note not in notes]
             digested, all_y = [values, other], np.concatenate([y, test.y])
         if self.own:
-            notes += _warnings(code, x[learned_from], names, np.bincount(y[self.splitter.rows]))
+            notes += _warnings(code, x[self._samples(parts.train)], names, np.bincount(y[self.splitter.rows]))
             notes += self._leaks(code, x, parts.train)
         if self.own or self.splitter.way != "class":
             notes.append(self.splitter.describe(apart is not None))
-        windowing = Windowing(code.features, cut.window, cut.hop) if cut else None
-        return Dataset(
-            train, validation, test, names, _digest(digested, all_y), code, tuple(notes), windowing=windowing
-        )
+        if workload.folds:
+            notes.append(
+                f"accuracy pools {len(self.splitter.folds(seed))} folds of the {'training rows' if apart else 'data'}, "
+                "each divided in that way and learned afresh; the costs and the saved model come from one split"
+            )
+        fingerprint = _digest(digested, all_y)
+        return Dataset(train, validation, test, names, fingerprint, code, tuple(notes), _windowing(code))
+
+    def folds(self, seed: int) -> Iterator[Fold]:
+        """Each is coded from its own training rows, when it is asked for. Test rows that came apart are in none."""
+        fingerprint = _digest([self.values], self.splitter.y)
+        for parts in self.splitter.folds(seed):
+            code, _, x = self._learn(parts.train)
+            *known, test = self._rows(x, code, parts)
+            classes = np.unique(known[0].y)
+            train, validation = (Rows(rows.x, np.searchsorted(classes, rows.y)) for rows in known)
+            names = tuple(self.class_names[label] for label in classes)
+            yield Fold(
+                Dataset(train, validation, validation, names, fingerprint, code, (), _windowing(code)), classes, test
+            )
+
+    def _samples(self, rows: Index) -> Index:
+        return windows.covered(rows, self.splitter.cut.window) if self.splitter.cut else rows
+
+    def _learn(self, train: Index) -> tuple[Coding, list[str], NDArray[np.floating]]:
+        """The coding, the notes on it, and the whole table under it."""
+        sheet, workload = self.source.train, self.splitter.workload
+        code, notes = coding.learn(sheet, self.roles, self.values, self._samples(train))
+        if cut := self.splitter.cut:
+            windows.check_size(sheet.where, len(cut.starts), cut.window, code.features)
+            code = code.model_copy(update={"window": cut.window, "hop": cut.hop, "breaks": _breaks(sheet, workload)})
+        return code, notes, coding.apply(code, self.values)
+
+    def _rows(self, x: NDArray[np.floating], code: Coding, parts: Parts) -> tuple[Rows, Rows, Rows]:
+        train, validation, test = (Rows(_take(x, part, code), self.splitter.y[part]) for part in parts)
+        if group := self.splitter.workload.group:
+            test = replace(test, groups=cells.label_names(roles.values(self.source.train, group, "group")[parts.test]))
+        return train, validation, test
 
     def _leaks(self, code: Coding, x: NDArray[np.floating], train: Index) -> Iterator[str]:
         sheet, y, workload = self.source.train, self.splitter.y, self.splitter.workload
@@ -81,9 +108,12 @@ def table(source: Source, workload: Workload, *, own: bool) -> Table:
     sheet, apart = source
     if apart is not None and workload.test_share != Workload.model_fields["test_share"].default:
         raise InputError(f"workload.test_share would change nothing, as {workload.name} comes with its test rows")
+    cut, notes = None, list[str]()
+    if workload.subjects and not (workload.group or workload.time):
+        workload = workload.model_copy(update={"group": _subjects(source, workload.subjects)})
+        notes += ["the data names too few subjects to validate on unseen ones"] * (not workload.group)
     assigned, values, labels = _labelled(sheet, workload)
     rows, class_names, y = _classes(sheet, labels, assigned.label)
-    cut, notes = None, list[str]()
     if workload.window:
         if workload.recording:
             complete(sheet, rows, workload.recording, "recording")
@@ -100,6 +130,13 @@ def table(source: Source, workload: Workload, *, own: bool) -> Table:
     else:
         notes += _unlabelled(labels)
     return Table(source, own, assigned, values, class_names, splitter(sheet, rows, y, workload, cut), tuple(notes))
+
+
+def _subjects(source: Source, names: Sequence[str]) -> str | None:
+    """The first of `names` that tells enough people apart to give one to each set of rows."""
+    sheet, needed = source.train, 2 + (source.test is None)
+    found = (name for name in names if name.lower() in sheet.extras or sheet.find(name))
+    return next((n for n in found if len(set(roles.values(sheet, n, "subjects").tolist())) >= needed), None)
 
 
 def periods(sheet: Sheet, workload: Workload, name: str) -> Periods:
@@ -181,6 +218,10 @@ def _column(sheet: Sheet, name: str, names: Mapping[str, str]) -> cells.Cells | 
     return sheet.columns[own] if own else sheet.extras.get(name.lower())
 
 
+def _windowing(code: Coding) -> Windowing | None:
+    return Windowing(code.features, code.window, code.hop) if code.window and code.hop else None
+
+
 def _take(x: NDArray[np.floating], rows: Index, code: Coding) -> NDArray[np.floating]:
     return x[rows] if code.window is None else windows.gather(x, rows, code.window)
 
@@ -239,7 +280,9 @@ def _test_rows(
         place = sheet.at(other.first_rows[unseen[0]])
         raise InputError(f"{place}: class {labels[unseen[0]]!r} has test rows but no training rows")
     notes = [*other.notes, *_unlabelled(labels, "test window" if code.window else "test row")]
-    return Rows(other.x[rows], y), other.values, notes
+    group = _column(sheet, workload.group, {}) if workload.group else None
+    groups = None if group is None else cells.label_names(group[other.first_rows[rows]])
+    return Rows(other.x[rows], y, groups=groups), other.values, notes
 
 
 def _unlabelled(labels: Names, noun: str = "row") -> Iterator[str]:

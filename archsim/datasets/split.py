@@ -13,6 +13,7 @@ from archsim.datasets import cells, roles, windows
 from archsim.datasets.source import Index, Sheet
 from archsim.datasets.windows import Cut
 from archsim.errors import InputError
+from archsim.schema.limits import MAX_FOLDS
 from archsim.schema.workload import Workload
 
 _ENOUGH_RECORDINGS = 5
@@ -50,6 +51,47 @@ class Splitter:
             raise self._too_few()
         return Parts(train, validation, test)
 
+    def folds(self, seed: int) -> list[Parts]:
+        """Each row is tested in one fold. By time, a fold learns from earlier rows alone, so the earliest never are."""
+        rng = np.random.default_rng([seed, 1])
+        turns, found = self._turns(rng), list[Parts]()
+        for turn in range(self.way == "time", turns.max() + 1):
+            test, rest = self.rows[turns == turn], self.rows[turns < turn if self.way == "time" else turns != turn]
+            train, validation = self._hold_out(self._clear_of(rest, test), self.workload.validation_share, rng)
+            validation = validation[np.isin(self.y[validation], self.y[train])]
+            if not len(validation) or len(np.unique(self.y[train])) < 2:
+                raise self._too_few(f"for fold {len(found) + 1} to train on two classes and validate")
+            found.append(Parts(train, validation, test))
+        return found
+
+    def _turns(self, rng: np.random.Generator) -> Index:
+        """The fold in which each row is tested."""
+        y, keys, asked = self.y[self.rows], self.keys[self.rows], self.workload.folds
+        if asked == "groups" and self.way != "group":
+            raise InputError("workload.folds=groups needs workload.group, the column that names each row's group")
+        units = _members(keys) if self.way in ("group", "recording") else []
+        count = asked if isinstance(asked, int) else len(units)
+        if count > MAX_FOLDS:
+            raise InputError(f"{self.where} has {count:,} groups, but the limit is {MAX_FOLDS} folds; give a number")
+        turns = np.zeros(len(y), np.intp)
+        if self.way == "time":
+            turns = np.searchsorted(np.sort(keys), keys) * (count + 1) // len(keys)
+        elif self.way == "stretch":
+            for members in _members(y):
+                turns[members] = np.arange(len(members)) * count // len(members)
+        elif self.way == "class":
+            order = rng.permutation(len(y))
+            turns[order[np.argsort(y[order], kind="stable")]] = np.arange(len(y)) % count
+        else:
+            units = units if asked == "groups" else [units[index] for index in rng.permutation(len(units))]
+            if self.way == "recording":
+                units.sort(key=lambda members: int(np.bincount(y[members]).argmax()))
+            for place, members in enumerate(units):
+                turns[members] = place % count
+        if len(np.unique(turns)) < count + (self.way == "time"):
+            raise self._too_few(f"for {count} folds")
+        return turns
+
     def describe(self, test_given: bool) -> str:
         noun = "windows" if self.cut else "rows"
         held = f"the test {noun} were given separately; validation" if test_given else "validation and test"
@@ -81,9 +123,9 @@ class Splitter:
             raise self._too_few()
         return kept
 
-    def _too_few(self) -> InputError:
+    def _too_few(self, purpose: str = "to keep training, validation and test rows apart") -> InputError:
         unit = {"class": "rows a class", "time": "distinct times", "stretch": "windows"}.get(self.way, f"{self.way}s")
-        return InputError(f"{self.where} has too few {unit} to keep training, validation and test rows apart")
+        return InputError(f"{self.where} has too few {unit} {purpose}")
 
 
 def splitter(sheet: Sheet, rows: Index, y: Index, workload: Workload, cut: Cut | None) -> Splitter:

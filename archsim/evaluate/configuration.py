@@ -42,7 +42,8 @@ def evaluate(config: Config, phases: tuple[Phase, ...] = PHASES, *, uncompressed
     kind.check(config, functional.assumed(config.workload, config.algorithm).trace)
     run = functional.run(config.workload, config.algorithm)
     costs = {phase: kind.run(config, phase, run.trace) for phase in phases if run.trace.items(phase)}
-    notes = [*_notes(config, run), *dict.fromkeys(note for cost in costs.values() for note in cost.notes)]
+    accuracy = functional.accuracy(config.workload, config.algorithm)
+    notes = [*_notes(config, run, accuracy), *dict.fromkeys(note for cost in costs.values() for note in cost.notes)]
     if any(cost.result.host and cost.result.host.time_s is None for cost in costs.values()):
         notes.append(no_host(config))
     tables = config.tables()
@@ -51,7 +52,7 @@ def evaluate(config: Config, phases: tuple[Phase, ...] = PHASES, *, uncompressed
     return Result(
         config=tables,
         data=_data(run),
-        accuracy=_with_uncompressed(config, run) if uncompressed else run.accuracy,
+        accuracy=_with_uncompressed(config, accuracy) if uncompressed else accuracy,
         training=run.training,
         model_bytes=run.model_bytes,
         fits=all(cost.result.fits for cost in costs.values()),
@@ -67,30 +68,31 @@ def no_host(config: Config) -> str:
 
 
 def _data(run: Functional) -> DataSummary:
-    shape = {key: count for key, count in asdict(run.shape).items() if key != "windowing"}
+    shape = asdict(run.shape)
     if (dataset := run.dataset) is None:
         return DataSummary(**shape, fingerprint=None)
     names, notes = list(dataset.class_names), list(dataset.notes)
     return DataSummary(**shape, fingerprint=dataset.fingerprint, class_names=names, notes=notes)
 
 
-def _with_uncompressed(config: Config, run: Functional) -> Accuracy | None:
-    if run.accuracy is None or (settings := config.algorithm.uncompressed()) is None:
-        return run.accuracy
+def _with_uncompressed(config: Config, accuracy: Accuracy | None) -> Accuracy | None:
+    """Not with folds, which it would double."""
+    if accuracy is None or accuracy.folds or (settings := config.algorithm.uncompressed()) is None:
+        return accuracy
     plain = functional.run(config.workload, settings)
-    return run.accuracy.model_copy(update={"uncompressed_test": plain.accuracy and plain.accuracy.test})
+    return accuracy.model_copy(update={"uncompressed_test": plain.accuracy and plain.accuracy.test})
 
 
-def _notes(config: Config, run: Functional) -> Iterator[str]:
+def _notes(config: Config, run: Functional, accuracy: Accuracy | None) -> Iterator[str]:
     workload = config.workload
     yield from run.dataset.notes if run.dataset else ()
-    if run.accuracy is None:
+    if accuracy is None:
         yield (
             f"no rows of {workload.name} were found, so costs follow from its shape, with equal classes and an "
             f"assumed update rate of {workload.assumed_update_rate:.0%}; for accuracy, {where_to_put(workload)}"
         )
-    elif run.accuracy.test < run.accuracy.majority + _MAJORITY_MARGIN:
+    elif accuracy.test < accuracy.majority + _MAJORITY_MARGIN:
         yield (
-            f"test accuracy of {run.accuracy.test:.1%} is hardly better, or worse, than the "
-            f"{run.accuracy.majority:.1%} of always answering the majority class"
+            f"test accuracy of {accuracy.test:.1%} is hardly better, or worse, than the "
+            f"{accuracy.majority:.1%} of always answering the majority class"
         )

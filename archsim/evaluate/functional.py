@@ -4,8 +4,10 @@ import functools
 
 from archsim.algorithms.base import Algorithm
 from archsim.algorithms.outcome import Functional
-from archsim.datasets.load import load, nominal_shape
+from archsim.datasets.load import folds, load, nominal_shape
+from archsim.evaluate import scores
 from archsim.evaluate.model_file import READING_KEYS, Saved
+from archsim.schema.result import Accuracy
 from archsim.schema.workload import Dataset, Workload
 
 
@@ -13,6 +15,12 @@ def run(workload: Workload, algorithm: Algorithm) -> Functional:
     """Cached on data and algorithm, so that a sweep over hardware or platforms trains once."""
     dataset = load(workload, algorithm.seed)
     return assumed(workload, algorithm) if dataset is None else _trained(algorithm, dataset)
+
+
+def accuracy(workload: Workload, algorithm: Algorithm) -> Accuracy | None:
+    """Of `run`, or over the workload's folds if it has any."""
+    dataset = load(workload, algorithm.seed)
+    return None if dataset is None else _scored(workload, algorithm, dataset)
 
 
 def assumed(workload: Workload, algorithm: Algorithm) -> Functional:
@@ -37,3 +45,11 @@ def model(workload: Workload, algorithm: Algorithm) -> Saved | None:
 @functools.lru_cache(maxsize=8)
 def _trained(algorithm: Algorithm, dataset: Dataset) -> Functional:
     return algorithm.train(dataset)
+
+
+@functools.lru_cache(maxsize=8)
+def _scored(workload: Workload, algorithm: Algorithm, dataset: Dataset) -> Accuracy | None:
+    split = scores.of_split(run(workload, algorithm))
+    if split is None or not workload.folds:
+        return split
+    return scores.of_folds(algorithm, folds(workload, algorithm.seed), dataset.class_names, split)

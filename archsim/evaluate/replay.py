@@ -64,7 +64,7 @@ def _config(result: Result) -> Config:
 def _traces(result: Result, config: Config) -> Iterator[Trace]:
     """The shape is enough for inference. Training's cycles follow the rows, so those are trained on again."""
     data, algorithm = result.data, config.algorithm
-    shape = Shape(data.features, data.classes, data.train_rows, data.validation_rows, data.test_rows)
+    shape = Shape(data.features, data.classes, data.train_rows, data.validation_rows, data.test_rows, data.windowing)
     yield algorithm.assume(shape, config.workload).trace
     try:
         trained = functional.run(config.workload, algorithm)

@@ -60,6 +60,12 @@ def _accuracy(result: Result) -> list[Part]:
         parts += [run_tables.classes(names, accuracy.confusion)]
     else:
         parts += ["This run keeps no confusion matrix, as it has too many classes."]
+        if recalls := accuracy.recall_by_class:
+            parts += [
+                run_tables.shares("The share of each class's test rows that is right.", ["class", "recall"], recalls)
+            ]
+    if accuracy.by_group:
+        parts += [run_tables.shares("The test rows of each group.", ["group", "accuracy"], accuracy.by_group)]
     if len(accuracy.validation_by_epoch) > 1:
         caption = "After the first pass, and after each epoch."
         parts += [Picture("learning", caption, partial(run_plots.learning, accuracy))]

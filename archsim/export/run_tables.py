@@ -29,8 +29,9 @@ def facts(result: Result) -> dict[str, str]:
     scores = "unknown: there are no rows, so the update rate is assumed"
     if accuracy is not None:
         plain = "" if accuracy.uncompressed_test is None else f" ({accuracy.uncompressed_test:.1%} uncompressed)"
+        balanced = "" if accuracy.balanced is None else f"{accuracy.balanced:.1%} balanced, "
         scores = (
-            f"{accuracy.test:.1%} test{plain}, {accuracy.validation:.1%} validation, "
+            f"{accuracy.test:.1%} test{plain}, {balanced}{accuracy.validation:.1%} validation, "
             f"{accuracy.majority:.1%} majority class"
         )
     model, training = f"{result.model_bytes:,} bytes", result.training
@@ -38,12 +39,35 @@ def facts(result: Result) -> dict[str, str]:
         model += f"; compression noise to signal {training.noise_to_signal:.2f}"
     if training and training.saturations:
         model += f"; {training.saturations:,} saturations in retraining, which the accuracy includes"
+    size, noun = f"{data.features:,} features", "rows"
+    if cut := data.windowing:
+        size, noun = f"{cut.channels:,} channels in windows of {cut.window:,} samples", "windows"
     return {
-        "Data": f"{data.features:,} features, {data.classes} classes; {data.train_rows:,} training, "
-        f"{data.validation_rows:,} validation and {data.test_rows:,} test rows",
+        "Data": f"{size}, {data.classes} classes; {data.train_rows:,} training, "
+        f"{data.validation_rows:,} validation and {data.test_rows:,} test {noun}",
         "Accuracy": scores,
+        **(_spreads(accuracy) if accuracy else {}),
         "Model": model,
     }
+
+
+def _spreads(accuracy: Accuracy) -> dict[str, str]:
+    """What one figure for all test rows hides."""
+
+    def ends(shares: dict[str, float]) -> str:
+        low, high = min(shares, key=shares.__getitem__), max(shares, key=shares.__getitem__)
+        if shares[low] == shares[high]:
+            return f"{shares[low]:.1%} for {low!r}" if len(shares) == 1 else f"{shares[low]:.1%} for each"
+        return f"from {shares[low]:.1%} for {low!r} to {shares[high]:.1%} for {high!r}"
+
+    found = {}
+    if folds := accuracy.folds:
+        found["Folds"] = (
+            f"{len(folds.test)} pooled, from {min(folds.test):.1%} to {max(folds.test):.1%}; "
+            f"the model that is costed and saved scores {folds.split_test:.1%} on its own test rows"
+        )
+    shares = {"Recall": accuracy.recall_by_class, "Groups": accuracy.by_group}
+    return found | {title: ends(each) for title, each in shares.items() if each}
 
 
 def host_costs(result: Result) -> Iterator[str]:
@@ -101,11 +125,19 @@ def accuracies(scores: Accuracy) -> Table:
     shares = {
         "test": scores.test,
         "test, uncompressed": scores.uncompressed_test,
+        "test, balanced": scores.balanced,
         "validation": scores.validation,
         "majority class": scores.majority,
     }
     columns = {name: [f"{share:.1%}"] for name, share in shares.items() if share is not None}
-    return Table.of("Accuracy of the integer model, beside that of always answering the majority class.", columns, 0)
+    caption = "Accuracy of the integer model, beside that of always answering the majority class."
+    caption += " Balanced accuracy is the mean recall of the classes." * (scores.balanced is not None)
+    caption += f" The test rows of {len(scores.folds.test)} folds are pooled." if scores.folds else ""
+    return Table.of(caption, columns, 0)
+
+
+def shares(caption: str, columns: list[str], named: dict[str, float]) -> Table:
+    return Table(caption, columns, [[name, f"{share:.1%}"] for name, share in named.items()], folded=len(named) > 12)
 
 
 def classes(names: list[str], confusion: list[list[int]]) -> Table:

@@ -148,7 +148,8 @@ def missing(*names: str) -> str:
 
 @functools.cache
 def workload_named(name: str) -> Workload:
-    return resolve(workload=name).workload
+    """The papers hold no subjects out of training for validation."""
+    return resolve(workload=name).workload.model_copy(update={"subjects": None})
 
 
 def shape_of(name: str, **sizes: int) -> Workload:

@@ -12,3 +12,4 @@ MAX_CATEGORIES = 50
 """Distinct values up to which a text column is coded as features, unasked."""
 MIN_SAMPLE_ROWS = 10
 """The fewest rows from which an encoder is learned."""
+MAX_FOLDS = 200

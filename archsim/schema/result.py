@@ -10,8 +10,10 @@ from archsim.schema.base import Frozen, Phase
 from archsim.schema.config import Boundary
 from archsim.schema.tabular import Overview, Records, Tabular
 from archsim.schema.trace import HostStep
+from archsim.schema.workload import Windowing
 
-RESULT_VERSION = 1
+RESULT_VERSION = 2
+"""Version 1 lacks the fields that have defaults, and is read as it is."""
 
 
 class Resources(Frozen):
@@ -96,7 +98,21 @@ class PhaseResult(Frozen):
     memory_bytes: int | None = None
 
 
+class FoldScores(Frozen):
+    """Each list has a figure for each fold."""
+
+    test: list[float]
+    validation: list[float]
+    balanced_validation: list[float]
+    rows: int
+    """The test rows of all folds."""
+    split_test: float
+    """Test accuracy of the one ordinary split, from which the costs and the saved model come."""
+
+
 class Accuracy(Frozen):
+    """With `folds`, the figures of test rows pool the folds, and those of validation rows are their mean."""
+
     validation: float
     test: float
     majority: float
@@ -107,6 +123,14 @@ class Accuracy(Frozen):
     """Of the same training with one vector a class; None when the model is not compressed."""
     confusion: list[list[int]] | None = None
     """Test rows by true class, then by answer, in the order of `data.class_names`; None past 100 classes."""
+    balanced: float | None = None
+    """The mean of `recall_by_class`. It and the fields below are None in a result of format version 1."""
+    balanced_validation: float | None = None
+    recall_by_class: dict[str, float] | None = None
+    """For each class that has test rows, the share of them that is answered rightly."""
+    by_group: dict[str, float] | None = None
+    """Test accuracy in each group that has test rows; None without groups."""
+    folds: FoldScores | None = None
 
 
 class Training(Frozen):
@@ -127,6 +151,8 @@ class DataSummary(Frozen):
     test_rows: int
     fingerprint: str | None
     class_names: list[str] | None = None
+    windowing: Windowing | None = None
+    """With it, the rows are windows, and `features` counts the values in one."""
     notes: list[str] = Field(default_factory=list)
     """What was decided about the file: its label column, dropped columns, filled values and split."""
 
@@ -157,7 +183,8 @@ class Result(Tabular):
     def _records(self) -> Records:
         """A row for each phase. Each names its run, so that the frames of a sweep can be joined."""
         run = {section: self.config[section]["name"] for section in ("workload", "algorithm", "platform")}
-        scores = {f"{key}_accuracy": getattr(self.accuracy, key, None) for key in ("test", "validation", "majority")}
+        kinds = ("test", "validation", "majority", "balanced")
+        scores = {f"{key}_accuracy": getattr(self.accuracy, key, None) for key in kinds}
         shared = scores | {"model_bytes": self.model_bytes, "energy_boundary": self.energy_boundary}
         keys = {f"algorithm.{k}": v for k, v in self.config["algorithm"].items() if k not in ("name", "description")}
         return [

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
 from archsim.schema.base import Frozen, Settings
-from archsim.schema.limits import MAX_CLASSES, MAX_FEATURES, MAX_ROWS
+from archsim.schema.limits import MAX_CLASSES, MAX_FEATURES, MAX_FOLDS, MAX_ROWS
 
 PATH_KEYS = ("path", "test_path", "labels_path", "test_labels_path")
 IN_MEMORY = "in-memory"
@@ -22,6 +22,12 @@ def _column(value: Any) -> Any:
 def _columns(value: Any) -> Any:
     """`--set workload.drop=id,date` is the list of two."""
     return _column(value).split(",") if type(value) in (str, int) else value
+
+
+def _folds(value: Any) -> Any:
+    if value != "groups" and not (isinstance(value, int | np.integer) and 2 <= value <= MAX_FOLDS):
+        raise ValueError(f'it should be a number from 2 to {MAX_FOLDS}, or "groups"')
+    return value
 
 
 Column = Annotated[str, BeforeValidator(_column), Field(min_length=1)]
@@ -50,6 +56,8 @@ class Workload(Settings):
     keep: Columns | None = None
     text: Columns | None = None
     group: Column | None = None
+    subjects: Columns | None = None
+    """Names that the column or array of people may have. If the data has one, it is the default `group`."""
     time: Column | None = None
     period: Column | None = None
 
@@ -67,6 +75,7 @@ class Workload(Settings):
     """The row counts are not the publisher's, so a download is not held to them."""
     validation_share: float = Field(0.1, gt=0, le=0.5)
     test_share: float = Field(0.2, gt=0, le=0.9)
+    folds: Annotated[int | Literal["groups"], BeforeValidator(_folds)] | None = None
     assumed_update_rate: float = Field(0.25, ge=0, le=1)
 
     @model_validator(mode="after")
@@ -142,6 +151,8 @@ class Rows:
     y: NDArray[np.intp]
     scaled: bool = False
     """Whether `x` already holds the integers that enter the classifier, as a front end gives them."""
+    groups: NDArray[np.object_] | None = None
+    """The name of each test row's group."""
 
     def __len__(self) -> int:
         return len(self.y)
@@ -166,6 +177,18 @@ class Dataset:
     def shape(self) -> Shape:
         sizes = len(self.train), len(self.validation), len(self.test)
         return Shape(self.train.x.shape[1], len(self.class_names), *sizes, self.windowing)
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """One round of cross-validation."""
+
+    dataset: Dataset
+    """All that may be learned from. Its validation rows stand in for its test rows."""
+    classes: NDArray[np.intp]
+    """Which of the whole data's classes each of its own is. It has only those that it can train on."""
+    test: Rows
+    """Labelled with the whole data's classes."""
 
 
 @dataclass(frozen=True, eq=False)

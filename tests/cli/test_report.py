@@ -38,7 +38,7 @@ def test_a_result_of_the_first_format_still_exports_and_keeps_every_field(cli):
 def test_a_later_or_damaged_result_is_refused(cli, tmp_path):
     stored = json.loads((RUN / "result.json").read_text("utf-8"))
     for text, words in (
-        (json.dumps(stored | {"format_version": 2}), "format_version 2"),
+        (json.dumps(stored | {"format_version": 99}), "format_version 99"),
         (json.dumps(stored | {"phases": 3}), "result.phases"),
         (json.dumps(stored | {"config": {}}), "config"),
         (json.dumps(stored)[:500], "not valid JSON"),
