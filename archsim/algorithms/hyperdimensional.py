@@ -33,9 +33,8 @@ class Hyperdimensional(Learner, Algorithm):
         )
         answers = memory.predict(queries_of(trained.model, dataset.test))
         accuracy = tested(dataset, answers, trained.validation_by_epoch)
-        return Functional(
-            shape, trace, memory.datapath.model_bytes, dataset, trained, accuracy, _training(trained), trained.model
-        )
+        size, notes = memory.datapath.model_bytes, self.input_notes(dataset.train)
+        return Functional(shape, trace, size, dataset, trained, accuracy, _training(trained), trained.model, notes)
 
     def estimate(self, shape: Shape, workload: Workload) -> Functional:
         """Classes of equal size, and updates that are evenly spaced at the workload's assumed rate."""

@@ -39,6 +39,8 @@ class Functional:
     training: Training | None = None
     classifier: Classifier | None = None
     """What `accuracy` is of."""
+    notes: tuple[str, ...] = ()
+    """What the user should know of this training."""
 
 
 def tested(dataset: Dataset, answers: NDArray[np.intp], validation_by_epoch: list[float]) -> Accuracy:

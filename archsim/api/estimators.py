@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.model_selection import train_test_split
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -14,6 +15,7 @@ from archsim.algorithms.manihd.algorithm import ManiHD
 from archsim.datasets.source import check_size
 from archsim.errors import InputError
 from archsim.hdc import encoding
+from archsim.hdc.learner import Learner
 from archsim.hdc.train import train
 from archsim.schema.base import validate
 from archsim.schema.limits import MAX_CLASSES
@@ -21,21 +23,32 @@ from archsim.schema.workload import Rows
 
 _FLOATS = (np.float64, np.float32)
 _BLOCK_ROWS = 8192
+_VALIDATION_SHARE = 0.1
+
+
+def _split(rows: Rows, settings: Learner) -> tuple[Rows, Rows]:
+    """Training and validation rows. Without `patience` the latter only draw a curve, which is not kept."""
+    if not settings.patience:
+        return rows, Rows(rows.x[:1], rows.y[:1])
+    kept, held = train_test_split(
+        np.arange(len(rows)), test_size=_VALIDATION_SHARE, stratify=rows.y, random_state=settings.seed
+    )
+    return Rows(rows.x[kept], rows.y[kept]), Rows(rows.x[held], rows.y[held])
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     _algorithm: ClassVar[type[LookHD] | type[ManiHD]]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Train on all the rows."""
+        """Train on all the rows. With `patience`, a tenth of each class is kept apart to decide when to stop."""
         x, labels = validate_data(self, X, y, dtype=_FLOATS)
         check_classification_targets(labels)
         check_size("X", *x.shape)
         classes, index = np.unique(labels, return_inverse=True)
         if not 2 <= len(classes) <= MAX_CLASSES:
             raise InputError(f"y has {len(classes)} class{'es' * (len(classes) > 1)}; it takes 2 to {MAX_CLASSES:,}")
-        # Validation rows only draw a curve, which an estimator does not keep.
-        self._model = train(self._settings(), Rows(x, index), Rows(x[:1], index[:1]), len(classes)).model
+        settings = self._settings()
+        self._model = train(settings, *_split(Rows(x, index), settings), len(classes)).model
         encoding.forget()
         self.classes_ = classes
         return self
@@ -83,13 +96,16 @@ class LookHDClassifier(_Classifier):
         levels: int = 4,
         chunk: int = 5,
         quantizer: str = "equalized",
+        edges: str = "feature",
         classes_per_vector: int = 12,
         centre: bool = True,
         decorrelate: bool = False,
         scaling: str = "feature",
+        outliers: str = "clip",
         input_bits: int = 8,
         model_bits: int = 8,
         epochs: int = 10,
+        patience: int = 0,
         batch: int = 32,
         margin: float = 0.25,
         learning_rate: float = 0.06,
@@ -119,9 +135,11 @@ class ManiHDClassifier(_Classifier):
         ridge: float = 0.1,
         bandwidth: float = 1.2,
         scaling: str = "feature",
+        outliers: str = "clip",
         input_bits: int = 8,
         model_bits: int = 8,
         epochs: int = 10,
+        patience: int = 0,
         batch: int = 32,
         margin: float = 0.15,
         learning_rate: float = 0.06,

@@ -86,6 +86,7 @@ def _with_uncompressed(config: Config, accuracy: Accuracy | None) -> Accuracy | 
 def _notes(config: Config, run: Functional, accuracy: Accuracy | None) -> Iterator[str]:
     workload = config.workload
     yield from run.dataset.notes if run.dataset else ()
+    yield from run.notes
     if accuracy is None:
         yield (
             f"no rows of {workload.name} were found, so costs follow from its shape, with equal classes and an "

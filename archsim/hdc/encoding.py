@@ -9,7 +9,7 @@ from archsim.errors import InputError
 from archsim.hdc.first_pass import FirstPass
 from archsim.hdc.learner import Learner
 from archsim.hdc.model import Model
-from archsim.hdc.scaling import Scaler, fit_scaler
+from archsim.hdc.scaling import Scaler
 from archsim.schema.limits import MAX_ARRAY_BYTES
 from archsim.schema.workload import Rows
 
@@ -38,7 +38,7 @@ def encode(algorithm: Learner, rows: Rows, classes: int, rng: np.random.Generato
     del last
     forget()
     check_size(algorithm, len(rows), rows.x.shape[1])
-    scaler = fit_scaler(rows.x, algorithm.scaling, algorithm.input_bits)
+    scaler = algorithm.scaler(rows)
     encoding = algorithm.first_pass(scaler(rows.x), rows.y, classes, rng)
     if encoding.queries.nbytes <= _CACHE_BYTES:
         encoding.queries.flags.writeable = False

@@ -1,7 +1,7 @@
 """What training needs to know of a hyperdimensional classifier."""
 
 from abc import abstractmethod
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,25 +9,25 @@ from pydantic import Field
 
 from archsim.hdc.datapath import Datapath
 from archsim.hdc.first_pass import FirstPass
-from archsim.schema.algorithm import AlgorithmKeys
+from archsim.hdc.scaling import InputKeys
 from archsim.schema.limits import MAX_DIM
 
 
-class Learner(AlgorithmKeys):
+class Learner(InputKeys):
     """Keys of every classifier that bundles hypervectors and retrains them."""
 
     dim: int = Field(2000, ge=1, le=MAX_DIM)
-    input_bits: int = Field(8, ge=1, le=16)
     model_bits: int = Field(8, ge=1, le=16)
-    scaling: Literal["feature", "global", "standard"] = "feature"
     epochs: int = Field(10, ge=0, le=200)
+    patience: int = Field(0, ge=0, le=200)
+    """Retraining stops after this many epochs without a better validation accuracy. With 0 it runs them all."""
     batch: int = Field(32, ge=1, le=MAX_DIM)
     margin: float = Field(0.0, ge=0, le=2)
     learning_rate: float = Field(0.03, gt=0, le=1)
     decay_epochs: int = Field(0, ge=0, le=200)
 
     after_encoding: ClassVar[frozenset[str]] = frozenset(
-        {"name", "description", "model_bits", "epochs", "batch", "margin", "learning_rate", "decay_epochs"}
+        {"name", "description", "model_bits", "epochs", "patience", "batch", "margin", "learning_rate", "decay_epochs"}
     )
     """Keys that cannot change an encoding. Any other key is taken to."""
     encoding_bytes: ClassVar[tuple[int, int]] = (2, 2)

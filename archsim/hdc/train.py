@@ -36,7 +36,7 @@ class Trained:
 
 
 def train(algorithm: Learner, rows: Rows, validation: Rows, classes: int) -> Trained:
-    """Train on `rows`. The validation rows are scored after each epoch and steer nothing."""
+    """Train on `rows`. The validation rows are scored after each epoch, and can only stop the retraining."""
     # One stream for each use, so that changing the compression leaves the encoder as it was.
     encoder_rng, key_rng, order_rng = np.random.default_rng([algorithm.seed, 1]).spawn(3)
     path = algorithm.datapath(rows.x.shape[1], classes)
@@ -56,6 +56,9 @@ def train(algorithm: Learner, rows: Rows, validation: Rows, classes: int) -> Tra
     for number, epoch in enumerate(epochs(memory, encoding.queries, rows.y, plan, algorithm.batch, order_rng)):
         memory, updates[number], saturations = epoch.memory, epoch.updates, saturations + epoch.saturations
         curve.append(float(np.mean(memory.predict(held_out) == validation.y)))
+        if algorithm.patience and number + 1 - np.argmax(curve) >= algorithm.patience:
+            plan, updates = replace(plan, shifts=plan.shifts[: number + 1]), updates[: number + 1]
+            break
 
     noise = noise_to_signal(start.classes, keys, sample) if path.compressed else None
     model = replace(model, memory=memory)

@@ -78,7 +78,8 @@ def slices(search: Search, vectors: Array) -> Array:
 
 @LAYOUTS.of(Quantize)
 def _edges(stage: Quantize, contents: Contents) -> Words:
-    return {"edges": pack(contents.encoder.edges[None], stage.input_bits)}
+    edges = contents.encoder.edges
+    return {"edges": pack(cut(edges, stage.lanes, axis=0) if stage.own_edges else edges[None], stage.input_bits)}
 
 
 def _keys(search: Search, contents: Contents) -> Words:

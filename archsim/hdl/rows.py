@@ -59,6 +59,17 @@ def _level(c: Circuit, bits: int, levels: int) -> None:
     c.output("level", Cat(code), 2)
 
 
+def _quantized(c: Circuit, stage: Quantize, values: Bits, beat: Bits, fire: Bits) -> Timed:
+    """The lanes' levels. A lane registers its value, and so wants its edges a cycle after it."""
+    memories, lane = Memories(c, stage, fire), unit(_level, stage.input_bits, stage.levels)
+    wait = max(0, memories.cycles("edges") - 1)
+    word = memories.word("edges", beat, wait + 1) if stage.memories["edges"].depth > 1 else memories.constant("edges")
+    edges = split(word, len(word) // stage.lanes) if stage.own_edges else [word] * stage.lanes
+    pairs = zip(split(c.delay(values, wait), stage.input_bits), edges, strict=True)
+    levels = [c.place(lane, value=value, edges=own)["level"] for value, own in pairs]
+    return Timed(Cat(level.bits for level in levels), wait + levels[0].at)
+
+
 @CIRCUITS.of(Gather)
 def gather(c: Circuit, stage: Gather) -> None:
     beats, width = Beats(c), stage.lanes * stage.input_bits
@@ -69,9 +80,7 @@ def gather(c: Circuit, stage: Gather) -> None:
 
     values, ready = word[:width], 0
     if isinstance(stage, Quantize):
-        lane, edges = unit(_level, stage.input_bits, stage.levels), Memories(c, stage).constant("edges")
-        levels = [c.place(lane, value=value, edges=edges)["level"] for value in split(values, stage.input_bits)]
-        values, ready = Cat(level.bits for level in levels), levels[0].at
+        values, ready = _quantized(c, stage, values, beat.value, beats.fire)
     row = c.state(stage.beats * len(values), reset=False)
     c.set(row, Cat(row[len(values) :], values), beats.later(ready))
     c.output(f"{stage.sends}_row", row[: stage.features * stage.value_bits])

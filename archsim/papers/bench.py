@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.algorithms.levels.algorithm import LookHD
+from archsim.algorithms.presets import AS_IN_VERSION_1
 from archsim.config import override, resolve
 from archsim.papers.lab import Lab, UntestableError, by_shape, missing, workload_named
 from archsim.schema.base import Phase
@@ -75,7 +76,9 @@ class Bench:
     def config(self, subject: Subject, workload: str | Workload, seed: int = 0) -> Config:
         data = workload_named(workload) if isinstance(workload, str) else workload
         own = {"levels": subject.levels[data.name]} if data.name in subject.levels else {}
-        keys = {f"algorithm.{key}": value for key, value in {**own, **subject.keys, "seed": seed}.items()}
+        # The papers' rivals get none of archsim's improvements, unless the papers' own algorithms do.
+        plain = {} if self.improved else AS_IN_VERSION_1.get(self.preset(subject.role), {})
+        keys = {f"algorithm.{key}": value for key, value in {**plain, **own, **subject.keys, "seed": seed}.items()}
         if set(self.change.on) <= {subject.role, subject.platform}:
             keys |= self.change.keys
         preset = resolve(algorithm=self.preset(subject.role), platform=subject.platform)

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from archsim.algorithms.levels.algorithm import Baseline, LookHD
 from archsim.algorithms.levels.encoder import fit_encoder
-from archsim.hdc.scaling import fit_scaler
 from archsim.papers import suspects as may
 from archsim.papers.bench import Bench, Subject
 from archsim.papers.claim import (
@@ -57,7 +56,7 @@ def _table1() -> Iterator[Claim]:
 
 
 def _level_shares(algorithm: LookHD, dataset: Dataset) -> list[float]:
-    inputs = fit_scaler(dataset.train.x, algorithm.scaling, algorithm.input_bits)(dataset.train.x)
+    inputs = algorithm.scaler(dataset.train)(dataset.train.x)
     codes = fit_encoder(algorithm, inputs, np.random.default_rng(algorithm.seed)).quantize(inputs)
     return [100 * float(np.mean(codes == level)) for level in range(algorithm.levels)]
 

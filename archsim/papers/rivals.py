@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.algorithms.dense.algorithm import Dense
-from archsim.hdc.scaling import fit_scaler
 from archsim.schema.workload import Dataset
 
 PENALTIES = (1, 10)
@@ -43,5 +42,5 @@ def adaboost(algorithm: Dense, dataset: Dataset) -> float:
 
 def _scaled(algorithm: Dense, dataset: Dataset) -> list[NDArray[np.float32]]:
     """The same integers that the MLP is given."""
-    scaler = fit_scaler(dataset.train.x, algorithm.scaling, algorithm.input_bits)
+    scaler = algorithm.scaler(dataset.train)
     return [scaler(rows.x).astype(np.float32) for rows in (dataset.train, dataset.validation, dataset.test)]

@@ -35,6 +35,8 @@ class Quantize(Gather):
 
     name = "quantize"
     levels: int
+    own_edges: bool = False
+    """Whether each feature has edges of its own. The memory then holds a word for each beat, with every lane's."""
 
     @property
     def value_bits(self) -> int:
@@ -42,7 +44,8 @@ class Quantize(Gather):
 
     @property
     def memories(self) -> dict[str, Ram]:
-        return {"edges": Ram(1, (self.levels - 1) * self.input_bits)}
+        bits = (self.levels - 1) * self.input_bits
+        return {"edges": Ram(self.beats, self.lanes * bits) if self.own_edges else Ram(1, bits)}
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from archsim.algorithms.levels.encoder import quantize
 from archsim.algorithms.levels.fold import Folded
 from archsim.algorithms.levels.stages import Encode, Fold
 from archsim.algorithms.manihd.stages import Project, Reduce
@@ -86,7 +87,7 @@ def narrowing(run, design):
 
 
 def levels(model, x):
-    return np.searchsorted(model.edges, model.scaler(x)).astype(np.uint8)
+    return quantize(model.edges, model.scaler(x))
 
 
 def level_counts(config):

@@ -44,6 +44,8 @@ def random_case(seed, folder, families=("lookhd", "lookhd", "lookhd", "hdc")):
         hardware |= {"window": rng.choice([1, 2, 3, 7, 17]), "accumulators": rng.choice(["lut", "dsp"])}
     more_algorithm, more_hardware = (_manihd if family == "manihd" else _levels)(rng, family, phase)
     hardware |= more_hardware
+    if family != "manihd":
+        algorithm |= [{"edges": "shared"}, {"edges": "feature", "quantizer": "equalized"}][seed // 3 % 2]
     if hardware.get("encoder") == "folded":
         hardware = {key: hardware[key] for key in ("encoder", "fifo_depth", "input_lanes", "chunk_lanes")}
     overrides = {f"algorithm.{key}": value for key, value in (algorithm | more_algorithm).items()}

@@ -24,6 +24,7 @@ _STREAMED = "encoder=table table_memory=dram chunk_lanes=1"
 _DIRECT = "encoder=direct"
 _IN_LUTS = "multipliers=lut matrix_memory=bram"
 _IN_DSPS = "multipliers=dsp matrix_memory=bram"
+_OWN_EDGES = "encoder=folded .dim=16 .edges=feature"
 _FACTORED = ".factored=true .projection=pca .components=4"
 
 # Algorithm, phase, features, classes and keys. A key that starts with a dot is the algorithm's.
@@ -50,6 +51,9 @@ DESIGNS = [
     ("manihd", "train", 10, 3, "multipliers=dsp matrix_memory=dram feature_lanes=3 encode_window=4 .dim=18"),
     ("manihd", "train", 10, 3, f"{_IN_LUTS} feature_lanes=4 encode_window=6 .dim=6 .projection_bits=1"),
     ("manihd", "inference", 14, 3, f"{_IN_LUTS} feature_lanes=6 window=3 accumulators=dsp .dim=8 .projection_bits=2"),
+    ("lookhd", "inference", 23, 3, f"{_OWN_EDGES} chunk_lanes=2 input_lanes=3"),
+    ("lookhd", "inference", 150, 3, f"{_OWN_EDGES} chunk_lanes=1 input_lanes=2 .levels=3 .input_bits=6"),
+    ("lookhd", "inference", 5, 3, f"{_OWN_EDGES} chunk_lanes=1 input_lanes=5 .levels=8"),
 ]
 
 
@@ -72,9 +76,10 @@ def recorded():
 
 def _synthesized(algorithm, phase, features, classes, keys):
     given = config.parse_settings(keys.split())
+    shared = {"edges": "shared"} if algorithm == "lookhd" else {}
     tables = {
         "workload": {"features": features, "classes": classes, "train_rows": 20 * classes, "test_rows": 2},
-        "algorithm": {"name": algorithm} | {key[1:]: value for key, value in given.items() if key[0] == "."},
+        "algorithm": {"name": algorithm} | shared | {key[1:]: value for key, value in given.items() if key[0] == "."},
         "platform": {"name": "kc705"},
         "hardware": {phase: {key: value for key, value in given.items() if key[0] != "."}},
     }
@@ -117,6 +122,6 @@ Each cell is the stage's largest difference, as model / Yosys.
 
 {sections.table(["Stage", "Designs", *names.values()], rows)}
 
-The model counts too much in two cases. In `project`, the odd multiples of a feature for 4-bit weights take fewer LUTs
+The model counts too much in three cases. In `project`, the odd multiples of a feature for 4-bit weights take fewer LUTs
 than it gives them. In `input`, `search` and `output`, Yosys finds a smaller layout for a queue of 70 words than two
-full rows of distributed RAM."""
+full rows of distributed RAM. In `fold` at D=16, Yosys needs one flip-flop fewer for each class."""

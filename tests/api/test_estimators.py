@@ -26,7 +26,11 @@ def test_a_grid_search_finds_the_larger_model(preset):
 
 
 def test_the_parameters_are_the_presets_keys(preset):
-    keys = resolve(algorithm=preset).algorithm.model_dump(exclude={"name", "family", "description", "fold_bits"})
+    # What a scikit-learn pipeline would do in steps of its own is left out.
+    ahead = {"features", "statistics", "sample_bits"}
+    keys = resolve(algorithm=preset).algorithm.model_dump(
+        exclude={"name", "family", "description", "fold_bits", *ahead}
+    )
     keys["random_state"] = keys.pop("seed")
     assert ESTIMATORS[preset]().get_params() == keys
 
@@ -44,3 +48,10 @@ def test_it_is_the_model_that_simulate_trains(preset):
 def test_a_bad_parameter_is_named(preset):
     with pytest.raises(ValueError, match="dim cannot be 0"):
         ESTIMATORS[preset](dim=0).fit(np.eye(4), [0, 1, 0, 1])
+
+
+def test_patience_stops_on_rows_that_it_keeps_apart(preset):
+    x, y = load_wine(return_X_y=True)
+    short, long = (ESTIMATORS[preset](dim=256, epochs=epochs, patience=2).fit(x, y) for epochs in (30, 200))
+    assert np.array_equal(short.decision_function(x), long.decision_function(x))
+    assert short.score(x, y) > 0.9

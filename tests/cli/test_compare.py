@@ -33,7 +33,7 @@ def test_rows_are_what_simulate_says_at_one_batch_and_boundary():
     )
     assert row.training_energy_j == train.energy_j + retrain.energy_j
     # Beside the model: 4 level vectors, 13 position vectors and a centre of 9 bits.
-    assert row.size_bytes == result.model_bytes + 64 * (4 + 13 + 9) // 8
+    assert row.size_bytes == result.model_bytes + 64 * (4 + 13 + 9) // 8 + 64 * 3
     assert (comparison.batch, comparison.energy_boundary) == (8, "board")
     assert "algorithm.dim applies only to lookhd" in comparison.notes
     assert any("without a host" in note for note in comparison.notes)

@@ -10,6 +10,7 @@ from archsim.algorithms.levels.stages import Encode
 from archsim.cosim import checks as run
 from archsim.fpga import schedule
 from archsim.pipeline.fabrics import fabrics
+from archsim.pipeline.rows import Quantize
 from archsim.pipeline.search import Search
 from archsim.schema.fabric import Fabric
 from benchmarks.validation.random_designs import random_case, write_rows
@@ -61,6 +62,16 @@ def lookhd_case(folder, phase, algorithm, hardware, features=9, platform="kc705"
     rows = write_rows(folder / "rows.npz", features, classes=2, seed=0)
     _, (case,) = run.prepare(config.resolve(workload=rows, platform=platform, overrides=keys), [phase], 3)
     return case
+
+
+@pytest.mark.parametrize(("features", "lanes", "style"), [(3, 3, "registers"), (7, 2, "lutram"), (37, 2, "bram")])
+def test_each_features_own_edges(features, lanes, style, tmp_path, monkeypatch):
+    """In block RAM they span three rows here, and take several cycles to read."""
+    made_up_fabric(monkeypatch, read_cycles=2, dsp_cycles=3)
+    hardware = {"encoder": "folded", "input_lanes": lanes, "chunk_lanes": 1}
+    case = lookhd_case(tmp_path, "inference", {"dim": 16, "edges": "feature", "levels": 3}, hardware, features)
+    assert case.pipeline[Quantize].memories["edges"].style(case.pipeline.fabric) == style
+    assert run.check(case, "amaranth").ok
 
 
 TABLE = {"encoder": "table", "table_memory": "bram"}

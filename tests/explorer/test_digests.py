@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from archsim.algorithms.presets import AS_IN_VERSION_1
 from archsim.config import resolve
 from archsim.evaluate import functional
 from archsim.explorer import digests
@@ -21,6 +22,7 @@ def test_a_change_to_training_raises_the_revision(preset):
     keys = {"algorithm.dim": 257, "algorithm.epochs": 2} | (
         {"algorithm.projection": "none"} if preset == "manihd" else {}
     )
+    keys |= {f"algorithm.{key}": value for key, value in AS_IN_VERSION_1.get(preset, {}).items()}
     config = resolve(algorithm=preset, overrides=keys)
     master = functional.run(config.workload, config.algorithm).trained.model.memory.master
     assert hashlib.sha256(repr(master.tolist()).encode()).hexdigest()[:12] == MODELS[TRAINING_REVISION][preset]

@@ -34,7 +34,7 @@ def test_inference_by_hand():
 
 
 def test_training_by_hand():
-    result, phase = costed("mlp", ARRAY, "retrain", hidden=7, batch=8, epochs=3)
+    result, phase = costed("mlp", ARRAY, "retrain", hidden=7, batch=8, epochs=3, epoch_rows=0)
     rows, (first, second) = result.data.train_rows, (16 * 3, 2 * 2)
     epoch = rows * (2 * first + 3 * second + 3 * 2) + -(-rows // 8) * 2 * (first + second)
     assert busy(phase, "array") == 3 * epoch

@@ -28,6 +28,8 @@ def known_excess(design, stage):
         return dict.fromkeys(("lut", "lutram"), queues.get(stage, 0))
     if stage == "project" and design["config"]["algorithm"]["projection_bits"] == 4:
         return {"lut": 9 * 32, "ff": 9 * 4}  # for each of its 9 lanes
+    if stage == "fold" and design["config"]["algorithm"]["dim"] == 16:
+        return {"ff": 3}  # one for each class
     return {}
 
 

@@ -132,11 +132,12 @@ def test_refusals(cli):
         train(small("manihd", dim=100_000), wide, wide, 2)
 
 
-@pytest.mark.parametrize(("workload", "floors"), [("isolet", (0.89, 0.94)), ("ucihar", (0.89, 0.925))])
+@pytest.mark.parametrize(("workload", "floors"), [("isolet", (0.89, 0.94, 0.865)), ("ucihar", (0.89, 0.925, 0.89))])
 def test_lookhd_reaches_its_floors(workload, floors, data):
     data(f"{workload}.npz")
-    assert accuracy("lookhd", workload) >= floors[0]
-    assert accuracy("lookhd", workload, classes_per_vector=1) >= floors[1]
+    assert accuracy("lookhd", workload, edges="shared") >= floors[0]
+    assert accuracy("lookhd", workload, edges="shared", classes_per_vector=1) >= floors[1]
+    assert accuracy("lookhd", workload) >= floors[2]
 
 
 @pytest.mark.parametrize(("workload", "floors"), [("isolet", (0.945, 0.93)), ("ucihar", (0.935, 0.955))])
@@ -150,3 +151,13 @@ def test_manihd_reaches_its_floors(workload, floors, data):
 def accuracy(preset, workload, **keys):
     config = configured(preset, workload, **keys)
     return functional.run(config.workload, config.algorithm).accuracy.test
+
+
+def test_patience_stops_the_same_training_early(blobs):
+    rows = blobs(12, 4, rows=120, spread=1.5)
+    whole, stopped = (train(small("lookhd", epochs=40, patience=patience), *rows, 4) for patience in (0, 3))
+    curve = whole.validation_by_epoch
+    ran = next(epoch for epoch in range(3, 40) if max(curve[epoch - 2 : epoch + 1]) <= max(curve[: epoch - 2]))
+    assert stopped.validation_by_epoch == curve[: ran + 1]
+    assert (stopped.updates.tolist(), len(stopped.schedule.shifts)) == (whole.updates[:ran].tolist(), ran)
+    assert np.array_equal(stopped.model.memory.master, train(small("lookhd", epochs=ran), *rows, 4).model.memory.master)

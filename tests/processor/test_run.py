@@ -66,7 +66,7 @@ def test_operations_of_a_network_by_hand():
     assert rows <= 1000, "so there is one batch"
     expected = rows * (2 * first + 3 * second + 10 * 7) + 2 * (first + second)
     assert operations(config, "train") == {"float32": expected}
-    assert operations(config, "retrain") == {"float32": 10 * expected}
+    assert operations(config, "retrain") == {"float32": 10 * 5 * expected}, "five passes make an epoch"
 
 
 @given(

@@ -14,7 +14,6 @@ from archsim.algorithms.dense.programs import DensePrograms
 from archsim.algorithms.dense.train import train
 from archsim.algorithms.outcome import Functional, even_classes, tested
 from archsim.fpga.selection import Backend
-from archsim.hdc.scaling import fit_scaler
 from archsim.schema.trace import HostStep, Layer, Trace, stored_bytes
 from archsim.schema.workload import Dataset, Shape, Workload
 
@@ -23,16 +22,15 @@ class Dense(DenseKeys, Algorithm):
     parts = (DenseModel, Network)
 
     def fit(self, dataset: Dataset) -> Functional:
-        scaler = fit_scaler(dataset.train.x, self.scaling, self.input_bits)
+        scaler = self.scaler(dataset.train)
         held_out, curve = scaler(dataset.validation.x), []
         for network in train(self, scaler(dataset.train.x), dataset.train.y):
             curve.append(float(np.mean(network.predict(held_out) == dataset.validation.y)))
         model = DenseModel(scaler, network)
         accuracy = tested(dataset, model.predict(dataset.test.x), curve)
         trace = self._trace(dataset.shape, tuple(np.bincount(dataset.train.y).tolist()), network.layers)
-        return Functional(
-            dataset.shape, trace, stored_bytes(network.layers), dataset, accuracy=accuracy, classifier=model
-        )
+        size, notes = stored_bytes(network.layers), self.input_notes(dataset.train)
+        return Functional(dataset.shape, trace, size, dataset, accuracy=accuracy, classifier=model, notes=notes)
 
     def estimate(self, shape: Shape, workload: Workload) -> Functional:
         """The shifts are unknown without training, and no cost depends on them."""
@@ -42,8 +40,8 @@ class Dense(DenseKeys, Algorithm):
         return Functional(shape, self._trace(shape, even_classes(shape), layers), stored_bytes(layers))
 
     def _trace(self, shape: Shape, class_rows: tuple[int, ...], layers: tuple[Layer, ...]) -> Trace:
-        """The first epoch is the `train` phase and the others are `retrain`. Every row changes the weights."""
-        updates = np.broadcast_to(True, (self.epochs, shape.train_rows))
+        """The first pass is the `train` phase and the others are `retrain`. Every row changes the weights."""
+        updates = np.broadcast_to(True, (self.epochs * self.passes_per_epoch(shape.train_rows), shape.train_rows))
         steps = (
             HostStep("ranges and means", 8 * shape.train_rows * shape.features),
             HostStep("round the weights", 4 * sum(each.inputs * each.outputs for each in layers)),

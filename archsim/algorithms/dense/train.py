@@ -13,6 +13,9 @@ from archsim.algorithms.dense.network import Affine, Network, quantize
 from archsim.errors import InputError
 from archsim.schema.limits import MAX_ARRAY_BYTES
 
+_LEAST_DEVIATION = 0.1
+"""As a share of the usual one. A feature that hardly varies would get a weight beside which the others round to 0."""
+
 _CALIBRATION_ROWS = 2048
 """Evenly spaced training rows, from whose largest activations the shifts follow."""
 
@@ -24,33 +27,46 @@ def train(algorithm: DenseKeys, inputs: NDArray[np.uint16], labels: NDArray[np.i
 
 
 def descend(algorithm: DenseKeys, inputs: NDArray[np.uint16], labels: NDArray[np.intp]) -> Iterator[list[Affine]]:
-    """After each pass, the floating-point layers, as functions of the integer inputs."""
+    """After the first pass and each further epoch, the floating-point layers, as functions of the integer inputs."""
     from sklearn.neural_network import MLPClassifier
 
     _check_size(algorithm, *inputs.shape)
-    mean = inputs.mean(axis=0)
-    x = inputs.astype(np.float32)
-    x -= mean.astype(np.float32)
-    deviation = float(np.sqrt(np.einsum("ij,ij->", x, x, dtype=np.float64) / x.size)) or 1.0
-    x /= deviation
+    x, mean, deviation = _centred(inputs, algorithm.standardize)
+    batch, rate = min(algorithm.batch, len(x)), algorithm.first_rate(x.shape[1])
     classifier = MLPClassifier(
         algorithm.hidden_sizes,
         solver="sgd",
-        alpha=0,
+        alpha=algorithm.penalty * batch / len(x),
         nesterovs_momentum=False,
-        batch_size=min(algorithm.batch, len(x)),
-        max_iter=1,
+        batch_size=batch,
+        n_iter_no_change=np.inf,
         warm_start=True,
         # One generator for all the calls, so that each epoch has an order of its own.
         random_state=np.random.RandomState(algorithm.seed),
     )
     for epoch in range(1 + algorithm.epochs):
         halvings = epoch // algorithm.decay_epochs if algorithm.decay_epochs else 0
-        _one_pass(classifier.set_params(learning_rate_init=algorithm.learning_rate / 2**halvings), x, labels)
+        passes = algorithm.passes_per_epoch(len(x)) if epoch else 1
+        _fit(classifier.set_params(learning_rate_init=rate / 2**halvings, max_iter=passes), x, labels)
         yield _affines(classifier, mean, deviation)
 
 
-def _one_pass(classifier: Any, x: NDArray[np.float32], labels: NDArray[np.intp]) -> None:
+def _centred(
+    inputs: NDArray[np.uint16], standardize: bool
+) -> tuple[NDArray[np.float32], NDArray[np.float64], NDArray[np.float64]]:
+    """What descent sees, with the mean that was taken from each feature and the deviation that divided it."""
+    mean = inputs.mean(axis=0)
+    x = inputs.astype(np.float32)
+    x -= mean.astype(np.float32)
+    deviation = np.full_like(mean, np.sqrt(np.einsum("ij,ij->", x, x, dtype=np.float64) / x.size) or 1.0)
+    if standardize:
+        own = np.sqrt(np.einsum("ij,ij->j", x, x, dtype=np.float64) / len(x))
+        deviation = np.maximum(own, _LEAST_DEVIATION * deviation)
+    x /= deviation.astype(np.float32)
+    return x, mean, deviation
+
+
+def _fit(classifier: Any, x: NDArray[np.float32], labels: NDArray[np.intp]) -> None:
     # Rounding depends on how threads share a product, and the same seed must give the same model.
     with warnings.catch_warnings(record=True) as caught, threadpool_limits(1):
         warnings.simplefilter("always")
@@ -65,12 +81,13 @@ def _one_pass(classifier: Any, x: NDArray[np.float32], labels: NDArray[np.intp])
         raise KeyboardInterrupt
 
 
-def _affines(classifier: Any, mean: NDArray[np.float64], deviation: float) -> list[Affine]:
+def _affines(classifier: Any, mean: NDArray[np.float64], deviation: NDArray[np.float64]) -> list[Affine]:
     affines = [
         (w.astype(float), b.astype(float)) for w, b in zip(classifier.coefs_, classifier.intercepts_, strict=True)
     ]
     weights, biases = affines[0]
-    affines[0] = weights / deviation, biases - mean @ weights / deviation
+    weights = weights / deviation[:, None]
+    affines[0] = weights, biases - mean @ weights
     weights, biases = affines[-1]
     if len(biases) == 1:
         # Two classes are learned as one score, which is the second's lead over the first.

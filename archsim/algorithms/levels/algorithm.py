@@ -67,11 +67,12 @@ class _Levels(LevelKeys, Hyperdimensional):
         return ceil_div(shape.features * self.levels * shape.classes * min(self.fold_bits, exact_bits(path)), 8)
 
     def encoder_bytes(self, run: Functional) -> int:
-        """The level vectors, the position vectors and the centre."""
+        """The level vectors, the position vectors, the centre, and the edges if each feature has its own."""
         features = run.shape.features
         positions = ceil_div(features, self.chunk) if isinstance(self, LookHDKeys) else 0
         centre_bits = self.centre * self.datapath(features, run.shape.classes).query_bits
-        return ceil_div(self.dim * (self.levels + positions + centre_bits), 8)
+        edge_bits = self.stored_edges(features) * self.input_bits
+        return ceil_div(self.dim * (self.levels + positions + centre_bits) + edge_bits, 8)
 
     def host_steps(self, shape: Shape) -> tuple[HostStep, ...]:
         """Operations for each value: finding ranges and edges, and each pass over the class vectors."""

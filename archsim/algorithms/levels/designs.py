@@ -61,7 +61,8 @@ class LevelFamily(Family):
             tag_bits, rest = after[0], [self._encoding(lookup, point, after[0]), after[1]]
         else:
             return None
-        quantize = Quantize(self.features, point["input_lanes"], self.algorithm.input_bits, tag_bits, lookup.levels)
+        row = self.features, point["input_lanes"], self.algorithm.input_bits, tag_bits
+        quantize = Quantize(*row, lookup.levels, self.algorithm.own_edges)
         return self._join(self._gathering(quantize, depth), *rest)
 
     def _lookup(self, point: Point) -> Lookup:

@@ -25,14 +25,13 @@ class LevelEncoder:
     """
 
     edges: NDArray[np.int64]
-    """A feature's level is the number of edges that it exceeds."""
+    """One ascending set for all features, or a row for each."""
     levels: NDArray[np.int8]
     positions: NDArray[np.int8]
     chunk: int
 
     def quantize(self, inputs: NDArray[np.uint16]) -> NDArray[np.uint8]:
-        lookup = np.searchsorted(self.edges, np.arange(2**16), side="left").astype(np.uint8)
-        return lookup[inputs]
+        return quantize(self.edges, inputs)
 
     def __call__(self, inputs: NDArray[np.uint16]) -> NDArray[np.signedinteger]:
         return self.encode_levels(self.quantize(inputs))
@@ -93,10 +92,20 @@ class LevelEncoder:
         return total
 
 
+def quantize(edges: NDArray[np.int64], inputs: NDArray[np.uint16]) -> NDArray[np.uint8]:
+    """A feature's level is the number of its edges that it exceeds."""
+    if edges.ndim == 1:
+        return np.searchsorted(edges, np.arange(2**16)).astype(np.uint8)[inputs]
+    codes = np.zeros(inputs.shape, np.uint8)
+    for edge in np.ascontiguousarray(edges.T, np.uint16):
+        codes += inputs > edge
+    return codes
+
+
 def fit_encoder(algorithm: LevelKeys, inputs: NDArray[np.uint16], rng: np.random.Generator) -> LevelEncoder:
     features = inputs.shape[1]
     place_edges = equalized_edges if algorithm.quantizer == "equalized" else linear_edges
-    edges = place_edges(inputs, algorithm.levels, algorithm.input_bits)
+    edges = (feature_edges if algorithm.own_edges else place_edges)(inputs, algorithm.levels, algorithm.input_bits)
     levels = level_vectors(algorithm.levels, algorithm.dim, rng)
     if isinstance(algorithm, LookHDKeys):
         chunk = min(algorithm.chunk, features)
@@ -115,8 +124,18 @@ def equalized_edges(inputs: NDArray[np.uint16], levels: int, bits: int) -> NDArr
     empty, so each edge divides only the values that lie above the edge before it.
     """
     counts = sum(np.bincount(rows.ravel(), minlength=2**bits) for rows in np.array_split(inputs, 64))
+    return _equal_shares(np.asarray(counts), levels, bits)
+
+
+def feature_edges(inputs: NDArray[np.uint16], levels: int, bits: int) -> NDArray[np.int64]:
+    """Features x edges, each row equalized on that feature's values alone."""
+    return np.array([_equal_shares(np.bincount(values), levels, bits) for values in inputs.T])
+
+
+def _equal_shares(counts: NDArray[np.intp], levels: int, bits: int) -> NDArray[np.int64]:
+    """`counts` is how often each value occurs."""
     values = np.flatnonzero(counts)
-    at_or_below = np.cumsum(np.asarray(counts)[values])
+    at_or_below = np.cumsum(counts[values])
     edges, taken, start = [], 0, 0
     for remaining in range(levels, 1, -1):
         # An edge on the largest value would separate nothing.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from archsim.algorithms.levels.encoder import LevelEncoder
+from archsim.algorithms.levels.encoder import LevelEncoder, quantize
 from archsim.arith import ceil_div, index_bits, signed_bits
 from archsim.hdc.datapath import Datapath
 from archsim.hdc.memory import Memory
@@ -36,7 +36,7 @@ class FoldedModel:
         return len(self.folded.bias)
 
     def predict(self, x: NDArray[np.floating]) -> NDArray[np.intp]:
-        codes = np.searchsorted(self.edges, self.scaler(x)).astype(np.uint8)
+        codes = quantize(self.edges, self.scaler(x))
         return np.asarray(self.folded.scores(codes).argmax(axis=1))
 
 

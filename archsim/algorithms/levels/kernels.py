@@ -66,14 +66,19 @@ class Levels(EncoderKernels):
         return self.algorithm.centre * self.path.dim * word_bytes(self.path.query_bits)
 
     @property
+    def edge_bytes(self) -> int:
+        return self.algorithm.stored_edges(self.features) * word_bytes(self.algorithm.input_bits)
+
+    @property
     def constant_bytes(self) -> float:
-        return self.source_bytes + self.position_bytes + self.centre_bytes
+        return self.source_bytes + self.position_bytes + self.centre_bytes + self.edge_bytes
 
     def quantizing(self, rows: int) -> Kernel:
         """Each feature is compared with every edge; a table's address takes one more step a feature."""
         values, bits = rows * self.features, self.algorithm.input_bits
         operations = total(adds(bits, values * (self.algorithm.levels - 1)), adds(16, values * self.table))
-        return Kernel("encode", operations, (Access(values * word_bytes(bits)),), values)
+        edges = [Access(rows * self.edge_bytes, self.edge_bytes)] if self.edge_bytes else []
+        return Kernel("encode", operations, (Access(values * word_bytes(bits)), *edges), values)
 
     def kernels(self, rows: int) -> tuple[Kernel, ...]:
         dim, bits = self.path.dim, self.path.query_bits
@@ -114,15 +119,19 @@ class FoldedTable:
         return score_bits(self.levels.path, self.levels.features, self.entry_bits)
 
     @property
-    def constant_bytes(self) -> float:
+    def table_bytes(self) -> float:
         return self.entries * word_bytes(self.entry_bits) + self.levels.path.classes * word_bytes(self.sum_bits)
+
+    @property
+    def constant_bytes(self) -> float:
+        return self.table_bytes + self.levels.edge_bytes
 
     def kernel(self, rows: int) -> Kernel:
         classes, values = self.levels.path.classes, rows * self.levels.features
         piece, quantizing = classes * word_bytes(self.entry_bits), self.levels.quantizing(rows)
         addressing: Operations = {"scalar": values}
         operations = total(quantizing.operations, addressing, adds(self.sum_bits, (values + rows) * classes))
-        accesses = (*quantizing.accesses, Access(values * piece, self.constant_bytes, piece))
+        accesses = (*quantizing.accesses, Access(values * piece, self.table_bytes, piece))
         threads = product("search", rows * classes, self.levels.features, {}, ()).threads
         return Kernel("search", operations, accesses, threads)
 

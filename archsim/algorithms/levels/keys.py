@@ -16,9 +16,23 @@ class LevelKeys(Learner):
     """Inference is folded into a table of scores this wide, and accuracy is that table's."""
     levels: int
     quantizer: Literal["linear", "equalized"]
+    edges: Literal["shared", "feature"] = "shared"
     centre: bool = False
 
     after_encoding = Learner.after_encoding | {"classes_per_vector", "decorrelate", "fold_bits"}
+
+    @property
+    def own_edges(self) -> bool:
+        """Whether each feature has level edges of its own. Linear levels are the same for all."""
+        return self.edges == "feature" and self.quantizer == "equalized"
+
+    def stored_edges(self, features: int) -> int:
+        """The edges that take memory. The few that all features share are constants of the design."""
+        return (self.levels - 1) * features * self.own_edges
+
+    def idle_keys(self) -> dict[str, str]:
+        alike = self.edges == "feature" and not self.own_edges
+        return super().idle_keys() | ({"edges": "with algorithm.quantizer=linear"} if alike else {})
 
     def datapath(self, features: int, classes: int) -> Datapath:
         query_bits = signed_bits(2 * features if self.centre else features)

@@ -8,14 +8,19 @@ from archsim.pipeline.rows import Fetch, Gather, Quantize, Walk
 
 @MODELS.of(Gather)
 def gather(stage: Gather, cells: Mapper) -> StageModel:
-    """A quantizer registers its features and their comparisons with the edges, before the row does."""
+    """A quantizer registers its features and their comparisons with the edges, before the row does.
+
+    The features wait for edges that take more than a cycle to read.
+    """
     beat = registers(stage.beats * stage.lanes * stage.value_bits) + cells.counter(stage.beats) + Cells(lut=2)
     ready = 0
     if isinstance(stage, Quantize):
-        edges, ready = stage.levels - 1, 2
-        lane = registers(stage.input_bits + edges) + cells.comparator(stage.input_bits) * edges
+        ram = stage.memories["edges"]
+        edges, read_at = stage.levels - 1, max(1, cells.read_cycles(ram))
+        ready = read_at + 1
+        lane = registers(stage.input_bits * read_at + edges) + cells.comparator(stage.input_bits) * edges
         lane = sum((cells.gate(edges >> bit) for bit in range(stage.value_bits)), lane)
-        beat += lane * stage.lanes + cells.memory(stage.memories["edges"])
+        beat += lane * stage.lanes + cells.memory(ram)
     beat += registers(ready * (1 + (stage.beats > 1)) + (ready + 1) * stage.tag_bits)
     return StageModel({stage.name: beat}, latency=ready + 1)
 

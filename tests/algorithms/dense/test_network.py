@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.datasets import load_iris
 from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
 
+import archsim
 from archsim import InputError
 from archsim.algorithms.dense.algorithm import Linear, Mlp
 from archsim.algorithms.dense.network import quantize
@@ -68,7 +71,20 @@ def test_the_presets_are_no_straw_men(digits, name):
     assert run.accuracy.test > LogisticRegression(max_iter=500).fit(x / 255, y).score(held_out / 255, labels) - 0.02
     assert len(run.accuracy.validation_by_epoch) == 11
     assumed = functional.assumed(config.workload, config.algorithm)
-    assert (assumed.model_bytes, assumed.trace.items("retrain")) == (run.model_bytes, 10 * len(x))
+    # 1,295 rows a pass, so an epoch of 4,800 takes four passes.
+    assert (assumed.model_bytes, assumed.trace.items("retrain")) == (run.model_bytes, 10 * 4 * len(x))
+
+
+@pytest.mark.parametrize("name", ["mlp", "linear"])
+def test_a_small_set_converges_and_is_costed_by_its_steps(name, monkeypatch):
+    rows, backprop = [], MLPClassifier._backprop
+    monkeypatch.setattr(
+        MLPClassifier, "_backprop", lambda self, x, *rest: rows.append(len(x)) or backprop(self, x, *rest)
+    )
+    result = archsim.simulate(workload=load_iris(return_X_y=True), algorithm=name, platform="cortex-a53")
+    assert result.accuracy.test >= 0.9
+    assert result.phases["train"].items + result.phases["retrain"].items == sum(rows)
+    assert len(rows) >= 1500
 
 
 def test_two_classes_get_two_scores(digits):

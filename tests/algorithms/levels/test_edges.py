@@ -1,0 +1,60 @@
+"""Level edges of each feature's own."""
+
+import numpy as np
+import pytest
+
+import archsim
+from archsim import InputError
+from archsim.algorithms.levels.encoder import feature_edges, quantize
+from archsim.config import resolve
+from archsim.evaluate import functional, model_file
+
+
+def flags_and_a_level(rows=1000):
+    rng = np.random.default_rng(0)
+    level = rng.uniform(0, 100, rows)
+    return np.column_stack([level, rng.integers(0, 2, (rows, 12))]), (level > 50).astype(int)
+
+
+def test_each_feature_is_equalized_alone():
+    inputs = np.column_stack([np.arange(200), np.arange(200) // 10, [0, 255] * 100, [7] * 200]).astype(np.uint16)
+    edges = feature_edges(inputs, 4, 8)
+    assert edges.tolist() == [[49, 99, 149], [4, 9, 14], [0, 255, 255], [255, 255, 255]]
+    naive = [[sum(value > edge for edge in own) for value, own in zip(row, edges, strict=True)] for row in inputs]
+    assert quantize(edges, inputs).tolist() == naive
+
+
+def test_flags_no_longer_swamp_the_levels():
+    def accuracy(**keys):
+        given = {"workload": flags_and_a_level(), "platform": "cortex-a53", "overrides": {"algorithm": keys}}
+        return archsim.simulate(**given).accuracy.test
+
+    assert (accuracy() >= 0.96, accuracy(edges="shared") < 0.6) == (True, True)
+
+
+@pytest.mark.parametrize("keys", [{}, {"fold_bits": 6}])
+def test_a_saved_model_keeps_them(keys, tmp_path):
+    config = resolve(overrides={"algorithm": {"dim": 200, "epochs": 1, **keys}})
+    (tmp_path / "model.npz").write_bytes(model_file.to_bytes(functional.model(config.workload, config.algorithm)))
+    run = functional.run(config.workload, config.algorithm)
+    answers = model_file.load(tmp_path / "model.npz").predict(run.dataset.test.x)
+    assert np.mean(answers == run.dataset.test.y) == run.accuracy.test > 0.7
+
+
+@pytest.mark.parametrize("encoder", ["direct", "folded"])
+def test_their_memory_is_costed(encoder):
+    """64 features with 3 edges of a byte each."""
+
+    def figures(edges):
+        config = resolve(overrides={"algorithm.edges": edges})
+        run = functional.assumed(config.workload, config.algorithm)
+        plan = config.algorithm.programs().plan("inference", run.trace, {"encoder": encoder, "batch": 1})
+        return np.array([config.algorithm.encoder_bytes(run), plan.constant_bytes])
+
+    assert (figures("feature") - figures("shared")).tolist() == [192, 192]
+
+
+def test_linear_levels_are_the_same_for_all():
+    with pytest.raises(InputError, match=r"edges would change nothing with algorithm\.quantizer=linear"):
+        resolve(algorithm="hdc", overrides={"algorithm.edges": "feature"})
+    assert resolve(overrides={"algorithm.quantizer": "linear"}).algorithm.stored_edges(64) == 0
