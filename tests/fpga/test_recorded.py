@@ -47,6 +47,17 @@ def test_every_stage_is_near_yosys(design):
     assert misses == []
 
 
+# The stages whose flip-flops differ from Yosys's by more than the known excess, by their design's place in the record.
+INEXACT = {1: "encode", 12: "update", 14: "search", 16: "search", 17: "reduce", 18: "search", 21: "search"}
+
+
+@pytest.mark.parametrize("place", range(len(RECORDED)))
+def test_flip_flops_are_exact_in_all_but_a_few_stages(place):
+    design = RECORDED[place]
+    ours = {stage: counts["ff"] for stage, counts in modelled(design).items() if stage != INEXACT.get(place)}
+    assert ours == {stage: design["yosys"][stage]["ff"] + known_excess(design, stage).get("ff", 0) for stage in ours}
+
+
 def test_every_design_and_stage_is_recorded():
     assert [(d["config"]["algorithm"]["name"], d["phase"]) for d in RECORDED] == [design[:2] for design in DESIGNS]
     assert {stage for design in RECORDED for stage in design["yosys"]} == {*LUTS, "dram"}
