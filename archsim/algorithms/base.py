@@ -1,11 +1,13 @@
 """The contract between an algorithm and the rest of archsim."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import ClassVar, Self
 
-from archsim.algorithms.outcome import Functional
+from archsim.algorithms.outcome import Functional, PreparedModel
 from archsim.errors import InputError
 from archsim.fpga import selection
+from archsim.frontend.preparation import Recipe, prepared
 from archsim.pipeline.family import Family
 from archsim.processor.work import Programs
 from archsim.schema.algorithm import AlgorithmKeys
@@ -35,11 +37,25 @@ class Algorithm(AlgorithmKeys):
 
     def train(self, dataset: Dataset) -> Functional:
         """`fit`, behind the front end and the choice of features that all algorithms share."""
-        return self.fit(dataset)
+        preparation, features = prepared(Recipe.of(self), dataset)
+        run = self.fit(features)
+        if preparation is None:
+            return run
+        assert run.classifier is not None
+        return replace(
+            run,
+            shape=dataset.shape,
+            trace=replace(run.trace, front=preparation.front),
+            dataset=dataset,
+            classifier=PreparedModel(preparation, run.classifier),
+            preparation=preparation,
+        )
 
     def assume(self, shape: Shape, workload: Workload) -> Functional:
         """`estimate`, behind the same."""
-        return self.estimate(shape, workload)
+        features, front = Recipe.of(self).assumed(shape)
+        run = self.estimate(features, workload)
+        return replace(run, shape=shape, trace=replace(run.trace, front=front))
 
     def choose(self, dataset: Dataset, *, rtl: bool = False) -> "Algorithm":
         """The algorithm to run on these rows. One that stands for a choice makes it here, on the validation rows.

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from archsim.frontend.preparation import Preparation
 from archsim.hdc.train import Trained
 from archsim.schema.result import Accuracy, Training
 from archsim.schema.trace import Trace
@@ -27,6 +28,19 @@ class Classifier(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
+class PreparedModel:
+    preparation: Preparation
+    classifier: Classifier
+
+    @property
+    def classes(self) -> int:
+        return self.classifier.classes
+
+    def predict(self, x: NDArray[np.floating]) -> NDArray[np.intp]:
+        return self.classifier.predict(self.preparation(x))
+
+
+@dataclass(frozen=True, eq=False)
 class Functional:
     """Without the workload's rows there is only a shape, and a trace assumed from it."""
 
@@ -41,6 +55,8 @@ class Functional:
     """What `accuracy` is of."""
     notes: tuple[str, ...] = ()
     """What the user should know of this training."""
+    preparation: Preparation | None = None
+    """What stands between the data set's rows and `trained`, if anything does."""
 
 
 def tested(dataset: Dataset, answers: NDArray[np.intp], validation_by_epoch: list[float]) -> Accuracy:

@@ -34,7 +34,7 @@ def rtl(
     names = [f"{phase}/{name}" for phase in PHASES if not phases or phase in phases for name in FILES]
     with claim(root, "rtl", names, run_folder.design_inputs(resolved, config), force) as output:
         run, cases = prepare(resolved, phases, queries)
-        assert output is not None and run.trained is not None
-        packages = {case.pipeline.phase: package(case, run.trained.model.scaler) for case in cases}
+        assert output is not None
+        packages = {case.pipeline.phase: package(case, run) for case in cases}
         output.save({f"{phase}/{name}": text for phase, own in packages.items() for name, text in own.items()})
     return {phase: root / phase for phase in packages}

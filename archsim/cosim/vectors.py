@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.algorithms.outcome import Functional
+from archsim.frontend.preparation import Preparation
+from archsim.hdc.memory import Memory
 from archsim.hdc.retrain import Retrainer
 from archsim.hdc.train import Trained
 from archsim.hdl import images
@@ -32,42 +34,65 @@ class Vectors:
     """The words of `results`, and of each probe."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Source:
+    """A trained run, from which a phase takes its rows."""
+
+    pipeline: Pipeline
+    trace: Trace
+    trained: Trained
+    dataset: Dataset
+    preparation: Preparation
+
+    def features(self, x: NDArray[np.floating]) -> NDArray[np.uint16]:
+        """The integers that the encoder takes."""
+        return self.trained.model.scaler(self.preparation(x))
+
+    def contents(self, centre: NDArray[np.signedinteger], memory: Memory, margin: int = 0) -> Contents:
+        return Contents(self.trained.model.encoder, centre, memory, margin, self.preparation.front_end)
+
+    def stream(self, x: NDArray[np.floating], tags: list[int]) -> list[tuple[int, int]]:
+        gather = next((stage for stage in self.pipeline.stages if isinstance(stage, Gather)), None)
+        if gather is None:
+            beats, bits = cut(self.trained.model.queries(self.preparation(x)) < 0, self.pipeline[Input].bits), 1
+        elif front_end := self.preparation.front_end:
+            beats, bits = front_end.samples(x)[:, :, list(front_end.front.channels)], gather.input_bits
+        else:
+            beats, bits = cut(self.features(x), gather.lanes), gather.input_bits
+        words = pack(beats.reshape(-1, beats.shape[-1]), bits)
+        return [(word, tags[index // beats.shape[1]]) for index, word in enumerate(words)]
+
+
 def vectors(pipeline: Pipeline, run: Functional, rows: int) -> Vectors:
     assert run.trained is not None and run.dataset is not None
     make = {"train": _training, "retrain": _retraining, "inference": _inference}[pipeline.phase]
-    return make(pipeline, run.trace, run.trained, run.dataset, rows)
+    return make(
+        _Source(pipeline, run.trace, run.trained, run.dataset, run.preparation or Preparation(None, None)), rows
+    )
 
 
-def _stream(pipeline: Pipeline, trained: Trained, x: NDArray[np.floating], tags: list[int]) -> list[tuple[int, int]]:
-    gather = next((stage for stage in pipeline.stages if isinstance(stage, Gather)), None)
-    if gather is None:
-        beats, bits = cut(trained.model.queries(x) < 0, pipeline[Input].bits), 1
-    else:
-        beats, bits = cut(trained.model.scaler(x), gather.lanes), gather.input_bits
-    words = pack(beats.reshape(-1, beats.shape[-1]), bits)
-    return [(word, tags[index // beats.shape[1]]) for index, word in enumerate(words)]
-
-
-def _inference(pipeline: Pipeline, trace: Trace, trained: Trained, dataset: Dataset, rows: int) -> Vectors:
-    model, x = trained.model, np.resize(dataset.test.x[:rows], (rows, trace.features))
-    contents = Contents(model.encoder, model.centre, model.memory, 0)
-    scores, bits = SCORES[pipeline.last](pipeline.last, contents, model.scaler(x))
+def _inference(source: _Source, rows: int) -> Vectors:
+    pipeline, trace, trained, dataset = source.pipeline, source.trace, source.trained, source.dataset
+    model, x = trained.model, np.resize(dataset.test.x[:rows], (rows, dataset.shape.features))
+    contents = source.contents(model.centre, model.memory)
+    scores, bits = SCORES[pipeline.last](pipeline.last, contents, source.features(x))
     class_bits = (scores.shape[1] - 1).bit_length()
     best = zip(scores.argmax(axis=1).tolist(), pack(scores.max(axis=1), bits), strict=True)
     return Vectors(
         replace(trace, queries=rows),
         contents,
-        _stream(pipeline, trained, x, [0] * rows),
+        source.stream(x, [0] * rows),
         {"results": [winner | score << class_bits for winner, score in best], "scores": pack(scores, bits)},
     )
 
 
-def _retraining(pipeline: Pipeline, trace: Trace, trained: Trained, dataset: Dataset, rows: int) -> Vectors:
+def _retraining(source: _Source, rows: int) -> Vectors:
     """Two passes from the untrained model, with the first epoch's step and the last's."""
+    pipeline, trace, trained, dataset = source.pipeline, source.trace, source.trained, source.dataset
     search, model, plan = pipeline[Search], trained.model, trained.schedule
     shifts = (plan.shifts[0], plan.shifts[-1])[:rows]
     some = Rows(dataset.train.x[: max(1, rows // 2)], dataset.train.y[: max(1, rows // 2)])
-    queries, retrainer = model.queries(some.x), Retrainer(trained.first_pass)
+    queries, retrainer = model.queries(source.preparation(some.x)), Retrainer(trained.first_pass)
     expected: dict[str, list[int]] = {"results": [], "scores": [], "commit": []}
     tags = []
     for shift in shifts:
@@ -80,22 +105,23 @@ def _retraining(pipeline: Pipeline, trace: Trace, trained: Trained, dataset: Dat
             tags[-1] |= 1 << search.tag_bits - 1
     return Vectors(
         replace(trace, updates=np.reshape(expected["results"], (len(shifts), -1)) != some.y),
-        Contents(model.encoder, model.centre, trained.first_pass, plan.margin),
-        _stream(pipeline, trained, np.tile(some.x, (len(shifts), 1)), tags),
+        source.contents(model.centre, trained.first_pass, plan.margin),
+        source.stream(np.tile(some.x, (len(shifts), 1)), tags),
         expected,
     )
 
 
-def _training(pipeline: Pipeline, trace: Trace, trained: Trained, dataset: Dataset, rows: int) -> Vectors:
+def _training(source: _Source, rows: int) -> Vectors:
+    pipeline, trace, trained, dataset = source.pipeline, source.trace, source.trained, source.dataset
     model, count = trained.model, min(_CLASSES, len(trace.class_rows), rows)
     sizes = [len(part) for part in np.array_split(range(rows), count)]
     classes = [dataset.train.x[dataset.train.y == label][:size] for label, size in enumerate(sizes)]
-    contents = Contents(model.encoder, np.zeros_like(model.centre), trained.first_pass, 0)
+    contents = source.contents(np.zeros_like(model.centre), trained.first_pass)
     tags = [(row == 0) | (row == len(x) - 1) << 1 for x in classes for row in range(len(x))]
-    words, window, bits, occupancy = SUMS[pipeline.last](pipeline.last, contents, [model.scaler(x) for x in classes])
+    words, window, bits, occupancy = SUMS[pipeline.last](pipeline.last, contents, [source.features(x) for x in classes])
     return Vectors(
         replace(trace, class_rows=tuple(map(len, classes)), occupancy=occupancy),
         contents,
-        _stream(pipeline, trained, np.concatenate(classes), tags),
+        source.stream(np.concatenate(classes), tags),
         {"results": pack(cut(words, window).reshape(-1, window), bits)},
     )

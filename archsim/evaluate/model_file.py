@@ -13,15 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.algorithms import registry
-from archsim.algorithms.outcome import Classifier
+from archsim.algorithms.outcome import Classifier, PreparedModel
 from archsim.datasets import arrays, streams
 from archsim.errors import InputError
+from archsim.frontend.preparation import Preparation
+from archsim.frontend.statistics import FrontEnd
 from archsim.hdc.datapath import Datapath
 from archsim.hdc.memory import Memory
 from archsim.hdc.model import Model
 from archsim.hdc.scaling import Scaler
 from archsim.schema.base import check_version
-from archsim.schema.trace import Layer
+from archsim.schema.trace import Front, Layer, Statistic
 from archsim.schema.workload import Coding
 
 MODEL_VERSION = 2
@@ -30,7 +32,7 @@ READING_KEYS = ("separator", "decimal", "header")
 """The `workload` keys that say how a file is spelt, which may differ from one file to the next."""
 
 _BLOCK_ROWS = 8192
-_SHARED_PARTS = (Model, Scaler, Layer, Memory, Datapath)
+_SHARED_PARTS = (Model, Scaler, Layer, Memory, Datapath, PreparedModel, Preparation, FrontEnd, Front, Statistic)
 """With the algorithm's `parts`, all that a file can ask to have built. Renaming one needs a new format version."""
 
 

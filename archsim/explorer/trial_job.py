@@ -15,7 +15,7 @@ from archsim.schema.base import Frozen
 from archsim.schema.config import Config
 from archsim.schema.result import Result
 from archsim.schema.study import Goal
-from archsim.schema.trace import Layer, Trace
+from archsim.schema.trace import Front, Layer, Trace
 from archsim.schema.workload import Dataset, Workload
 
 
@@ -28,6 +28,7 @@ class Learned(Frozen):
     model_bytes: int
     class_rows: tuple[int, ...]
     layers: tuple[Layer, ...]
+    front: Front | None = None
 
 
 class Offer(Frozen):
@@ -74,7 +75,7 @@ def run(job: Job, dataset: Dataset | None) -> Record:
         outcome = job.algorithm.train(dataset) if dataset else outcome
         learned, trace = _learned(outcome), outcome.trace
     else:
-        trace = replace(trace, class_rows=learned.class_rows, layers=learned.layers)
+        trace = replace(trace, class_rows=learned.class_rows, layers=learned.layers, front=learned.front)
     return Record(learned=learned, offers={key: _offer(config, trace, job.goal) for key, config in configs.items()})
 
 
@@ -93,7 +94,9 @@ def describe(error: BaseException) -> str:
 def _learned(outcome: Functional) -> Learned:
     scores = {key: outcome.accuracy and getattr(outcome.accuracy, key) for key in ("validation", "test", "majority")}
     trace = outcome.trace
-    return Learned(**scores, model_bytes=outcome.model_bytes, class_rows=trace.class_rows, layers=trace.layers)
+    return Learned(
+        **scores, model_bytes=outcome.model_bytes, class_rows=trace.class_rows, layers=trace.layers, front=trace.front
+    )
 
 
 def _all_refused(configs: dict[str, Config], trace: Trace) -> dict[str, Offer]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -136,9 +136,12 @@ class Steps:
             return None
         gather, *later = self._gathers
         row = run_of(gather.beats, lambda first, last: block(self._input(), self._gather(gather, first, last)))
-        if not later:
-            return row
-        return block(row, self._walked(self._walks[0], lambda first, last: (self._gather(later[0], first, last),)))
+        for walk, regather in zip(self._walks, later, strict=False):
+            row = block(row, self._walked(walk, partial(self._regathered, regather)))
+        return row
+
+    def _regathered(self, stage: Gather, first: bool, last: bool) -> tuple[Step, ...]:
+        return (self._gather(stage, first, last),)
 
     def _encoded(self, windows: int, consume: Consumer) -> Node:
         if not self._walks:

@@ -106,6 +106,7 @@ class Space:
     def balanced(self, variant: Point, leaders: Point) -> Point:
         point = {**variant, **leaders}
         beats, axes = self.family.row_beats(point), self._followers(point)
+        beats = max(beats, self.trace.front.window if self.trace.front else 0)
         windows = ceil_div(self.family.path.dim, point.get("encode_window", self.family.path.dim))
         per_window = max(1, beats // windows)
         if "window" in axes:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from archsim.frontend.statistics import FrontEnd
 from archsim.hdc.memory import Memory
 from archsim.pipeline.rows import Quantize
 from archsim.pipeline.search import Search, Update
@@ -26,6 +27,7 @@ class Contents:
     centre: Array
     memory: Memory
     margin: int
+    front_end: FrontEnd | None = None
 
     def scores(self, inputs: NDArray[np.uint16]) -> Array:
         """Rows x classes, by the functional model."""

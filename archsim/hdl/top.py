@@ -2,7 +2,7 @@
 
 from amaranth.hdl import Cat, Signal
 
-from archsim.hdl import bundle, control, rows, search, update  # noqa: F401 (these enter the shared stages' circuits)
+from archsim.hdl import bundle, control, front, rows, search, update  # noqa: F401 (these enter the shared stages' circuits)
 from archsim.hdl.circuit import CIRCUITS, Bits, Circuit, Timed, unit
 from archsim.pipeline.structure import Pipeline
 

@@ -7,10 +7,11 @@ from typing import Any
 from archsim.arith import ceil_div
 from archsim.hdc.learner import Learner
 from archsim.pipeline.bundle import TRAIN_TAG_BITS, WRITES_IN_FLIGHT, Bundle
+from archsim.pipeline.front import source_stages
 from archsim.pipeline.ram import Ram
 from archsim.pipeline.rows import Fetch, Gather, Walk
 from archsim.pipeline.search import QUERY_SLOTS, Search, Update
-from archsim.pipeline.structure import READS_IN_FLIGHT, Channel, Dram, Input, Output, Pipeline, Stage
+from archsim.pipeline.structure import READS_IN_FLIGHT, Channel, Dram, Output, Pipeline, Stage
 from archsim.schema.base import Phase
 from archsim.schema.fabric import Fabric
 from archsim.schema.trace import Trace
@@ -76,9 +77,10 @@ class Family(ABC):
         return (search.tag_bits, self._searching(search, depth)) if search else None
 
     def _gathering(self, gather: Gather, depth: int) -> Parts:
-        bits = gather.lanes * gather.input_bits
-        channels = [Channel("features", "input", depth, bits + gather.tag_bits), Channel(gather.sends, gather.name, 1)]
-        return [Input(bits, gather.tag_bits), gather], channels
+        """The stages up to `gather`: the input, and the front end if there is one."""
+        stages, channels = source_stages(self.trace.front, gather.lanes, gather.input_bits, gather.tag_bits, depth)
+        features = Channel("features", stages[-1].name, depth, gather.lanes * gather.input_bits + gather.tag_bits)
+        return [*stages, gather], [*channels, features, Channel(gather.sends, gather.name, 1)]
 
     def _reading(self, reader: Walk, words: Ram) -> Parts:
         """`reader`, behind the stages that stream its `words` if they are not on the chip."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from archsim.processor.costing import Program
+from archsim.processor.front import with_front
 from archsim.schema.base import PHASES, Phase
 from archsim.schema.config import Config
 from archsim.schema.hardware import unused
@@ -65,7 +66,15 @@ def _select(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...]
         batches = {min(batch, trace.items(phase)) for batch in ([values["batch"]] if "batch" in values else _BATCHES)}
         points = [point | {"batch": batch} for batch in sorted(batches) for point in points]
     quick = config.simulation.model_copy(update={"fast_forward": True})
-    programs = [Program(point, ways.plan(phase, trace, point), config.platform, quick) for point in points]
+    programs = [
+        Program(
+            point,
+            with_front(ways.plan(phase, trace, point), phase, trace, point.get("batch", trace.batch)),
+            config.platform,
+            quick,
+        )
+        for point in points
+    ]
     least = min(program.excess for program in programs)
     programs = [program for program in programs if program.excess == least]
     enough = min(program.energy_j for program in programs) * _WORTHWHILE

@@ -7,8 +7,9 @@ from pydantic import Field
 from archsim.schema.base import Settings
 from archsim.schema.limits import MAX_FEATURES
 
-Statistics = Literal["basic", "bands", "raw"]
-DEFAULT_STATISTICS: Statistics = "bands"
+Statistics = Literal["basic", "changes", "bands", "raw"]
+DEFAULT_STATISTICS: Statistics = "basic"
+DEFAULT_SAMPLE_BITS = 12
 
 
 class AlgorithmKeys(Settings):
@@ -18,12 +19,14 @@ class AlgorithmKeys(Settings):
     family: str
     description: str = ""
     seed: int = Field(0, ge=0, lt=2**32)
+    input_bits: int = Field(8, ge=1, le=16)
+    """The width of a feature as it enters the classifier."""
     features: int | None = Field(None, ge=1, le=MAX_FEATURES)
     """How many of the most useful features to keep. None keeps all."""
     statistics: Statistics | None = None
     """What the front end measures in each window of a recording. None stands for `DEFAULT_STATISTICS`."""
     sample_bits: int | None = Field(None, ge=2, le=12)
-    """The width of a raw sample as it enters the front end. None stands for 12."""
+    """The width of a raw sample as it enters the front end. None stands for `DEFAULT_SAMPLE_BITS`."""
 
     def idle_keys(self) -> dict[str, str]:
         """Keys that the other keys have left without effect, each with the reason."""

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from archsim.arith import ceil_div
+from archsim.arith import ceil_div, index_bits
 from archsim.schema.base import Phase
 
 
@@ -32,6 +34,42 @@ class Layer:
     output_bits: int
 
 
+@dataclass(frozen=True)
+class Statistic:
+    """One figure of one channel's samples in a window.
+
+    A `change` is the sum of |x[t] - x[t - lag]|. It is large if the channel swings at a period near twice the lag.
+    """
+
+    kind: Literal["mean", "min", "max", "change"]
+    channel: int
+    lag: int = 0
+
+
+@dataclass(frozen=True)
+class Front:
+    """What a front end computes: from `window` samples of each channel, a feature for each statistic."""
+
+    window: int
+    sample_bits: int
+    feature_bits: int
+    statistics: tuple[Statistic, ...]
+
+    @cached_property
+    def channels(self) -> tuple[int, ...]:
+        """The channels that some statistic needs. No other is sent to the device."""
+        return tuple(sorted({statistic.channel for statistic in self.statistics}))
+
+    @property
+    def sum_bits(self) -> int:
+        return self.sample_bits + index_bits(self.window)
+
+    @property
+    def value_bits(self) -> int:
+        """Of a statistic before it is scaled. A wider sum loses its low bits."""
+        return min(self.sum_bits, 16)
+
+
 @dataclass(frozen=True, eq=False)
 class Trace:
     features: int
@@ -48,6 +86,8 @@ class Trace:
     """What the host does around the first pass."""
     layers: tuple[Layer, ...] = ()
     """The matrices that a row passes through, for the algorithms that have any."""
+    front: Front | None = None
+    """If given, a row enters the device as a window of samples, from which this makes its `features`."""
 
     def sample(self, batches: int) -> "Trace":
         """The same run with only some evenly spaced batches of retraining, or all of a short one."""

@@ -9,6 +9,7 @@ from archsim.cosim.case import case
 from archsim.evaluate import functional
 from archsim.fpga.selection import select
 from archsim.schema.base import PHASES
+from archsim.schema.workload import Dataset, Rows, Windowing
 
 
 def write_rows(path, features, classes, seed, rows_a_class=14):
@@ -19,7 +20,18 @@ def write_rows(path, features, classes, seed, rows_a_class=14):
     return path
 
 
-def random_case(seed, folder, families=("lookhd", "lookhd", "lookhd", "hdc")):
+def windows(channels, window, classes, seed, rows_a_class=14):
+    """Windows of noise, whose level and size in each channel depend on the class. Test rows leave the training range."""
+    rng = np.random.default_rng(seed)
+    y = np.tile(np.arange(classes), rows_a_class)
+    level, size = rng.normal(size=(classes, 1, channels)), np.exp(rng.normal(size=(classes, 1, channels)))
+    noises = [gain * rng.normal(size=(len(y), window, channels)) for gain in (1, 1, 1.5)]
+    rows = [Rows((level[y] + size[y] * noise).reshape(len(y), -1), y) for noise in noises]
+    return Dataset(*rows, tuple(map(str, range(classes))), str(seed), windowing=Windowing(channels, window, window))
+
+
+def random_case(seed, folder, families=("lookhd", "lookhd", "lookhd", "hdc"), front=False):
+    """With `front`, the rows are windows of a recording."""
     rng = random.Random(seed)
     phase, family = PHASES[seed % 3], rng.choice(families)
     features, classes = rng.choice([1, 2, 3, 7, 11, 13, 17, 23]), rng.choice([2, 3, 5, 7])
@@ -54,9 +66,20 @@ def random_case(seed, folder, families=("lookhd", "lookhd", "lookhd", "hdc")):
     overrides["platform.dram.bandwidth_gb_s"] = rng.choice([12.8, 5])
     overrides["platform.dram.latency_ns"] = rng.choice([4, 150, 400])
     path = write_rows(folder / f"rows{seed}.npz", features, classes, seed)
+    if front:
+        overrides |= _front(rng)
     resolved = config.resolve(workload=path, algorithm=family, overrides=overrides)
-    run = functional.run(resolved.workload, resolved.algorithm)
+    if front:
+        run = resolved.algorithm.train(windows(rng.choice([1, 2, 3]), rng.choice([2, 3, 8, 13, 40]), classes, seed))
+    else:
+        run = functional.run(resolved.workload, resolved.algorithm)
     return case(select(resolved, phase, run.trace), run, rng.choice([1, 7, 12]), rng.choice([0, 0.1, 0.6]), seed)
+
+
+def _front(rng):
+    keys = {"statistics": rng.choice(["basic", "changes", "bands"]), "sample_bits": rng.choice([2, 5, 8, 12, 12])}
+    keys |= rng.choice([{}, {"features": 1}, {"features": 4}])
+    return {f"algorithm.{key}": value for key, value in keys.items()}
 
 
 def _levels(rng, family, phase):

@@ -92,7 +92,7 @@ class EncoderAlgorithm(Hyperdimensional):
         return ranges, HostStep("normalise", 5 * shape.classes * self.dim)
 
     def encoder_bytes(self, run: Functional) -> int:
-        return _work(self, run.shape.features).table_bytes
+        return _work(self, run.trace.features).table_bytes
 
     def programs(self) -> HdcPrograms:
         return _Programs(self)

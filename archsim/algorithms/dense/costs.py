@@ -8,7 +8,9 @@ from archsim.arith import ceil_div, index_bits
 from archsim.fpga.cells import Cells, Mapper, logic, registers
 from archsim.fpga.ports import Ports
 from archsim.fpga.program import CREDIT, Node, Step, block
+from archsim.fpga.schedule import claim, free
 from archsim.fpga.stages.model import MODELS, StageModel
+from archsim.pipeline.front import Rescale
 from archsim.pipeline.ram import Ram
 from archsim.pipeline.structure import READS_IN_FLIGHT, Dram, Input, Output
 from archsim.schema.trace import Layer
@@ -73,12 +75,27 @@ def reads_in_flight(array: MacArray, ports: Ports) -> int:
 
 
 @dataclass(frozen=True)
+class Feed:
+    """A front end that feeds the array: the program that measures a window, and the stage that scales the result."""
+
+    measured: Node
+    rescale: Rescale
+    latency: int
+
+    def fed(self, rows: int) -> tuple[Node, ...]:
+        name, takes = self.rescale.name, self.rescale.takes
+        row = block(self.measured, Step(name, self.rescale.windows, (takes,), free(takes)))
+        return Step(name, 0, claim("rows")), block(row, repeat=rows), Step(name, 0, puts=(("rows", self.latency),))
+
+
+@dataclass(frozen=True)
 class Steps:
     """The pieces of an array's program."""
 
     array: MacArray
     ports: Ports
     latency: int
+    front: "Feed | None" = None
 
     def query(self) -> Node:
         decided = self.latency + index_bits(self.array.component_lanes) + 1
@@ -113,6 +130,8 @@ class Steps:
 
     def _fed(self, rows: int) -> tuple[Node, ...]:
         """Rows fill one half of a buffer while the array reads the other."""
+        if self.front:
+            return *self.front.fed(rows), Step(MacArray.name, 0, ("rows",))
         beats = rows * self.array.row_beats
         interval = self.ports.stream_interval(self.array.feature_lanes * self.array.layers[0].input_bits)
         return (

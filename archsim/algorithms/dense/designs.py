@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from archsim.algorithms.dense.costs import Steps, reads_in_flight
+from archsim.algorithms.dense.costs import Feed, Steps, reads_in_flight
 from archsim.algorithms.dense.stages import TRAINING_BITS, MacArray
 from archsim.arith import ceil_div, index_bits
-from archsim.fpga import part
+from archsim.fpga import part, schedule
 from archsim.fpga.choose import LUT_SHARE
 from archsim.fpga.costing import Design
 from archsim.fpga.ports import Ports
@@ -18,7 +18,8 @@ from archsim.fpga.program import block
 from archsim.fpga.schedule import Schedule
 from archsim.fpga.selection import Backend
 from archsim.pipeline.family import Point
-from archsim.pipeline.structure import Channel, Dram, Input, Output, Pipeline, Stage
+from archsim.pipeline.front import Rescale, source_stages
+from archsim.pipeline.structure import Channel, Dram, Input, Output, Pipeline
 from archsim.schema.base import PHASES, Phase
 from archsim.schema.config import Config
 from archsim.schema.hardware import unused
@@ -37,7 +38,12 @@ class ArrayDesign(Design):
     @cached_property
     def schedule(self) -> Schedule:
         array, trace = self.pipeline[MacArray], self.trace
-        steps = Steps(array, self.ports, self.models[array.name].latency)
+        front = None
+        if rescale := self.pipeline.find(Rescale):
+            measured = schedule.Steps(self.pipeline, self.ports).row
+            assert measured is not None
+            front = Feed(measured, rescale, self.models[rescale.name].latency)
+        steps = Steps(array, self.ports, self.models[array.name].latency, front)
         if not array.trains:
             query = steps.query()
             return Schedule(block(query, repeat=trace.queries), query)
@@ -51,7 +57,8 @@ class ArrayDesign(Design):
     def rough_cycles(self) -> int:
         """The slowest stage, with the array's drains, and the pipeline's filling. Only for ranking; never reported."""
         activity, latency = self.activity, self.models[MacArray.name].latency
-        busy = activity[MacArray.name] + activity["drained"] * latency, activity[Input.name], activity[Dram.name]
+        fed = max(activity[Input.name], activity[Rescale.name])
+        busy = activity[MacArray.name] + activity["drained"] * latency, fed, activity[Dram.name]
         return max(busy) + min(busy[:2]) // activity["rows"] + latency
 
     @cached_property
@@ -144,11 +151,12 @@ def array_design(config: Config, phase: Phase, trace: Trace, point: dict[str, An
     )
     weight_bits = TRAINING_BITS * sum((layer.inputs + 1) * layer.outputs for layer in layers)
     class_bits = index_bits(layers[-1].outputs)
-    stages: list[Stage] = [Input(array.feature_lanes * layers[0].input_bits, tag_bits=0), array]
-    channels = [Channel("rows", Input.name, 2), Channel("results", Output.name, 16, class_bits)]
+    stages, channels = source_stages(trace.front, array.feature_lanes, layers[0].input_bits, tag_bits=0, depth=2)
+    channels += [Channel("rows", stages[-1].name, 2), Channel("results", Output.name, 16, class_bits)]
+    stages.append(array)
     if array.streamed:
         depth = reads_in_flight(array, Ports(config.platform, point["clock_mhz"]))
-        stages.insert(1, Dram(array.all_tiles * array.parts, array.word_bits))
+        stages.insert(-1, Dram(array.all_tiles * array.parts, array.word_bits))
         channels.append(Channel("words", array.name, depth, array.word_bits))
     stages.append(Output(weight_bits if trains else class_bits))
     pipeline = Pipeline(phase, tuple(stages), tuple(channels), part.fabric(config))

@@ -68,7 +68,7 @@ class _Levels(LevelKeys, Hyperdimensional):
 
     def encoder_bytes(self, run: Functional) -> int:
         """The level vectors, the position vectors, the centre, and the edges if each feature has its own."""
-        features = run.shape.features
+        features = run.trace.features
         positions = ceil_div(features, self.chunk) if isinstance(self, LookHDKeys) else 0
         centre_bits = self.centre * self.datapath(features, run.shape.classes).query_bits
         edge_bits = self.stored_edges(features) * self.input_bits

@@ -7,11 +7,11 @@ algorithms share. An algorithm's own are in its package.
 from functools import lru_cache
 
 from archsim.fpga.cells import Mapper
-from archsim.fpga.stages import bundle, rows, search
+from archsim.fpga.stages import bundle, front, rows, search
 from archsim.fpga.stages.model import MODELS, StageModel
 from archsim.pipeline.structure import Dram, Input, Output, Stage
 
-__all__ = ["bundle", "model_of", "rows", "search"]
+__all__ = ["bundle", "front", "model_of", "rows", "search"]
 
 
 @MODELS.of(Input, Output, Dram)

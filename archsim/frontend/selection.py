@@ -1,0 +1,53 @@
+"""Ranking features by their use, on the training rows."""
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+_RIDGE = 0.03
+"""Relative to a feature's variance. It keeps near copies of a feature from all looking useless."""
+_MOST = 2048
+"""Features past this many are ranked one by one, as the joint ranking takes time in their cube."""
+
+
+def ranking(x: NDArray[np.floating], labels: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The features' indices, the most useful first.
+
+    A ridge regression from the features to the classes is fitted. The feature whose loss would raise its error least
+    is dropped, the fit is corrected, and so on. So of two features that say the same, one goes early.
+    """
+    targets = (labels[:, None] == np.unique(labels)).astype(np.float32)
+    targets -= targets.mean(axis=0)
+    standard = (x - x.mean(axis=0, dtype=np.float64)).astype(np.float32)
+    standard /= np.where(np.ptp(x, axis=0) > 0, standard.std(axis=0), np.inf)
+    # Rounding depends on how threads share a product, and the same rows must give the same ranking.
+    with threadpool_limits(1):
+        moments = (standard.T @ targets).astype(np.float64) / len(x)
+        alone = np.argsort(-np.square(moments).sum(axis=1), kind="stable")
+        joint = np.sort(alone[:_MOST])
+        gram = (standard[:, joint].T @ standard[:, joint]).astype(np.float64) / len(x)
+        return np.concatenate([joint[_eliminated(gram, moments[joint])[::-1]], alone[_MOST:]])
+
+
+def _eliminated(gram: NDArray[np.float64], moments: NDArray[np.float64]) -> list[int]:
+    """Dropping feature j raises the error by |w[j]|^2 / inverse[j, j], and changes both by a term of rank one."""
+    inverse = np.linalg.inv(gram + _RIDGE * np.eye(len(gram)))
+    weights, left, order = inverse @ moments, list(range(len(gram))), []
+    while left:
+        last = len(left) - 1
+        worst = int((np.square(weights).sum(axis=1) / inverse.diagonal()).argmin())
+        # Moved to the end, it can be cut off without copying the rest.
+        swap, swapped = [worst, last], [last, worst]
+        weights[swap], inverse[swap], left[worst], left[last] = (
+            weights[swapped],
+            inverse[swapped],
+            left[last],
+            left[worst],
+        )
+        inverse[:, swap] = inverse[:, swapped]
+        share = inverse[:last, last] / inverse[last, last]
+        weights[:last] -= np.outer(share, weights[last])
+        inverse[:last, :last] -= np.outer(share, inverse[last, :last])
+        weights, inverse = weights[:last], inverse[:last, :last]
+        order.append(left.pop())
+    return order
