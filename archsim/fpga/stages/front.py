@@ -17,7 +17,7 @@ def measure(stage: Measure, cells: Mapper) -> StageModel:
     each = {
         "mean": cells.accumulator(front.sum_bits),
         "min": cells.comparator(bits) + registers(bits) + Cells(lut=1),
-        "change": logic(bits + 1) + logic(bits) + cells.accumulator(front.sum_bits),
+        "change": logic(bits + 1) + logic(bits) + Cells(lut=bits - 1) + cells.accumulator(front.sum_bits),
     }
     beat = sum((each["min" if one.kind == "max" else one.kind] for one in front.statistics), Cells())
     waiting = {statistic.channel for statistic in front.statistics if statistic.kind != "change"}
@@ -43,7 +43,7 @@ def rescale(stage: Rescale, cells: Mapper) -> StageModel:
     lane += cells.gate(bits + GAIN_BITS - RANGE_BITS)
     if stage.has_logarithms:
         # Finding the top bit; then shifting the bits below it into place, and choosing between that and the value.
-        lane += Cells(lut=bits / 2) + registers(index_bits(bits) + bits + 1) + logic(bits)
+        lane += Cells(lut=bits) + registers(index_bits(bits) + bits + 1) + logic(bits)
         lane += cells.gate(bits) * log_fraction_bits(bits) + registers(logarithm_cycles * (bits + GAIN_BITS))
     beat = lane * stage.lanes + cells.holder(stage.windows, stage.lanes * bits, wraps=False) + registers(stage.tag_bits)
     beat += rows.walk(stage, cells) + load_decoder(stage, cells) + delays.read(ranges, "window", read_at)
