@@ -60,10 +60,17 @@ def resolve(
         elif not tables[section]:
             tables[section] = _named(section, DEFAULTS[section], Path(), read)
     config = replace(_build(tables, overrides or {}), files=tuple(read))
-    for key, reason in config.algorithm.idle_keys().items():
+    for key, reason in (config.algorithm.idle_keys() | _idle_at_the_front(config)).items():
         if f"algorithm.{key}" in dotted(overrides or {}):
             raise InputError(f"algorithm.{key} would change nothing {reason}")
     return config
+
+
+def _idle_at_the_front(config: Config) -> dict[str, str]:
+    if config.algorithm.statistics == "raw":
+        return {"sample_bits": "as raw samples are the features; set algorithm.input_bits"}
+    reason = "as the front end scales each statistic by its own range"
+    return dict.fromkeys(("scaling", "outliers"), reason) if config.workload.window else {}
 
 
 def override(config: Config, overrides: Mapping[str, Any]) -> Config:
@@ -221,9 +228,14 @@ def _build(tables: dict[str, Table], overrides: Mapping[str, Any]) -> Config:
         _apply(tables, key, value)
     preset = tables["algorithm"].pop("hardware", {})
     held = isinstance(tables["workload"].get("held"), Held)
+    workload = validate(MemoryWorkload if held else Workload, _anchored(tables["workload"], Path()), "workload")
+    algorithm = _algorithm(tables["algorithm"])
+    for key in ("statistics", "sample_bits"):
+        if getattr(algorithm, key) and not workload.window:
+            raise UnknownKey(f"algorithm.{key} is for recordings; set workload.window, the samples in a window")
     return Config(
-        workload=validate(MemoryWorkload if held else Workload, _anchored(tables["workload"], Path()), "workload"),
-        algorithm=_algorithm(tables["algorithm"]),
+        workload=workload,
+        algorithm=algorithm,
         platform=_typed("platform", KINDS, tables["platform"]),
         hardware=validate(HardwareTable, tables["hardware"], "hardware"),
         simulation=validate(Simulation, tables["simulation"], "simulation"),

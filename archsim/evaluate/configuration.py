@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 
 from archsim.algorithms.outcome import Functional
 from archsim.datasets.load import where_to_put
+from archsim.datasets.source import counted, some
 from archsim.evaluate import functional
 from archsim.processor import selection as processor
 from archsim.schema.base import PHASES, Phase
@@ -72,7 +73,8 @@ def _data(run: Functional) -> DataSummary:
     if (dataset := run.dataset) is None:
         return DataSummary(**shape, fingerprint=None)
     names, notes = list(dataset.class_names), list(dataset.notes)
-    return DataSummary(**shape, fingerprint=dataset.fingerprint, class_names=names, notes=notes)
+    used = run.preparation.names(dataset) if run.preparation else None
+    return DataSummary(**shape, fingerprint=dataset.fingerprint, class_names=names, notes=notes, used=used)
 
 
 def _with_uncompressed(config: Config, accuracy: Accuracy | None) -> Accuracy | None:
@@ -87,6 +89,9 @@ def _notes(config: Config, run: Functional, accuracy: Accuracy | None) -> Iterat
     workload = config.workload
     yield from run.dataset.notes if run.dataset else ()
     yield from run.notes
+    if run.preparation and run.dataset:
+        used = run.preparation.names(run.dataset)
+        yield f"the classifier takes {counted(len(used), 'feature')}: {some(used)}"
     if accuracy is None:
         yield (
             f"no rows of {workload.name} were found, so costs follow from its shape, with equal classes and an "

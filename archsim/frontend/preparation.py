@@ -60,6 +60,17 @@ class Preparation:
     def front(self) -> Front | None:
         return self.front_end.front if self.front_end else None
 
+    def names(self, dataset: Dataset) -> list[str]:
+        """Such as `mean(ax)`, `change(ax, 25)`, and `ax[3]` for a window's fourth sample."""
+        width = dataset.windowing.channels if dataset.windowing else dataset.shape.features
+        own = dataset.coding.feature_names() if dataset.coding else [str(index + 1) for index in range(width)]
+        if self.front:
+            return [
+                f"{each.kind}({own[each.channel]}{f', {each.lag}' * bool(each.lag)})" for each in self.front.statistics
+            ]
+        assert self.columns is not None
+        return [f"{own[i % width]}[{i // width}]" if dataset.windowing else own[i] for i in self.columns.tolist()]
+
 
 def prepared(recipe: Recipe, dataset: Dataset) -> tuple[Preparation | None, Dataset]:
     """A preparation that is learned from the training rows, and the data set as it leaves it. None changes nothing."""

@@ -155,6 +155,8 @@ class DataSummary(Frozen):
     """With it, the rows are windows, and `features` counts the values in one."""
     notes: list[str] = Field(default_factory=list)
     """What was decided about the file: its label column, dropped columns, filled values and split."""
+    used: list[str] | None = None
+    """The features that the classifier takes, if they are statistics of windows, or only some of the data's."""
 
 
 class Result(Tabular):

@@ -123,6 +123,9 @@ class Coding(Frozen):
     def features(self) -> int:
         return len(self.numbers) + sum(map(len, self.categories.values()))
 
+    def feature_names(self) -> list[str]:
+        return [*self.numbers, *(f"{column}={value}" for column, values in self.categories.items() for value in values)]
+
 
 @dataclass(frozen=True)
 class Windowing:
