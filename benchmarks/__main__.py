@@ -10,7 +10,18 @@ import sys
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-NAMES = ("accuracy", "drift", "comparison", "fronts", "performance", "explorer", "validation", "mutation")
+NAMES = (
+    "accuracy",
+    "features",
+    "plugin",
+    "drift",
+    "comparison",
+    "fronts",
+    "performance",
+    "explorer",
+    "validation",
+    "mutation",
+)
 _ALIASES = {"processors_compare": "comparison"}
 _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 

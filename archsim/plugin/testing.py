@@ -1,7 +1,5 @@
 """The tests that every algorithm must pass, for a plug-in's author to run with pytest.
 
-
-
     class TestRecord(AlgorithmContract):
         algorithm = "record"
 
