@@ -21,7 +21,7 @@ def write_rows(path, features, classes, seed, rows_a_class=14):
 
 
 def windows(channels, window, classes, seed, rows_a_class=14):
-    """Windows of noise, whose level and size in each channel depend on the class. Test rows leave the training range."""
+    """Noise whose level and size in each channel depend on the class. Test rows leave the training range."""
     rng = np.random.default_rng(seed)
     y = np.tile(np.arange(classes), rows_a_class)
     level, size = rng.normal(size=(classes, 1, channels)), np.exp(rng.normal(size=(classes, 1, channels)))
