@@ -64,7 +64,7 @@ class FrontEnd:
 
 def fit_front_end(front: Front, x: NDArray[np.floating]) -> FrontEnd:
     """Learn the range of each channel, and then of each statistic, from the training windows."""
-    fit = partial(fit_scaler, scaling="feature")
+    fit = partial(fit_scaler, scaling="feature", clip=True)
     none = np.zeros(0, np.int64)
     unscaled = FrontEnd(front, fit(x.reshape(len(x) * front.window, -1), bits=front.sample_bits), none, none)
     ranges = fit(unscaled.values(x).astype(np.float64), bits=front.feature_bits)

@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
 from archsim.hdc.outliers import Bounds, fences, note, tamed
 from archsim.schema.algorithm import AlgorithmKeys
@@ -59,7 +58,6 @@ def _ends(x: NDArray[np.floating], scaling: str) -> Bounds:
 class InputKeys(AlgorithmKeys):
     """The keys that say how features become integers."""
 
-    input_bits: int = Field(8, ge=1, le=16)
     scaling: Literal["feature", "global", "standard"] = "feature"
     outliers: Literal["keep", "clip"] = "keep"
 

@@ -25,7 +25,12 @@ from benchmarks.validation.random_designs import random_case
 REPORT = "validation.md"
 VERILATOR_EVERY = 5
 
-RANDOM = {"LookHD and baseline HDC": (("lookhd", "lookhd", "lookhd", "hdc"), 210), "ManiHD": (("manihd",), 105)}
+RANDOM = {
+    "LookHD and baseline HDC": (("lookhd", "lookhd", "lookhd", "hdc"), 210, False),
+    "ManiHD": (("manihd",), 105, False),
+    "All three, behind a front end": (("lookhd", "lookhd", "hdc", "manihd"), 60, True),
+}
+"""Each with its presets, its number of designs, and whether its rows are windows."""
 
 AT_SCALE = [
     ("isolet", "lookhd-paper", "inference", 1559, ""),
@@ -94,12 +99,12 @@ def _keys(keys):
 
 def cycles():
     rows = []
-    for name, (families, count) in RANDOM.items():
+    for name, (families, count, front) in RANDOM.items():
         totals = {}
         for seed in range(count):
             simulator = "amaranth" if seed % VERILATOR_EVERY else "verilator"
             with tempfile.TemporaryDirectory() as folder:
-                case = random_case(seed, Path(folder), families)
+                case = random_case(seed, Path(folder), families, front)
             check = run.check(case, simulator)
             print(name, seed, simulator, check.model_cycles, check.first_mismatch or "", file=sys.stderr)
             totals.setdefault(case.pipeline.phase, Counter()).update(

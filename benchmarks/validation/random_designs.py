@@ -70,7 +70,7 @@ def random_case(seed, folder, families=("lookhd", "lookhd", "lookhd", "hdc"), fr
         overrides |= _front(rng)
     resolved = config.resolve(workload=path, algorithm=family, overrides=overrides)
     if front:
-        run = resolved.algorithm.train(windows(rng.choice([1, 2, 3]), rng.choice([2, 3, 8, 13, 40]), classes, seed))
+        run = resolved.algorithm.train(windows(rng.choice([1, 2, 3]), resolved.workload.window, classes, seed))
     else:
         run = functional.run(resolved.workload, resolved.algorithm)
     return case(select(resolved, phase, run.trace), run, rng.choice([1, 7, 12]), rng.choice([0, 0.1, 0.6]), seed)
@@ -79,7 +79,7 @@ def random_case(seed, folder, families=("lookhd", "lookhd", "lookhd", "hdc"), fr
 def _front(rng):
     keys = {"statistics": rng.choice(["basic", "changes", "bands"]), "sample_bits": rng.choice([2, 5, 8, 12, 12])}
     keys |= rng.choice([{}, {"features": 1}, {"features": 4}])
-    return {f"algorithm.{key}": value for key, value in keys.items()}
+    return {"algorithm": keys, "workload.window": rng.choice([2, 3, 8, 13, 40])}
 
 
 def _levels(rng, family, phase):

@@ -9,6 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 from archsim import config, files
 from archsim.cosim import synth
 from archsim.evaluate import functional
@@ -25,9 +27,11 @@ _DIRECT = "encoder=direct"
 _IN_LUTS = "multipliers=lut matrix_memory=bram"
 _IN_DSPS = "multipliers=dsp matrix_memory=bram"
 _OWN_EDGES = "encoder=folded .dim=16 .edges=feature"
+_FOLDED = "encoder=folded chunk_lanes=1 .dim=8"
 _FACTORED = ".factored=true .projection=pca .components=4"
 
-# Algorithm, phase, features, classes and keys. A key that starts with a dot is the algorithm's.
+# Algorithm, phase, features, classes and keys. A key that starts with a dot is the algorithm's. With `samples`,
+# the features are the channels of a recording, and a window has that many samples.
 DESIGNS = [
     ("lookhd", "inference", 23, 5, f"{_TABLE} chunk_lanes=2 window=3 accumulators=dsp .dim=40 .chunk=4"),
     ("lookhd", "inference", 9, 3, f"{_TABLE} chunk_lanes=5 window=8 accumulators=lut .dim=8 .chunk=2 .model_bits=1"),
@@ -54,14 +58,23 @@ DESIGNS = [
     ("lookhd", "inference", 23, 3, f"{_OWN_EDGES} chunk_lanes=2 input_lanes=3"),
     ("lookhd", "inference", 150, 3, f"{_OWN_EDGES} chunk_lanes=1 input_lanes=2 .levels=3 .input_bits=6"),
     ("lookhd", "inference", 5, 3, f"{_OWN_EDGES} chunk_lanes=1 input_lanes=5 .levels=8"),
+    ("lookhd", "inference", 3, 2, f"{_FOLDED} input_lanes=1 samples=30"),
+    ("lookhd", "inference", 2, 2, f"{_FOLDED} input_lanes=1 samples=9 .features=1 .sample_bits=6"),
+    ("lookhd", "inference", 3, 2, f"{_FOLDED} input_lanes=6 samples=64 .statistics=changes .input_bits=4"),
+    ("hdc", "train", 1, 2, "chunk_lanes=1 encode_window=1 input_lanes=2 samples=600 .dim=4 .statistics=bands"),
 ]
 
 
 def resolved(tables):
-    """The configuration that a config file with these tables gives."""
+    """The configuration that a config file with these tables gives. Windows need rows, so those are made up."""
+    shape, rows = tables["workload"], None
+    if window := shape.get("window"):
+        y = np.arange(40 * window) * shape["classes"] // (40 * window)
+        rows = np.random.default_rng(0).normal(size=(len(y), shape["features"])) + y[:, None], y
+        tables = tables | {"workload": {"name": "digits"}}
     with tempfile.TemporaryDirectory() as folder:
         files.write(path := Path(folder) / "config.toml", config.to_toml(tables))
-        return config.resolve(path)
+        return config.resolve(path, workload=rows, overrides={"workload.window": window} if window else {})
 
 
 def modelled(design):
@@ -77,14 +90,15 @@ def recorded():
 def _synthesized(algorithm, phase, features, classes, keys):
     given = config.parse_settings(keys.split())
     shared = {"edges": "shared"} if algorithm == "lookhd" else {}
+    rows = {"window": given.pop("samples")} if "samples" in given else {"train_rows": 20 * classes, "test_rows": 2}
     tables = {
-        "workload": {"features": features, "classes": classes, "train_rows": 20 * classes, "test_rows": 2},
+        "workload": {"features": features, "classes": classes} | rows,
         "algorithm": {"name": algorithm} | shared | {key[1:]: value for key, value in given.items() if key[0] == "."},
         "platform": {"name": "kc705"},
         "hardware": {phase: {key: value for key, value in given.items() if key[0] != "."}},
     }
     whole = resolved(tables)
-    design = select(whole, phase, functional.assumed(whole.workload, whole.algorithm).trace)
+    design = select(whole, phase, functional.run(whole.workload, whole.algorithm).trace)
     # With every key written out, the record does not depend on what archsim would choose, or on a preset.
     tables |= {"algorithm": whole.tables()["algorithm"], "hardware": {phase: dict(design.point)}}
     del tables["algorithm"]["description"]
@@ -122,6 +136,7 @@ Each cell is the stage's largest difference, as model / Yosys.
 
 {sections.table(["Stage", "Designs", *names.values()], rows)}
 
-The model counts too much in three cases. In `project`, the odd multiples of a feature for 4-bit weights take fewer LUTs
+The model counts too much in a few cases. In `fold`, two classes can take two flip-flops fewer.
+In `project`, the odd multiples of a feature for 4-bit weights take fewer LUTs
 than it gives them. In `input`, `search` and `output`, Yosys finds a smaller layout for a queue of 70 words than two
 full rows of distributed RAM. In `fold` at D=16, Yosys needs one flip-flop fewer for each class."""

@@ -31,6 +31,14 @@ def test_amaranths_simulator_agrees(families, seed, tmp_path):
     assert min(checked.transfers, checked.values) > 0
 
 
+@pytest.mark.parametrize("seed", [2, 12, 15, 17, 43])
+def test_from_raw_samples_to_class(seed, tmp_path):
+    """Between them: each phase, a table in DRAM, chosen statistics, and samples so narrow that gains saturate."""
+    case = random_case(seed, tmp_path, ("lookhd", "lookhd", "hdc", "manihd"), front=True)
+    assert [stage.name for stage in case.pipeline.stages[:3]] == ["input", "measure", "rescale"]
+    assert run.check(case, "amaranth").first_mismatch is None
+
+
 def made_up_fabric(monkeypatch, read_cycles, dsp_cycles):
     """It has four-input LUTs, other latencies, and tiles so small that most memories span several rows."""
     tables = fabrics()["7series"].model_dump() | {"lut_inputs": 4}

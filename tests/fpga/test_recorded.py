@@ -15,6 +15,8 @@ LUTS = {
     "fetch": (0.07, 10),
     "count": (0.05, 7),
     "weigh": (0.05, 9),
+    "measure": (0.06, 2),
+    "rescale": (0.05, 5),
 }
 # In the other stages, flip-flops are exact.
 FLIP_FLOPS = dict.fromkeys(("encode", "project", "reduce", "search", "update"), (0.01, 4))
@@ -30,6 +32,8 @@ def known_excess(design, stage):
         return {"lut": 9 * 32, "ff": 9 * 4}  # for each of its 9 lanes
     if stage == "fold" and design["config"]["algorithm"]["dim"] == 16:
         return {"ff": 3}  # one for each class
+    if stage == "fold" and design["config"]["workload"]["classes"] == 2:
+        return {} if design["config"]["algorithm"].get("features") == 1 else {"ff": 2}
     return {}
 
 
