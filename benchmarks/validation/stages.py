@@ -136,7 +136,6 @@ Each cell is the stage's largest difference, as model / Yosys.
 
 {sections.table(["Stage", "Designs", *names.values()], rows)}
 
-The model counts too much in a few cases. In `fold`, two classes can take two flip-flops fewer.
-In `project`, the odd multiples of a feature for 4-bit weights take fewer LUTs
+The model counts too much in three cases. In `project`, the odd multiples of a feature for 4-bit weights take fewer LUTs
 than it gives them. In `input`, `search` and `output`, Yosys finds a smaller layout for a queue of 70 words than two
-full rows of distributed RAM. In `fold` at D=16, Yosys needs one flip-flop fewer for each class."""
+full rows of distributed RAM. In `fold` at a small D, Yosys may need one flip-flop fewer for each class."""
