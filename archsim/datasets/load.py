@@ -1,16 +1,15 @@
 """From a workload to its rows, or to its shape alone when the rows are not at hand."""
 
 import functools
-from collections.abc import Iterator
 from pathlib import Path
 
 from archsim.datasets import memory, named, prepare, readers
 from archsim.datasets.named import where_to_put
 from archsim.datasets.source import Source, matrix
 from archsim.errors import InputError
-from archsim.schema.workload import IN_MEMORY, PATH_KEYS, Dataset, Fold, MemoryWorkload, Periods, Shape, Workload
+from archsim.schema.workload import IN_MEMORY, PATH_KEYS, Dataset, MemoryWorkload, Periods, Shape, Workload
 
-__all__ = ["folds", "load", "load_periods", "nominal_shape", "where_to_put"]
+__all__ = ["load", "load_periods", "nominal_shape", "where_to_put"]
 
 _PERIOD_NAMES = ("period", "batch", "season", "month", "year", "week", "session")
 _COLUMN_KEYS = ("label", "drop", "keep", "text", "group", "time")
@@ -25,12 +24,6 @@ def load(workload: Workload, seed: int) -> Dataset | None:
             raise InputError(f"workload.{given[0]} needs the rows of {workload.name}; {where_to_put(workload)}")
         return None
     return _load(workload, seed, path, _stamps(workload, path))
-
-
-def folds(workload: Workload, seed: int) -> Iterator[Fold]:
-    """Those of `workload.folds`, from the rows that `load` has read."""
-    path = _find(workload)
-    return _table(workload, path, _stamps(workload, path)).folds(seed)
 
 
 def load_periods(workload: Workload) -> Periods:

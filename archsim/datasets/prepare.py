@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,10 +60,10 @@ class Table:
                 f"accuracy pools {len(self.splitter.folds(seed))} folds of the {'training rows' if apart else 'data'}, "
                 "each divided in that way and learned afresh; the costs and the saved model come from one split"
             )
-        fingerprint = _digest(digested, all_y)
-        return Dataset(train, validation, test, names, fingerprint, code, tuple(notes), _windowing(code))
+        fingerprint, folds = _digest(digested, all_y), partial(self._folds, seed) if workload.folds else None
+        return Dataset(train, validation, test, names, fingerprint, code, tuple(notes), _windowing(code), folds)
 
-    def folds(self, seed: int) -> Iterator[Fold]:
+    def _folds(self, seed: int) -> Iterator[Fold]:
         """Each is coded from its own training rows, when it is asked for. Test rows that came apart are in none."""
         fingerprint = _digest([self.values], self.splitter.y)
         for parts in self.splitter.folds(seed):

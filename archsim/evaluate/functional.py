@@ -4,7 +4,7 @@ import functools
 
 from archsim.algorithms.base import Algorithm
 from archsim.algorithms.outcome import Functional
-from archsim.datasets.load import folds, load, nominal_shape
+from archsim.datasets.load import load, nominal_shape
 from archsim.evaluate import scores
 from archsim.evaluate.model_file import READING_KEYS, Saved
 from archsim.schema.result import Accuracy
@@ -49,7 +49,4 @@ def _trained(algorithm: Algorithm, dataset: Dataset) -> Functional:
 
 @functools.lru_cache(maxsize=8)
 def _scored(workload: Workload, algorithm: Algorithm, dataset: Dataset) -> Accuracy | None:
-    split = scores.of_split(run(workload, algorithm))
-    if split is None or not workload.folds:
-        return split
-    return scores.of_folds(algorithm, folds(workload, algorithm.seed), dataset.class_names, split)
+    return scores.completed(algorithm, run(workload, algorithm), dataset)

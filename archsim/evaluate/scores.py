@@ -11,23 +11,25 @@ from archsim.algorithms.outcome import Classifier, Functional, balanced, of_answ
 from archsim.datasets.cells import coded
 from archsim.errors import InputError
 from archsim.schema.result import Accuracy, FoldScores
-from archsim.schema.workload import Fold, Rows
+from archsim.schema.workload import Dataset, Fold, Rows
 
 
-def of_split(run: Functional) -> Accuracy | None:
-    """The accuracy of one training, completed by asking its classifier."""
-    if run.accuracy is None or run.dataset is None or run.classifier is None:
+def completed(algorithm: Algorithm, run: Functional, dataset: Dataset) -> Accuracy | None:
+    """The accuracy of `run`, a training on `dataset`, with what takes further answers or further trainings.
+
+    An algorithm that stands for a choice must come here unchosen, so that each fold chooses without its test rows.
+    """
+    if run.accuracy and dataset.folds:
+        return _of_folds(algorithm, dataset.folds(), dataset.class_names, run.accuracy)
+    if run.accuracy is None or run.classifier is None:
         return run.accuracy
-    test, more = run.dataset.test, {"balanced_validation": _balanced(run.classifier, run.dataset.validation)}
+    test, more = dataset.test, {"balanced_validation": _balanced(run.classifier, dataset.validation)}
     by_group = None if test.groups is None else _by_group(test.groups, run.classifier.predict(test.x) == test.y)
     return run.accuracy.model_copy(update={**more, "by_group": by_group})
 
 
-def of_folds(algorithm: Algorithm, folds: Iterable[Fold], class_names: tuple[str, ...], split: Accuracy) -> Accuracy:
-    """Pool the answers to every fold's test rows. `split` is of the ordinary split.
-
-    An algorithm that stands for a choice must come here unchosen, so that each fold chooses without its test rows.
-    """
+def _of_folds(algorithm: Algorithm, folds: Iterable[Fold], class_names: tuple[str, ...], split: Accuracy) -> Accuracy:
+    """Pool the answers to every fold's test rows. `split` is of the ordinary split."""
     truths, answers, commonest, groups, validations, balances = [], [], [], [], [], []
     for fold in folds:
         run = algorithm.choose(fold.dataset).train(fold.dataset)

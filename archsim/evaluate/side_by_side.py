@@ -50,11 +50,13 @@ def compare(cells: Sequence[Cell], against: Sequence[int], batch: int) -> tuple[
         _row(cell, result, own, cells[index].label, figures[index])
         for cell, result, own, index in zip(cells, results, figures, against, strict=True)
     ]
+    accuracy = results[0].accuracy
     comparison = Comparison(
         workload=first.workload.name,
         batch=batch,
         energy_boundary=first.simulation.energy_boundary,
-        majority=results[0].accuracy.majority if results[0].accuracy else None,
+        majority=accuracy.majority if accuracy else None,
+        test_rows=None if accuracy is None else accuracy.folds.rows if accuracy.folds else results[0].data.test_rows,
         rows=rows,
         notes=[*notes, *_caveats(cells), *_row_notes(cells, results)],
     )

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from archsim.export import error_bars
 from archsim.export.figures import PALETTE, figure, literal, render
 from archsim.export.tables import to_csv
 from archsim.schema.comparison import Comparison, Row, records
@@ -89,7 +90,15 @@ def plot(comparison: Comparison) -> Figure:
                 _mark(axis, row, key, algorithms.index(row.algorithm) + offset, _style(place))
             elif place == 0:
                 _mark(axis, row, key, algorithms.index(row.algorithm), {"color": "black", "marker": "d"})
+                if key == "accuracy" and row.accuracy is not None and comparison.test_rows:
+                    bars, height = (
+                        100 * error_bars.around(row.accuracy, comparison.test_rows),
+                        algorithms.index(row.algorithm),
+                    )
+                    axis.errorbar(100 * row.accuracy, height, xerr=bars, color="black", linewidth=1, capsize=2)
         _dress(axis, key, len(algorithms), comparison.majority)
+    if comparison.test_rows:
+        axes[0].set_xlabel(f"bars: {error_bars.MEANING}", fontsize=8)
     axes[0].set_yticks(range(len(algorithms)), list(map(literal, algorithms)))
     axes[0].set_ylim(len(algorithms) - 0.5, -0.5)
     keys = {literal(name): _style(place) for place, name in enumerate(platforms)}

@@ -1,11 +1,13 @@
 """A drift experiment as text, as a table for a spreadsheet and as a plot."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter, PercentFormatter
 
+from archsim.export import error_bars
 from archsim.export.figures import PALETTE, figure, literal, render
 from archsim.export.tables import to_csv
 from archsim.schema.drift import Drift, Served, Strategy, period_rows
@@ -71,11 +73,18 @@ def plot(result: Drift) -> Figure:
     for place, (strategy, overall) in enumerate(result.strategies.items()):
         served = [period[place] for period in periods]
         labelled = strategy.endswith("labels")
-        style = {"color": PALETTE[place % 2], "linestyle": "--" if labelled else "-", "marker": "so"[not labelled]}
+        style: dict[str, Any] = {
+            "color": PALETTE[place % 2],
+            "linestyle": "--" if labelled else "-",
+            "marker": "so"[not labelled],
+        }
         label = f"{title(result, strategy)}: mean {overall.accuracy:.1%}"
-        accuracy.plot([each.accuracy for each in served], label=label, **style)
+        shares = [each.accuracy for each in served]
+        bars = error_bars.around(shares, [each.rows for each in served])
+        accuracy.errorbar(range(len(shares)), shares, bars, label=label, capsize=2, elinewidth=0.8, **style)
         energy.plot([each.update_energy_j or np.nan for each in served], **style)
     accuracy.set_ylabel("accuracy")
+    accuracy.set_title(f"Bars: {error_bars.MEANING}", loc="left", fontsize=9)
     accuracy.yaxis.set_major_formatter(PercentFormatter(1))
     energy.set(xlabel="period", ylabel=f"update energy\n({result.energy_boundary} and host)")
     if spent := [each.update_energy_j for each in result.periods if each.update_energy_j]:

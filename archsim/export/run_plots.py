@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
+from archsim.export import error_bars
 from archsim.export.figures import PALETTE, figure, literal
 from archsim.export.run_tables import energy_kinds
 from archsim.export.tables import STATES, phase_title, phases_of
@@ -41,10 +42,21 @@ def confusion(names: list[str], counts: list[list[int]]) -> Figure:
     return drawing
 
 
-def learning(accuracy: Accuracy) -> Figure:
+def learning(accuracy: Accuracy, rows: int) -> Figure:
     drawing = figure(5.5, 2.6)
     axis = drawing.subplots()
-    axis.plot(accuracy.validation_by_epoch, "o-", color=PALETTE[0], markersize=4)
+    curve = accuracy.validation_by_epoch
+    axis.errorbar(
+        range(len(curve)),
+        curve,
+        error_bars.around(curve, rows),
+        fmt="o-",
+        markersize=4,
+        capsize=2,
+        elinewidth=0.8,
+        color=PALETTE[0],
+    )
+    axis.set_title(f"Bars: {error_bars.MEANING} ({rows:,})", loc="left", fontsize=9)
     axis.set(xlabel="Retraining epochs", ylabel="Validation accuracy")
     axis.xaxis.set_major_locator(MaxNLocator(integer=True))
     axis.yaxis.set_major_formatter(PercentFormatter(1))

@@ -67,8 +67,8 @@ def _accuracy(result: Result) -> list[Part]:
     if accuracy.by_group:
         parts += [run_tables.shares("The test rows of each group.", ["group", "accuracy"], accuracy.by_group)]
     if len(accuracy.validation_by_epoch) > 1:
-        caption = "After the first pass, and after each epoch."
-        parts += [Picture("learning", caption, partial(run_plots.learning, accuracy))]
+        caption = "After the first pass, and after each epoch." + " Of the ordinary split." * bool(accuracy.folds)
+        parts += [Picture("learning", caption, partial(run_plots.learning, accuracy, result.data.validation_rows))]
     return parts
 
 

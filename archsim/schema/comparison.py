@@ -6,7 +6,7 @@ from archsim.schema.base import Frozen
 from archsim.schema.config import Boundary
 from archsim.schema.tabular import Overview, Records, Tabular
 
-COMPARISON_VERSION = 1
+COMPARISON_VERSION = 2
 
 
 class Figures(Frozen):
@@ -52,6 +52,8 @@ class Comparison(Tabular):
     batch: int
     energy_boundary: Boundary
     majority: float | None
+    test_rows: int | None = None
+    """Those on which accuracy is counted; None without data, and in format version 1."""
     rows: list[Row]
     notes: list[str]
 

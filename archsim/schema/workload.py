@@ -1,5 +1,6 @@
 """A workload: where the rows are, how they are read and split, and their shape."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
@@ -175,6 +176,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     """What was decided about the file."""
     windowing: Windowing | None = None
+    folds: "Callable[[], Iterator[Fold]] | None" = None
+    """With `workload.folds`, it makes them from the rows that have been read."""
 
     @property
     def shape(self) -> Shape:

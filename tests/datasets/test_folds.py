@@ -22,7 +22,7 @@ def people():
 
 
 def folds(data, **keys):
-    return list(load.folds(resolve(workload=data, overrides={"workload": keys}).workload, 0))
+    return list(load.load(resolve(workload=data, overrides={"workload": keys}).workload, 0).folds())
 
 
 def simulate(data, **keys):

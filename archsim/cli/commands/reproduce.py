@@ -42,5 +42,7 @@ def _show(result: "Reproduction") -> None:
     columns = ["experiment", "claim", "verdict", "published", "obtained", *["improved"] * (not result.quick)]
     rows = ([each.experiment, each.claim, each.verdict, *shown(each)][: len(columns)] for each in result.claims)
     console.table(columns, rows, left=3)
+    if any(each.spread is not None or each.improved_spread is not None for each in result.claims):
+        console.say("\nA figure with ± is the mean and the standard deviation over the seeds.")
     counts = tally(result.claims)["all"].verdicts
     console.say("\n" + ", ".join(f"{verdict}: {count}" for verdict, count in counts.most_common()))

@@ -1,0 +1,16 @@
+"""How far an accuracy that was counted on some rows may lie from that on all such rows."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+MEANING = "95% interval from the number of rows"
+"""Wilson's, which takes the rows to be independent. Another seed or person varies more."""
+_Z = 1.959964
+
+
+def around(accuracy: ArrayLike, rows: ArrayLike) -> NDArray[np.float64]:
+    """The distances down and up to the ends of the interval, as Matplotlib's `errorbar` takes them."""
+    share, weight = np.atleast_1d(np.asarray(accuracy, float)), _Z**2 / np.asarray(rows, float)
+    shift = weight * (0.5 - share) / (1 + weight)
+    half = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
+    return np.maximum([half - shift, half + shift], 0)
