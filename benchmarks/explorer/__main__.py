@@ -32,7 +32,7 @@ from benchmarks.explorer.truth import SPACE, cached, truth
 REPORT = "explorer.md"
 WORKLOADS = ("isolet", "ucihar")
 SEEDS = 10
-SLOW_SEEDS = 5
+SLOW_SEEDS = 3
 """For Optuna's GP sampler, of which one run takes a minute."""
 BUDGET = 81
 """Trainings: a fifth of the space."""
@@ -84,7 +84,7 @@ def _shares(curves):
     rows = []
     for name in SEARCHES:
         shares = (curves[workload, name][:, count - 1] for workload, count in places)
-        rows.append([name, *(f"{np.median(seeds):.1%} ({seeds.min():.0%})" for seeds in shares)])
+        rows.append([name, *(f"{np.median(seeds):.1%} ({seeds.min():.1%})" for seeds in shares)])
     return sections.table(["Search", *(f"{workload}, {count}" for workload, count in places)], rows)
 
 
