@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from archsim import algorithms, catalog, files
 from archsim.algorithms import registry
 from archsim.algorithms.base import Algorithm
+from archsim.algorithms.presets import AS_IN_VERSION_1
 from archsim.errors import InputError, UnknownKey, nearest
 from archsim.schema.base import PHASES, check_version, validate
 from archsim.schema.config import CONFIG_VERSION, Config, Simulation
@@ -41,16 +42,18 @@ def resolve(
     algorithm: str | Path | None = None,
     platform: str | Path | None = None,
     overrides: Mapping[str, Any] | None = None,
+    version: int = CONFIG_VERSION,
 ) -> Config:
     """Layer, from weakest to strongest: defaults, presets, the file, the names given, `overrides`.
 
-    A `workload` that is neither a name nor a path is data in memory.
+    A `workload` that is neither a name nor a path is data in memory. The names given stand for the built-ins of
+    format `version`, and those in the file for the built-ins of the file's own version.
     """
     read: list[Path] = []
-    tables = _read_config(None if path is None else files.path_of(path, "the config", DATA_HINT), read)
+    tables, written = _read_config(None if path is None else files.path_of(path, "the config", DATA_HINT), read)
     for section, name in (("workload", workload), ("algorithm", algorithm), ("platform", platform)):
         if isinstance(name, str | os.PathLike):
-            tables[section] = _named(section, os.fspath(name), Path(), read)
+            tables[section] = _named(section, os.fspath(name), Path(), read, version)
         elif name is not None and section == "workload":
             # A saved run of data in memory still says how its columns were read.
             saved = tables[section] if tables[section].get("name") == IN_MEMORY else {}
@@ -58,7 +61,7 @@ def resolve(
         elif name is not None:
             raise InputError(f"the {section} is a name or a path, not {type(name).__name__}")
         elif not tables[section]:
-            tables[section] = _named(section, DEFAULTS[section], Path(), read)
+            tables[section] = _named(section, DEFAULTS[section], Path(), read, written or version)
     config = replace(_build(tables, overrides or {}), files=tuple(read))
     for key, reason in (config.algorithm.idle_keys() | _idle_at_the_front(config)).items():
         if f"algorithm.{key}" in dotted(overrides or {}):
@@ -125,33 +128,33 @@ def read_argument(path: Path) -> Table:
         raise InputError(f"cannot read {path} as TOML; {DATA_HINT}{inside}") from None
 
 
-def _read_config(path: Path | None, read: list[Path]) -> dict[str, Table]:
-    """Here and below, each TOML file that is opened is added to `read`."""
+def _read_config(path: Path | None, read: list[Path]) -> tuple[dict[str, Table], int | None]:
+    """A file's tables and its format version. Here and below, each TOML file that is opened is added to `read`."""
     tables: dict[str, Table] = {section: {} for section in SECTIONS}
     if path is None:
-        return tables
+        return tables, None
     swap.recover(path.parent)
     document = read_argument(path)
     read.append(path)
     if "space" in document:
         raise InputError(f"{path} is a study, as it has a [space]; run it with explore")
-    check_version(document, CONFIG_VERSION, str(path))
+    version = check_version(document, CONFIG_VERSION, str(path))
     for section, table in document.items():
         if section == "format_version":
             continue
         if section not in SECTIONS:
             raise InputError(f"{path}: unknown table [{section}]; {nearest(section, SECTIONS)}")
         if isinstance(table, str) and section in DEFAULTS:
-            table = _named(section, table, path.parent, read)
+            table = _named(section, table, path.parent, read, version)
         elif not isinstance(table, dict):
             raise InputError(f"{path}: {section} must be a table, written [{section}]")
         elif section in DEFAULTS:
-            table = _completed(section, table, path.parent, read)
+            table = _completed(section, table, path.parent, read, version)
         tables[section] = manifest.relocated(table, path) if section == "workload" else table
-    return tables
+    return tables, version
 
 
-def _completed(section: str, table: Table, folder: Path, read: list[Path]) -> Table:
+def _completed(section: str, table: Table, folder: Path, read: list[Path], version: int) -> Table:
     """A file's table stands alone if it says what it is; otherwise it changes the preset it names."""
     if section == "workload":
         table = _anchored(table, folder)
@@ -159,14 +162,14 @@ def _completed(section: str, table: Table, folder: Path, read: list[Path]) -> Ta
             return {"name": _name_of(Path(str(table.get("path")))), **table}
     if TYPE_KEYS.get(section, "features") in table:
         return {"name": table.get("family", "custom"), **table}
-    base = _named(section, str(table.get("name", DEFAULTS[section])), folder, read)
+    base = _named(section, str(table.get("name", DEFAULTS[section])), folder, read, version)
     for key, value in dotted(table).items():
         if key != "name":
             _assign(base, key, value)
     return base
 
 
-def _named(section: str, name: str, folder: Path, read: list[Path]) -> Table:
+def _named(section: str, name: str, folder: Path, read: list[Path], version: int) -> Table:
     """The table of a built-in name, a TOML file or a data file. Relative paths start at `folder`."""
     if section == "algorithm" and name.lower() in plugins():
         return registry.preset(name.lower())
@@ -181,7 +184,16 @@ def _named(section: str, name: str, folder: Path, read: list[Path]) -> Table:
     check_version(table, CONFIG_VERSION, str(path))
     table.pop("format_version", None)
     table.setdefault("name", path.stem)
+    if version == 1 and name.lower() in catalog.entries(section):
+        table = _as_in_version_1(section, table)
     return _anchored(table, path.parent) if section == "workload" else table
+
+
+def _as_in_version_1(section: str, table: Table) -> Table:
+    """A built-in's table without what it has gained since, such as a named set's validating on unseen subjects."""
+    if section == "algorithm":
+        return table | AS_IN_VERSION_1.get(table["name"], {})
+    return {key: value for key, value in table.items() if (section, key) != ("workload", "subjects")}
 
 
 def plugins() -> list[str]:

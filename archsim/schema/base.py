@@ -79,8 +79,9 @@ def _required(model: type[BaseModel], path: list[str]) -> list[list[str]]:
     return [key for name in needed for key in _required(model, [*path, name])]
 
 
-def check_version(table: Mapping[str, Any], newest: int, what: str) -> None:
-    """Refuse a stored file that a later release wrote, rather than misread it."""
+def check_version(table: Mapping[str, Any], newest: int, what: str) -> int:
+    """A stored file's version, which is the newest if it gives none. One from a later release is refused."""
     version = table.get("format_version", newest)
     if type(version) is not int or not 1 <= version <= newest:
         raise InputError(f"{what} has format_version {version!r}; this archsim reads 1 to {newest}")
+    return version

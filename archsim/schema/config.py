@@ -12,7 +12,8 @@ from archsim.schema.workload import Workload
 if TYPE_CHECKING:
     from archsim.algorithms.base import Algorithm
 
-CONFIG_VERSION = 1
+CONFIG_VERSION = 2
+"""A built-in that a file of version 1 names is that built-in as it then was."""
 
 Boundary = Literal["chip", "board"]
 

@@ -71,7 +71,7 @@ def results(folder: Path, listed: set[str]) -> Iterator[Entry]:
             found, design = _matching(folder, {main: rb"", **others}), None
             if command == "simulate" and isinstance(config := document["config"], dict):
                 design = design_digest(config)
-                if "config.toml" in found and plain_config(folder / "config.toml") != {"format_version": 1, **config}:
+                if "config.toml" in found and not _holds(folder / "config.toml", config):
                     found["config.toml"] = _EDITED
             yield Entry(command=command, design=design, files={k: v for k, v in found.items() if k not in listed})
     modules = {phase: f"{phase}/archsim_{phase}.v" for phase in PHASES}
@@ -92,6 +92,12 @@ def plain_config(path: Path) -> dict[str, Any] | None:
     except ValueError:
         return None
     return tables if tomli_w.dumps(tables).split() == text.split() else None
+
+
+def _holds(path: Path, config: dict[str, Any]) -> bool:
+    """Whether a file has just these tables, in any format version."""
+    tables = plain_config(path) or {}
+    return tables.pop("format_version", None) is not None and tables == config
 
 
 def _document(path: Path) -> dict[str, Any]:
