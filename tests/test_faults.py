@@ -111,7 +111,7 @@ def test_every_option_changes_what_its_command_asks_of_the_library(name, cli, mo
 
 _OTHER_VALUES = {"scaling": "global", "projection": "pca", "fold_bits": 2, "sample_share": 0.5, "residual": 0.9}
 _OTHER_VALUES |= {"components": 2, "classes_per_vector": 2, "margin": 1, "decay_epochs": 1, "ridge": 100}
-_OTHER_VALUES |= {"epoch_rows": 1}
+_OTHER_VALUES |= {"epoch_rows": 1, "features": 2, "statistics": "bands", "sample_bits": 4}
 _OTHER_VALUES |= {"input_bits": 2, "description": "The one key that is meant to change nothing."}
 
 
@@ -208,9 +208,10 @@ _UNITS = ("_s", "_j", "_js", "_w", "_bytes", "accuracy", "_share", "_by_seed", "
 _PLAIN_NUMBERS = {"bram36", "test", "validation", "majority", "uncompressed_test", "noise_to_signal", "ratios"}
 _PLAIN_NUMBERS |= {"hypervolume", "importance", "constraints", "needed", "available"}
 _PLAIN_NUMBERS |= {"encoders_learned", "ranges_kept", "manifolds_kept"}
+_PLAIN_NUMBERS |= {"balanced", "balanced_validation", "recall_by_class", "by_group", "split_test"}
 
 
-@pytest.mark.parametrize("module", ["result", "compare", "study", "drift", "verification"])
+@pytest.mark.parametrize("module", ["result", "comparison", "study", "drift", "verification"])
 def test_every_quantity_names_its_unit(module):
     kinds = vars(importlib.import_module(f"archsim.schema.{module}")).values()
     models = [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Frozen)]

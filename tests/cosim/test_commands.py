@@ -67,7 +67,7 @@ def test_amaranth_takes_a_very_wide_memory_or_says_that_it_cannot(monkeypatch):
 
 
 def test_a_mismatch_gives_status_one_and_names_stage_and_cycle(cli, monkeypatch):
-    monkeypatch.setattr(schedule, "_free", lambda channel, delay=1: ((channel + schedule.CREDIT, delay + 1),))
+    monkeypatch.setattr(schedule, "free", lambda channel, delay=1: ((channel + schedule.CREDIT, delay + 1),))
     ran = cli("verify", *SMALL, "--phase", "inference", "--simulator", "amaranth")
     assert ran.status == 1
     assert "first mismatch in stage quantize at cycle 1" in ran.out

@@ -26,7 +26,7 @@ def test_each_published_value_has_one_claim(name):
 def test_no_model_or_experiment_reads_the_published_values():
     reading = re.compile(r"papers\.published|papers import [^\n]*published|^    published,$|published\.toml\"", re.M)
     readers = {path.stem for path in (ROOT / "archsim").rglob("*.py") if reading.search(path.read_text("utf-8"))}
-    assert readers == {"run", "verdict", "report", "plots"}
+    assert readers == {"experiments", "verdict", "report", "plots"}
 
 
 def test_the_papers_averages_are_geometric():
