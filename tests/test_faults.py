@@ -124,8 +124,7 @@ def test_every_algorithm_key_changes_the_model_or_is_refused(algorithm, blobs, t
         config = resolve(workload=blobs, algorithm=algorithm, overrides={"algorithm": base | keys})
         run = functional.run(config.workload, config.algorithm)
         if run.trained is None:
-            network = functional.model(config.workload, config.algorithm).classifier.network
-            return config, (repr(network), run.accuracy)
+            return config, (repr(run.classifier), run.accuracy)
         return config, (run.trained.model.memory.master.tolist(), run.accuracy, run.model_bytes)
 
     def is_ignored(key, value):
