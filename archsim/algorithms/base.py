@@ -26,6 +26,8 @@ class Algorithm(AlgorithmKeys):
 
     parts: ClassVar[tuple[type, ...]] = ()
     """Its own dataclasses that a trained model is made of. A saved model can ask for no others to be built."""
+    chooses: ClassVar[bool] = False
+    """Whether it only stands for the algorithm that `choose` gives."""
 
     @abstractmethod
     def fit(self, dataset: Dataset) -> Functional:

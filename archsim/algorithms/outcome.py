@@ -16,6 +16,9 @@ from archsim.schema.workload import Dataset, Shape
 _CONFUSION_CLASSES = 100
 """Past this the matrix would dwarf the rest of a result, and could not be read."""
 
+Marks = NDArray[np.bool_]
+"""For each of some rows, whether a classifier answered it rightly."""
+
 
 class Classifier(Protocol):
     """A trained model. It is a frozen dataclass, and so is each of its parts."""
@@ -90,6 +93,12 @@ def balanced(truth: NDArray[np.intp], answers: NDArray[np.intp]) -> float:
 def _recalls(truth: NDArray[np.intp], answers: NDArray[np.intp]) -> dict[int, float]:
     rows, right = np.bincount(truth), np.bincount(truth, answers == truth)
     return {label: float(right[label] / rows[label]) for label in np.flatnonzero(rows).tolist()}
+
+
+def leads(one: Marks, other: Marks, share: float, errors: float) -> bool:
+    """Whether `one` is ahead by more than `share` of the rows, and by more than `errors` standard errors."""
+    lead = int(one.sum()) - int(other.sum())
+    return bool(lead > max(share * len(one), errors * np.sqrt(np.count_nonzero(one != other))))
 
 
 def majority(dataset: Dataset) -> float:

@@ -1,12 +1,12 @@
 """`archsim.rtl`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from archsim import files
 from archsim.config import resolve
-from archsim.cosim.checks import prepare
+from archsim.cosim.checks import prepare, with_rtl
 from archsim.cosim.package import FILES, package
 from archsim.evaluate import run_folder
 from archsim.schema.base import PHASES
@@ -24,13 +24,15 @@ def rtl(
     queries: int = 16,
     phases: Sequence[str] | None = None,
     force: bool = False,
+    progress: Callable[[str], None] | None = None,
 ) -> dict[str, Path]:
     """Write each phase's Verilog, memory images, constraints and test bench. Returns each phase's folder.
 
-    `force` allows replacing files in `out` that archsim did not write.
+    `force` allows replacing files in `out` that archsim did not write. `progress` is told what `auto` chose.
     """
     resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
     root = files.path_of(out, "out", "it names the folder to write in")
+    resolved = with_rtl(resolved, progress)
     names = [f"{phase}/{name}" for phase in PHASES if not phases or phase in phases for name in FILES]
     with claim(root, "rtl", names, run_folder.design_inputs(resolved, config), force) as output:
         run, cases = prepare(resolved, phases, queries)

@@ -6,7 +6,8 @@ from typing import Any
 
 from archsim.config import resolve
 from archsim.evaluate import functional, run_folder
-from archsim.evaluate.configuration import evaluate
+from archsim.evaluate.configuration import chosen, evaluate
+from archsim.evaluate.yardstick import shortfall
 from archsim.schema.result import Result
 from archsim.storage.outputs import claim
 
@@ -30,8 +31,11 @@ def simulate(
     """
     resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
     names = run_folder.RESULT_FILE, run_folder.CONFIG_FILE, run_folder.MODEL_FILE
-    with claim(out, "simulate", names, run_folder.design_inputs(resolved, config), force) as output:
+    design = chosen(resolved)
+    with claim(out, "simulate", names, run_folder.design_inputs(design, config), force) as output:
         result = evaluate(resolved, uncompressed=True)
+        if not resolved.algorithm.chooses and (note := shortfall(functional.run(design.workload, design.algorithm))):
+            result = result.model_copy(update={"notes": [*result.notes, note]})
         if output:
-            output.save(run_folder.documents(result, functional.model(resolved.workload, resolved.algorithm)))
+            output.save(run_folder.documents(result, functional.model(design.workload, design.algorithm)))
     return result

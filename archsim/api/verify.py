@@ -43,6 +43,7 @@ def verify(
         tools.require("yosys")
     if vcd and out is None:
         raise InputError("waveforms need a folder; give one with -o")
+    resolved = checks.with_rtl(resolved, tell)
     names = ["verify.json", *(f"{phase}.vcd" for phase in PHASES if vcd and (not phases or phase in phases))]
     with (
         claim(out, "verify", names, run_folder.design_inputs(resolved, config), force) as output,

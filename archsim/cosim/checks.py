@@ -10,6 +10,7 @@ from archsim.cosim.case import MAX_QUERIES, Case, case
 from archsim.datasets.load import where_to_put
 from archsim.errors import InputError, nearest
 from archsim.evaluate import functional
+from archsim.evaluate.configuration import chosen
 from archsim.fpga import inventory
 from archsim.fpga import selection as fpga
 from archsim.hdl.verilog import verilog
@@ -23,6 +24,14 @@ _SLOW_S = 30
 _LANES, _FEW_LANES = ("encode_window", "chunk_lanes", "feature_lanes", "component_lanes"), 4
 _SECONDS = {"verilator": (5e-4, 4e-9), "amaranth": (2e-3, 1.5e-6)}
 """Roughly, for each LUT and flip-flop: to build the simulation, and to run a cycle. Only the warning uses them."""
+
+
+def with_rtl(config: Config, tell: Callable[[str], None] | None) -> Config:
+    """If the algorithm stands for a choice, make it among those with RTL, and tell what was chosen."""
+    design = chosen(config, rtl=True)
+    if config.algorithm.chooses and tell:
+        tell(design.algorithm.description)
+    return design
 
 
 def prepare(

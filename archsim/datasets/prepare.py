@@ -61,7 +61,9 @@ class Table:
                 "each divided in that way and learned afresh; the costs and the saved model come from one split"
             )
         fingerprint, folds = _digest(digested, all_y), partial(self._folds, seed) if workload.folds else None
-        return Dataset(train, validation, test, names, fingerprint, code, tuple(notes), _windowing(code), folds)
+        return Dataset(
+            train, validation, test, names, fingerprint, code, tuple(notes), _windowing(code), folds, self._at_random
+        )
 
     def _folds(self, seed: int) -> Iterator[Fold]:
         """Each is coded from its own training rows, when it is asked for. Test rows that came apart are in none."""
@@ -73,8 +75,16 @@ class Table:
             train, validation = (Rows(rows.x, np.searchsorted(classes, rows.y)) for rows in known)
             names = tuple(self.class_names[label] for label in classes)
             yield Fold(
-                Dataset(train, validation, validation, names, fingerprint, code, (), _windowing(code)), classes, test
+                Dataset(
+                    train, validation, validation, names, fingerprint, code, (), _windowing(code), None, self._at_random
+                ),
+                classes,
+                test,
             )
+
+    @property
+    def _at_random(self) -> bool:
+        return self.splitter.way == "class"
 
     def _samples(self, rows: Index) -> Index:
         return windows.covered(rows, self.splitter.cut.window) if self.splitter.cut else rows

@@ -1,7 +1,7 @@
 """Training a configuration and costing it on its platform."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from archsim.algorithms.outcome import Functional
 from archsim.datasets.load import where_to_put
@@ -37,14 +37,26 @@ _PROCESSOR = Kind(processor.check, processor.run)
 KINDS = {"fpga": Kind(_check_fpga, _run_fpga), "cpu": _PROCESSOR, "gpu": _PROCESSOR}
 
 
+def chosen(config: Config, *, rtl: bool = False) -> Config:
+    """With the algorithm that its own chooses, if that stands for a choice. With `rtl`, it is one that has RTL."""
+    return replace(config, algorithm=functional.choice(config.workload, config.algorithm, rtl or _needs_rtl(config)))
+
+
+def _needs_rtl(config: Config) -> bool:
+    """On an FPGA, a recording's front end is a stage of the pipelines that have RTL."""
+    return config.platform.kind == "fpga" and config.workload.window is not None
+
+
 def evaluate(config: Config, phases: tuple[Phase, ...] = PHASES, *, uncompressed: bool = False) -> Result:
     """Cost `phases`; the others are None. `uncompressed` also trains one vector a class, for comparison."""
-    kind = KINDS[config.platform.kind]
+    kind, asked, config = KINDS[config.platform.kind], config.algorithm, chosen(config)
     kind.check(config, functional.assumed(config.workload, config.algorithm).trace)
     run = functional.run(config.workload, config.algorithm)
     costs = {phase: kind.run(config, phase, run.trace) for phase in phases if run.trace.items(phase)}
-    accuracy = functional.accuracy(config.workload, config.algorithm)
+    accuracy = functional.accuracy(config.workload, asked, _needs_rtl(config))
     notes = [*_notes(config, run, accuracy), *dict.fromkeys(note for cost in costs.values() for note in cost.notes)]
+    if asked.chooses:
+        notes.append(config.algorithm.description)
     if any(cost.result.host and cost.result.host.time_s is None for cost in costs.values()):
         notes.append(no_host(config))
     tables = config.tables()

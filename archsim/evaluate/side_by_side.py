@@ -7,7 +7,7 @@ from archsim.arith import known_sum
 from archsim.config import override
 from archsim.errors import InputError, nearest
 from archsim.evaluate import functional
-from archsim.evaluate.configuration import evaluate
+from archsim.evaluate.configuration import chosen, evaluate
 from archsim.evaluate.grid import Cell
 from archsim.schema.comparison import Comparison, Figures, Row
 from archsim.schema.config import Config
@@ -27,10 +27,10 @@ def baselines(cells: Sequence[Cell], baseline: str | None) -> list[int]:
         return [0] * len(cells)
     choices: dict[str, list[int]] = {}
     places = {(cell.algorithm, cell.platform): index for index, cell in enumerate(cells)}
-    for index, chosen in enumerate(cells):
-        choices[chosen.label.lower()] = [index] * len(cells)
-        choices[chosen.algorithm.lower()] = [places[chosen.algorithm, cell.platform] for cell in cells]
-        choices[chosen.platform.lower()] = [places[cell.algorithm, chosen.platform] for cell in cells]
+    for index, named in enumerate(cells):
+        choices[named.label.lower()] = [index] * len(cells)
+        choices[named.algorithm.lower()] = [places[named.algorithm, cell.platform] for cell in cells]
+        choices[named.platform.lower()] = [places[cell.algorithm, named.platform] for cell in cells]
     if baseline.lower() not in choices:
         raise InputError(f"the baseline {baseline!r} is not among those compared; {nearest(baseline, choices)}")
     return choices[baseline.lower()]
@@ -45,7 +45,7 @@ def compare(cells: Sequence[Cell], against: Sequence[int], batch: int) -> tuple[
     results, figures = [], []
     for cell in cells:
         results.append(evaluate(_batched(cell.config, batch)))
-        figures.append(_figures(cell.config, results[-1], batch))
+        figures.append(_figures(chosen(cell.config), results[-1], batch))
     rows = [
         _row(cell, result, own, cells[index].label, figures[index])
         for cell, result, own, index in zip(cells, results, figures, against, strict=True)

@@ -132,6 +132,11 @@ def _shared(study: Study) -> dict[str, Any]:
 
 
 def _check_names(pairs: list[Config]) -> None:
+    if choosers := [pair.algorithm.name for pair in pairs if pair.algorithm.chooses]:
+        raise InputError(
+            f"{choosers[0]} has nothing to search, as a study itself chooses the family and its keys; "
+            "leave it out, or name the algorithms to search"
+        )
     for section in ("algorithm", "platform"):
         seen: dict[str, Any] = {}
         for table in (getattr(pair, section) for pair in pairs):

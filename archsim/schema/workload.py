@@ -178,6 +178,8 @@ class Dataset:
     windowing: Windowing | None = None
     folds: "Callable[[], Iterator[Fold]] | None" = None
     """With `workload.folds`, it makes them from the rows that have been read."""
+    at_random: bool = False
+    """Whether the rows were divided at random, so that any training row could as well validate."""
 
     @property
     def shape(self) -> Shape:

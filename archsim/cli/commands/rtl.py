@@ -34,6 +34,7 @@ def command(
         overrides=options.overrides(settings),
         queries=queries,
         phases=phases,
+        progress=lambda message: console.warn([message]),
     )
     if as_json:
         console.say(json.dumps({"phases": {phase: str(folder) for phase, folder in folders.items()}}))

@@ -1,0 +1,49 @@
+"""The settings that `auto` tries. Each is a preset with a few keys changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from archsim import catalog, files
+from archsim.algorithms import registry
+from archsim.algorithms.base import Algorithm
+from archsim.schema.base import validate
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    preset: str
+    keys: Mapping[str, Any] = field(default_factory=dict)
+
+    def but(self, **keys: Any) -> "Candidate":
+        """A key that is None goes back to the preset's value."""
+        return replace(self, keys={key: value for key, value in {**self.keys, **keys}.items() if value is not None})
+
+    def algorithm(self, given: Mapping[str, Any]) -> Algorithm:
+        """With those of the user's keys, `given`, that it has."""
+        table = files.read_toml(catalog.locate("algorithm", self.preset))
+        kind = registry.load(table["family"])
+        keys = {key: value for key, value in {**table, **self.keys, **given}.items() if key in kind.model_fields}
+        return validate(kind, keys, "algorithm")
+
+    def __str__(self) -> str:
+        keys = ", ".join(f"{key}={value}" for key, value in self.keys.items())
+        return f"{self.preset} with {keys}" if keys else self.preset
+
+
+_KERNEL = Candidate("manihd", {"scaling": "standard"})
+
+CANDIDATES = (
+    # Smooth boundaries, which noisy labels disturb least.
+    _KERNEL.but(projection="none", bandwidth=0.9, margin=0.25),
+    # A linear rule, with less and with more room to bend.
+    _KERNEL.but(projection="lda", residual=0.3, bandwidth=0.8, margin=0.3),
+    _KERNEL.but(projection="lda", residual=0.5, ridge=0.03),
+    # Sharp boundaries.
+    _KERNEL.but(projection="none", margin=0.07),
+    # Thresholds on single features, whatever their distribution.
+    Candidate("lookhd", {"classes_per_vector": 1, "levels": 16, "margin": 0.12}),
+    Candidate("linear"),
+    Candidate("mlp"),
+)
+"""In order of preference: those with RTL first, and among them those least apt to fit noise."""
