@@ -207,7 +207,7 @@ _UNITS = ("_s", "_j", "_js", "_w", "_bytes", "accuracy", "_share", "_by_seed", "
 _PLAIN_NUMBERS = {"bram36", "test", "validation", "majority", "uncompressed_test", "noise_to_signal", "ratios"}
 _PLAIN_NUMBERS |= {"hypervolume", "importance", "constraints", "needed", "available"}
 _PLAIN_NUMBERS |= {"encoders_learned", "ranges_kept", "manifolds_kept"}
-_PLAIN_NUMBERS |= {"balanced", "balanced_validation", "recall_by_class", "by_group", "split_test"}
+_PLAIN_NUMBERS |= {"balanced", "balanced_validation", "recall_by_class", "by_group", "split_test", "means", "noise"}
 
 
 @pytest.mark.parametrize("module", ["result", "comparison", "study", "drift", "verification"])

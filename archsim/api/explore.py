@@ -8,7 +8,7 @@ from typing import Any
 from optuna.samplers import BaseSampler
 
 from archsim import catalog, files
-from archsim.config import DATA_HINT
+from archsim.config import DATA_HINT, check_overrides
 from archsim.errors import InputError
 from archsim.evaluate import run_folder as runs
 from archsim.explorer import ledger, samplers, study_file, study_folder
@@ -68,15 +68,24 @@ def explore(
         "platforms": _listed(platform),
         "trials": trials,
     }
-    read = study_file.read(str(files.path_of(study, "the study", DATA_HINT)), given, overrides or {})
+    check_overrides(overrides or {})
     # A file's key that -a or -p has left without use is no fault of the user's.
     narrowed = given["algorithms"] or given["platforms"] or {"algorithms", "platforms"} & set(overrides or ())
-    planned = plan(read, study_file.space_overrides(overrides or {}) if narrowed else read.space, data)
+
+    path = str(files.path_of(study, "the study", DATA_HINT))
+
+    def plan_as_in(version: int) -> Plan:
+        read = study_file.read(path, given, overrides or {}, version)
+        typed = study_file.space_overrides(overrides or {})
+        return plan(read, typed if narrowed else read.space, data, typed, version)
+
+    planned = plan_as_in(study_file.version_of(path))
     inputs, means = _inputs(str(study), planned), Means(sampler, seed, jobs, scheduler, storage)
     with claim(out, "explore", [*study_folder.FILES, *STUDY_FILES, *UTILIZATION_FILES], inputs, force) as output:
         if output and storage is None:
             output.take(study_folder.DATABASE_FILE, ledger.is_own)
-        with run(planned, output.folder if output else None, means, progress or (lambda *_: None)) as outputs:
+        folder = output.folder if output else None
+        with run(planned, plan_as_in, folder, means, progress or (lambda *_: None)) as outputs:
             if output is None:
                 return outputs.exploration
             exploration = study_folder.located(outputs.exploration, output.folder)

@@ -1,7 +1,6 @@
 """A study, for reading in a terminal."""
 
 import contextlib
-import statistics
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,8 +9,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from archsim.cli import console
-from archsim.export.study import describe, quantity
-from archsim.schema.study import ACCURACY, METRICS, Design, Exploration, FrontPoint
+from archsim.export.study import accuracy_columns, accuracy_legend, describe, figures, quantity
+from archsim.schema.study import ACCURACIES, METRICS, PICKS, Design, Exploration
 
 _ROWS = 25
 _LOGGED_STEPS = 10
@@ -44,22 +43,20 @@ def show(exploration: Exploration, folder: Path) -> None:
     )
     shown = [name for name in METRICS if study.uses(name)]
     if exploration.front:
-        _table(exploration, [name for name in shown if name != ACCURACY])
-    picks: dict[str, Design | None] = {"cheapest": exploration.cheapest, "knee": exploration.knee}
+        _table(exploration, [name for name in shown if name not in ACCURACIES])
+    picks: dict[str, Design | None] = {name: getattr(exploration, name) for name in PICKS}
     if shortfall := exploration.shortfall:
         console.say(f"The front is empty: {shortfall.message}.")
         picks["nearest"] = shortfall.nearest
     for name, design in picks.items():
         if design is not None:
-            figures = (
-                f"{METRICS[key].label} {quantity(key, getattr(design, key))}"
-                for key in shown
-                if getattr(design, key) is not None
-            )
+            said = ", ".join(f"{label} {text}" for label, text in figures(exploration, design).items())
             console.say(
                 f"{name.capitalize()}{' (recommended)' * (name == exploration.recommended)}: {describe(design)}"
             )
-            console.say(f"  {', '.join(figures)}\n  {folder / f'{name}.toml'}")
+            console.say(f"  {said}\n  {folder / f'{name}.toml'}")
+    if exploration.binding:
+        console.say(f"Constraints that bind: {', '.join(exploration.binding)}.")
     written = [name for name in ("trials.csv", "pareto.png", "utilization.rpt") if (folder / name).exists()]
     console.say(f"\nEnergy is an estimate, at the {exploration.energy_boundary} boundary.")
     console.say(f"In {folder}: {', '.join(written)} and more.")
@@ -68,16 +65,15 @@ def show(exploration: Exploration, folder: Path) -> None:
 def _table(exploration: Exploration, costs: list[str]) -> None:
     points = exploration.front
     every = -(-len(points) // _ROWS)
-    kept = [point for row, point in enumerate(points) if row % every == 0 or point in (points[-1], exploration.knee)]
+    named = points[-1], exploration.knee, exploration.best
+    kept = [point for row, point in enumerate(points) if row % every == 0 or point in named]
     keys = dict.fromkeys(key for point in kept for key in point.settings)
     columns = {"trial": [str(point.trial) for point in kept]}
     for name, several in (("algorithm", exploration.study.algorithms), ("platform", exploration.study.platforms)):
         columns[name] = [getattr(point, name) if len(several) > 1 else "" for point in kept]
     columns |= {key.partition(".")[2]: [str(point.settings.get(key, "")) for point in kept] for key in keys}
     columns |= {METRICS[name].label: [quantity(name, getattr(point, name)) for point in kept] for name in costs}
-    columns["validation"] = [quantity(ACCURACY, point.validation_accuracy) for point in kept]
-    columns["test"] = [quantity(ACCURACY, point.test_accuracy) for point in kept]
-    columns[f"test, {exploration.study.seeds} seeds"] = [_spread(point) for point in kept]
+    columns |= accuracy_columns(exploration, kept)
     columns["robust"] = ["yes" if point.robust else "no" for point in kept]
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     console.table(list(columns), zip(*columns.values(), strict=True), left=0)
@@ -85,9 +81,6 @@ def _table(exploration: Exploration, costs: list[str]) -> None:
         console.say(f"({len(kept)} of the front's {len(points):,} designs; trials.csv has them all)")
     majority = points[0].majority_accuracy
     console.say("\nA robust design stays on the front across the ranges of the energy coefficients.")
+    for line in accuracy_legend(exploration):
+        console.say(line)
     console.say(f"Always answering the majority class scores {majority:.1%}.\n" if majority else "")
-
-
-def _spread(point: FrontPoint) -> str:
-    tests = point.test_by_seed
-    return f"{statistics.mean(tests):.1%} ± {100 * statistics.stdev(tests):.1f}" if len(tests) > 1 else ""

@@ -10,11 +10,11 @@ from archsim.schema.base import PHASES, Frozen, Phase
 from archsim.schema.config import Config
 from archsim.schema.platform import Fpga
 from archsim.schema.result import PhaseResult, Resources
-from archsim.schema.study import ACCURACY, METRICS, Goal
+from archsim.schema.study import ACCURACIES, METRICS, Goal
 from archsim.schema.trace import Trace
 
 _QUERY, _TRAINING = "energy_per_query_j", "training_energy_j"
-_NOT_OF_INFERENCE = (ACCURACY, "model_bytes", _TRAINING)
+_NOT_OF_INFERENCE = (*ACCURACIES, "model_bytes", _TRAINING)
 
 Ranges = dict[str, tuple[float, float]]
 """The low and high end of each part of an energy that one coefficient governs."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,9 @@ from archsim.schema.result import Accuracy, FoldScores
 from archsim.schema.workload import Dataset, Fold, Rows
 
 
-def completed(algorithm: Algorithm, run: Functional, dataset: Dataset, rtl: bool = False) -> Accuracy | None:
+def completed(
+    algorithm: Algorithm, run: Functional, dataset: Dataset, rtl: bool = False, *, by_group: bool = True
+) -> Accuracy | None:
     """The accuracy of `run`, a training on `dataset`, with what takes further answers or further trainings.
 
     An algorithm that stands for a choice must come here unchosen, so that each fold chooses without its test rows.
@@ -23,9 +26,10 @@ def completed(algorithm: Algorithm, run: Functional, dataset: Dataset, rtl: bool
         return _of_folds(algorithm, dataset.folds(), dataset.class_names, run.accuracy, rtl)
     if run.accuracy is None or run.classifier is None:
         return run.accuracy
-    test, more = dataset.test, {"balanced_validation": _balanced(run.classifier, dataset.validation)}
-    by_group = None if test.groups is None else _by_group(test.groups, run.classifier.predict(test.x) == test.y)
-    return run.accuracy.model_copy(update={**more, "by_group": by_group})
+    test, more = dataset.test, dict[str, Any](balanced_validation=_balanced(run.classifier, dataset.validation))
+    if by_group and test.groups is not None:
+        more["by_group"] = _by_group(test.groups, run.classifier.predict(test.x) == test.y)
+    return run.accuracy.model_copy(update=more)
 
 
 def _of_folds(

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from archsim.explorer.space import Setting, Space
-from archsim.schema.study import ACCURACY, Goal, Values, loss
+from archsim.schema.study import Goal, Values, loss
 
 LAG = 6
 """Trial 20 is chosen from the results of trials 0 to 14, even if later ones are in. Those may then run in parallel."""
@@ -37,10 +37,10 @@ def score(goal: Goal, designs: Sequence[Values]) -> Score:
     """Sum up the hardware designs of one trial. They share a training, and so an accuracy."""
     if not designs:
         return Score()
-    overshoots = [max(goal.overshoots({**design, ACCURACY: None}).values(), default=-1.0) for design in designs]
+    overshoots = [max(goal.overshoots({**design, goal.accuracy: None}).values(), default=-1.0) for design in designs]
     best = [design for design, over in zip(designs, overshoots, strict=True) if over <= max(0, min(overshoots))]
     costs = tuple(min(loss(name, design[name]) for design in best) for name in goal.costs)
-    error = 1 - designs[0][ACCURACY] if goal.uses(ACCURACY) else 0.0
+    error = 1 - designs[0][goal.accuracy] if goal.uses(goal.accuracy) else 0.0
     return Score(costs, error, min(max(min(overshoots), -1.0), 1.0))
 
 

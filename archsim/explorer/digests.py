@@ -56,7 +56,8 @@ def data(workload: Workload) -> str:
     if (dataset := load(workload, 0)) is None:
         return digest(repr(nominal_shape(workload)), workload.assumed_update_rate)
     arrays = (array for rows in (dataset.train, dataset.validation, dataset.test) for array in (rows.x, rows.y))
-    return digest([hashlib.sha256(array.tobytes()).hexdigest() for array in arrays])
+    cuts = [repr(part) for part in (dataset.windowing, workload.folds) if part]
+    return digest([hashlib.sha256(array.tobytes()).hexdigest() for array in arrays], *cuts)
 
 
 @functools.cache

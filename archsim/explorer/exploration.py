@@ -2,9 +2,10 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from threadpoolctl import threadpool_limits
 
@@ -13,14 +14,19 @@ from archsim.config import override
 from archsim.explorer import dask_workers, diagnostics, ledger, local_workers, recommend, samplers, trial_job
 from archsim.explorer.plan import Plan
 from archsim.explorer.pool import Pool, Task
+from archsim.explorer.repeats import Repeats
 from archsim.explorer.study_folder import NEAREST_FILE, Outputs
 from archsim.explorer.trial_designs import Found
 from archsim.explorer.trial_job import Learned
 from archsim.explorer.trial_loop import Progress, TrialLoop
 from archsim.schema.result import Result
-from archsim.schema.study import POINTS_FOLDER, Design, Exploration, FrontPoint
+from archsim.schema.study import ACCURACY, BALANCED, PICKS, POINTS_FOLDER, Design, Exploration, FrontPoint, Goal
 
 _MAJORITY_MARGIN = 0.02
+_OLDER = (
+    "this study was begun with the presets of an earlier archsim, and goes on with them; "
+    "for today's, use another folder or storage"
+)
 
 
 @dataclass(frozen=True)
@@ -35,9 +41,17 @@ class Means:
 
 
 @contextlib.contextmanager
-def run(plan: Plan, folder: Path | None, means: Means, progress: Progress) -> Iterator[Outputs]:
-    """Run the study and yield its outputs. `folder` stays locked until the caller, having saved them, leaves."""
+def run(
+    plan: Plan, as_in: Callable[[int], Plan], folder: Path | None, means: Means, progress: Progress
+) -> Iterator[Outputs]:
+    """Run the study and yield its outputs. `folder` stays locked until the caller, having saved them, leaves.
+
+    `as_in` plans the study with the built-ins of an earlier format version, for a storage that began it with those.
+    """
     with ledger.opened(folder, means.storage) as storage:
+        begun = ledger.older_data(storage, plan.study.name) if plan.version > 1 else set()
+        if begun and (older := as_in(1)).data_key in begun:
+            plan = replace(older, notes=[_OLDER, *older.notes])
         if means.scheduler is not None:
             workers = dask_workers.workers(means.scheduler, means.jobs, plan.fingerprint)
         else:
@@ -53,29 +67,34 @@ def run(plan: Plan, folder: Path | None, means: Means, progress: Progress) -> It
 
 def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Progress) -> Outputs:
     goal, notes = plan.study, [*loop.notes(), *plan.notes]
-    everything = [item for number in sorted(loop.rows) for item in loop.rows[number]]
+    everything, front, repeats = _settled(plan, loop, notes, progress)
     fitting = [item for item in everything if isinstance(item, Found)]
     feasible = [found for found in fitting if found.row.status != "infeasible"]
     others = [item for item in everything if isinstance(item, Design)]
-    front = recommend.front(goal, feasible)
     shortfall, nearest = (None, None) if front else recommend.shortfall(goal, fitting, others)
-    picks = {"cheapest": 0, "knee": recommend.knee(goal, [found.row for found in front])} if front else {}
-    # With no floor under its accuracy, the cheapest design is seldom of any use.
-    recommended = "knee" if goal.accuracy_floor is None else "cheapest"
+    picks, noise = _picks(goal, front, repeats)
+    recommended = _recommended(goal) if front else None
+    binding = recommend.binding(goal, [found.row for found in fitting], [found.row for found in front])
+    binding = [
+        key
+        for key in goal.constraints
+        if key in (*binding, *(goal.missed(dict(nearest.row.judged())) if nearest else ()))
+    ]
 
     simulated: list[Result] = []
-    if front and saved:
+    if recommended:
+        notes += _doubts(goal, front, picks[recommended], repeats)
+    if recommended and saved:
         _simulate(front[picks[recommended]], pool, simulated, notes)
-    reseeded = {found: _seeds(plan, found.algorithm) for found in front}
-    learned = loop.rerun((algorithm for seeds in reseeded.values() for algorithm in seeds), notes, progress)
+        while pool.unfinished:
+            pool.step()
 
     files = _file_names(front) | ({nearest: NEAREST_FILE} if nearest else {}) if saved else {}
     rows = {found: found.row.model_copy(update={"config_file": files.get(found)}) for found in fitting}
     rows |= {found: rows[found].model_copy(update={"status": "front"}) for found in front}
-    points = []
-    for found in front:
-        runs = [learned[key] for key in map(plan.training_key, reseeded[found]) if key in learned]
-        points.append(_point(rows[found], found, runs, recommend.robust(goal, found, feasible)))
+    points = [
+        _point(rows[found], found, repeats[found.row.trial], recommend.robust(goal, found, feasible)) for found in front
+    ]
     exploration = Exploration(
         study=goal,
         workload=plan.base.workload.name,
@@ -84,9 +103,12 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
         trials=loop.total,
         trainings=sum(_trained(entry.record.learned) for entry in loop.ledger.entries.values()),
         front=points,
-        cheapest=points[picks["cheapest"]] if points else None,
-        knee=points[picks["knee"]] if points else None,
-        recommended=recommended if points else None,
+        **{name: points[picks[name]] if name in picks else None for name in PICKS},
+        noise=noise,
+        validation_rows=plan.validation_rows,
+        recommended=recommended,
+        binding=binding,
+        repeated_over="folds" if plan.base.workload.folds else "seeds",
         shortfall=shortfall and shortfall.model_copy(update={"nearest": nearest and rows[nearest]}),
         hypervolume=diagnostics.hypervolume_by_trial(goal, [found.row for found in feasible], points, loop.total),
         importance=diagnostics.importance(goal, [found.row for found in fitting]),
@@ -96,6 +118,71 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
     configs = {name: found.tables() for found, name in files.items()}
     configs |= {f"{name}.toml": front[index].tables() for name, index in picks.items()}
     return Outputs(exploration, configs, simulated[0] if simulated else None)
+
+
+def _settled(
+    plan: Plan, loop: TrialLoop, notes: list[str], progress: Progress
+) -> tuple[list[Found | Design], list[Found], dict[int, Repeats]]:
+    """Every design, the front, and by trial the trainings of each setting that has been on it.
+
+    The front's settings are trained with further seeds. One whose mean misses a constraint leaves, and those that
+    take its place are trained in their turn.
+    """
+    goal, repeats = plan.study, dict[int, Repeats]()
+    everything = [item for number in sorted(loop.rows) for item in loop.rows[number]]
+    while True:
+        feasible = [item for item in everything if isinstance(item, Found) and item.row.status != "infeasible"]
+        front = recommend.front(goal, feasible)
+        new = {found.row.trial: _seeds(plan, found.algorithm) for found in front if found.row.trial not in repeats}
+        if not new:
+            return everything, front, repeats
+        learned = loop.rerun((algorithm for seeds in new.values() for algorithm in seeds), notes, progress)
+        for trial, seeds in new.items():
+            repeats[trial] = Repeats(
+                [learned[key] for key in map(plan.training_key, seeds) if key in learned], plan.validation_rows
+            )
+        everything = [
+            _with_means(goal, item, repeats[item.row.trial])
+            if isinstance(item, Found) and item.row.trial in new
+            else item
+            for item in everything
+        ]
+
+
+def _with_means(goal: Goal, found: Found, repeats: Repeats) -> Found:
+    row = found.row.model_copy(update={"means": repeats.means()})
+    if row.status != "infeasible" and (missed := goal.missed(dict(row.judged()))):
+        reason = f"misses {' and '.join(missed)} on the mean over the {repeats.over}"
+        row = row.model_copy(update={"status": "infeasible", "reason": reason})
+    return replace(found, row=row)
+
+
+def _picks(goal: Goal, front: list[Found], repeats: dict[int, Repeats]) -> tuple[dict[str, int], float | None]:
+    """The place of each named design on the front, and the noise by which `best` was chosen."""
+    if not front:
+        return {}, None
+    judged = [found.row.judged() for found in front]
+    picks = {"cheapest": 0, "knee": recommend.knee(goal, judged)}
+    if goal.accuracy not in goal.objectives:
+        return picks, None
+    noises = [repeats[design.trial].noise(goal.accuracy) for design in judged]
+    best, noise = recommend.within_noise([getattr(design, goal.accuracy) for design in judged], noises)
+    return picks | {"best": best}, noise
+
+
+def _recommended(goal: Goal) -> Literal["cheapest", "knee", "best"]:
+    """With no floor under its accuracy, the cheapest design is seldom of any use."""
+    if goal.accuracy_floor is not None:
+        return "cheapest"
+    return "best" if goal.accuracy in goal.objectives else "knee"
+
+
+def _doubts(goal: Goal, front: list[Found], recommended: int, repeats: dict[int, Repeats]) -> Iterator[str]:
+    doubts = [list(repeats[found.row.trial].doubts(goal)) for found in front]
+    clear = next((found.row.trial for found, own in zip(front, doubts, strict=True) if not own), None)
+    other = "no design on the front is clear of it" if clear is None else f"trial {clear} is the cheapest that is clear"
+    for doubt in doubts[recommended]:
+        yield f"on new rows, the recommended design may miss {doubt}; {other}"
 
 
 def _trained(learned: Learned | None) -> bool:
@@ -113,7 +200,8 @@ def _simulate(found: Found, pool: Pool, results: list[Result], notes: list[str])
 
 
 def _seeds(plan: Plan, algorithm: Algorithm) -> list[Algorithm]:
-    count = plan.study.seeds if plan.fingerprint else 0
+    """Folds take the place of further seeds."""
+    count = 0 if not plan.fingerprint else 1 if plan.base.workload.folds else plan.study.seeds
     return [algorithm.model_copy(update={"seed": (algorithm.seed + more) % 2**32}) for more in range(count)]
 
 
@@ -126,14 +214,17 @@ def _file_names(front: list[Found]) -> dict[Found, str]:
     return names
 
 
-def _point(row: Design, found: Found, runs: list[Learned], robust: bool) -> FrontPoint:
+def _point(row: Design, found: Found, repeats: Repeats, robust: bool) -> FrontPoint:
     parts = found.costs.energy_ranges_j["energy_per_query_j"].values()
+    folds = found.learned.folds
     return FrontPoint(
         **dict(row),
         test_accuracy=found.learned.test,
         majority_accuracy=found.learned.majority,
-        validation_by_seed=[run.validation for run in runs if run.validation is not None],
-        test_by_seed=[run.test for run in runs if run.test is not None],
+        balanced_test_accuracy=found.learned.balanced,
+        validation_by_seed=repeats.scores(ACCURACY),
+        balanced_by_seed=repeats.scores(BALANCED),
+        test_by_seed=folds.test if folds else [run.test for run in repeats.runs if run.test is not None],
         energy_per_query_range_j=(sum(low for low, _ in parts), sum(high for _, high in parts)),
         robust=robust,
     )

@@ -9,7 +9,7 @@ from archsim.explorer import acquisition, pareto
 from archsim.explorer.chooser import Chooser
 from archsim.explorer.pareto import Points
 from archsim.explorer.space import Setting
-from archsim.schema.study import ACCURACY, NEAR_BEST
+from archsim.schema.study import NEAR_BEST
 
 _ERROR_OFFSET = 0.02
 
@@ -56,5 +56,5 @@ class GpChooser(Chooser):
         """Log errors from a little below the best so far up to the constraint, or else to 11 points above the best."""
         best, floor = math.exp(least_log_error) - _ERROR_OFFSET, self.goal.accuracy_floor
         worst = best + NEAR_BEST * pareto.REFERENCE if floor is None else 1 - floor
-        lowest = max(0.0, min(best, worst) - NEAR_BEST / 2) if ACCURACY in self.goal.objectives else worst
+        lowest = max(0.0, min(best, worst) - NEAR_BEST / 2) if self.goal.accuracy in self.goal.objectives else worst
         return log_error(lowest + shares * (worst - lowest))

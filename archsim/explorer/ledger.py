@@ -33,7 +33,8 @@ from archsim.schema.base import Frozen, check_version, validate
 from archsim.schema.study import CONSTRAINTS, METRICS, Values
 from archsim.storage.manifest import HIDDEN
 
-LEDGER_VERSION = 1
+LEDGER_VERSION = 2
+"""Version 1 lacks balanced accuracy and folds, and its names stand for the built-ins of that version."""
 
 _LOCK_FILE = "explore.lock"
 _FAILURES = (SQLAlchemyError, StorageInternalError)
@@ -155,7 +156,7 @@ class Ledger:
         self._study = optuna.create_study(storage=storage, study_name=name, directions=directions, load_if_exists=True)
         check_version(self._study.user_attrs.get("archsim", {}), LEDGER_VERSION, f"the stored study {name}")
         inputs = {"format_version": LEDGER_VERSION, "data": plan.data_key, "platforms": plan.platform_keys}
-        self._study.set_user_attr("archsim", inputs | {"objectives": plan.study.objectives})
+        self._study.set_user_attr("archsim", inputs | {"objectives": plan.study.objectives, "built_ins": plan.version})
         self._study.set_user_attr("constraints", plan.study.constraints)
         with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
             self._study.set_metric_names(plan.study.objectives)
@@ -247,6 +248,13 @@ def _entry(trial: optuna.trial.FrozenTrial) -> Entry | None:
 def _reruns(study: optuna.Study) -> dict[str, Learned]:
     stored = ((key, value) for key, value in study.user_attrs.items() if key.startswith(_RERUN))
     return {key.removeprefix(_RERUN): validate(Learned, value, f"stored {key}") for key, value in stored}
+
+
+def older_data(storage: BaseStorage, name: str) -> set[str]:
+    """The keys of the data on which studies of this name were begun with the built-ins of format version 1."""
+    names = (stored for stored in optuna.get_all_study_names(storage) if stored.rpartition("-")[0] == name)
+    begun = (optuna.load_study(study_name=stored, storage=storage).user_attrs.get("archsim") for stored in names)
+    return {inputs["data"] for inputs in begun if inputs and inputs.get("built_ins", 1) == 1 and "data" in inputs}
 
 
 def _earlier(storage: BaseStorage, plan: Plan, own_name: str) -> Earlier:

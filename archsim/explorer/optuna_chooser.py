@@ -22,7 +22,7 @@ from archsim.errors import InputError
 from archsim.explorer.chooser import LAG, Chooser, Score
 from archsim.explorer.gp_chooser import log_error
 from archsim.explorer.space import Setting, Space, numeric, scalar
-from archsim.schema.study import ACCURACY, Goal
+from archsim.schema.study import Goal
 
 ASKS = 10
 """A sampler that names a tried setting this many times in a row gets the untried setting nearest to its last."""
@@ -116,7 +116,7 @@ class OptunaChooser(Chooser):
             self._tell(self._trials[earlier], self.results[earlier])
 
     def _tell(self, trial: optuna.Trial, score: Score) -> None:
-        if self.goal.constraints.keys() - {f"min_{ACCURACY}"}:
+        if self.goal.constraints.keys() - {f"min_{self.goal.accuracy}"}:
             trial.set_constraint("costs", score.overshoot)
         if (floor := self.goal.accuracy_floor) is not None:
             error = 1.0 if score.error is None else score.error

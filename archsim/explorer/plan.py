@@ -14,12 +14,12 @@ from archsim.errors import InputError, UnknownKey
 from archsim.evaluate import functional
 from archsim.evaluate.configuration import KINDS
 from archsim.evaluate.designs import hardware_goal
-from archsim.explorer import digests
+from archsim.explorer import digests, input_keys
 from archsim.explorer.digests import digest
 from archsim.explorer.space import Axes, Setting, Space, numeric
 from archsim.schema.config import Config
 from archsim.schema.platform import Fpga
-from archsim.schema.study import ACCURACY, METRICS, Study
+from archsim.schema.study import METRICS, STUDY_VERSION, Study
 
 MAX_TARGETS = 1_000
 """Combinations of platforms and of listed hardware values under one setting."""
@@ -44,13 +44,18 @@ class Plan:
     fingerprint: str | None
     """Identifies the workload's rows; None if only their shape is known."""
     notes: list[str]
+    validation_rows: int
+    offered: input_keys.Offered
+    version: int
+    """The format version whose built-ins the study's names stand for."""
 
     @property
     def base(self) -> Config:
         return next(iter(self.targets.values()))[0].config
 
     def algorithm(self, setting: Setting) -> Algorithm:
-        return override(self.targets[setting.algorithm][0].config, self.space.values(setting)).algorithm
+        config = override(self.targets[setting.algorithm][0].config, self.space.values(setting))
+        return self.offered.fitted(config.algorithm)
 
     def keyed_targets(self, algorithm: str) -> dict[str, Target]:
         """An algorithm's targets, by the keys under which their costs are stored."""
@@ -86,16 +91,19 @@ class Plan:
         return {name: {key(target.config): target for target in targets} for name, targets in self.targets.items()}
 
 
-def plan(study: Study, insisted: Collection[str], data: Any = None) -> Plan:
+def plan(
+    study: Study, insisted: Collection[str], data: Any = None, typed: Collection[str] = (), version: int = STUDY_VERSION
+) -> Plan:
     """Work out the settings and targets of a study.
 
     Each key applies to the algorithms and platforms that have it. A key that none has is an error if it is in
-    `insisted`, and otherwise gets a note. `data` in memory takes the place of the study's workload.
+    `insisted`, and otherwise gets a note. `data` in memory takes the place of the study's workload. `typed` are
+    the keys that were given beside the study's file.
     """
     workload = study.workload if data is None else data
     shared = _shared(study)
     pairs = [
-        resolve(workload=workload, algorithm=algorithm, platform=platform, overrides=shared)
+        resolve(workload=workload, algorithm=algorithm, platform=platform, overrides=shared, version=version)
         for algorithm, platform in itertools.product(dict.fromkeys(study.algorithms), dict.fromkeys(study.platforms))
     ]
     _check_names(pairs)
@@ -103,6 +111,8 @@ def plan(study: Study, insisted: Collection[str], data: Any = None) -> Plan:
         pairs = [override(pair, {_BOUNDARY: "board"}) for pair in pairs]
     _check_metrics(study, pairs)
     pairs, notes = _runnable(pairs)
+    space, offered = input_keys.fit(study.space, pairs[0], typed)
+    study = study.model_copy(update={"space": space})
     refusals: dict[str, InputError] = {}
     own = {key: values for key, values in study.space.items() if key not in shared}
     axes, targets, used = dict[str, Axes](), dict[str, list[Target]](), set[str]()
@@ -120,7 +130,8 @@ def plan(study: Study, insisted: Collection[str], data: Any = None) -> Plan:
         notes.append(f"{key} applies to nothing selected, so it is not searched")
     dataset = load(pairs[0].workload, pairs[0].algorithm.seed)
     notes += dataset.notes if dataset else ()
-    return Plan(study, Space(axes), targets, dataset.fingerprint if dataset else None, notes)
+    fingerprint, rows = (dataset.fingerprint, len(dataset.validation)) if dataset else (None, 0)
+    return Plan(study, Space(axes), targets, fingerprint, notes, rows, offered, version)
 
 
 def _shared(study: Study) -> dict[str, Any]:
@@ -146,7 +157,7 @@ def _check_names(pairs: list[Config]) -> None:
 
 def _check_metrics(study: Study, pairs: list[Config]) -> None:
     workload = pairs[0].workload
-    if study.uses(ACCURACY) and load(workload, pairs[0].algorithm.seed) is None:
+    if study.uses(study.accuracy) and load(workload, pairs[0].algorithm.seed) is None:
         raise InputError(
             f"no rows of {workload.name} were found, and the study needs accuracy; {where_to_put(workload)}"
         )

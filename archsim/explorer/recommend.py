@@ -8,7 +8,7 @@ import numpy as np
 from archsim.evaluate.designs import Ranges
 from archsim.explorer import pareto
 from archsim.explorer.trial_designs import Found
-from archsim.schema.study import ACCURACY, CONSTRAINTS, NEAR_BEST, Design, Goal, Shortfall, loss
+from archsim.schema.study import CONSTRAINTS, NEAR_BEST, Design, Goal, Shortfall, loss
 
 
 def losses(goal: Goal, designs: Sequence[Design]) -> pareto.Points:
@@ -23,9 +23,9 @@ def front(goal: Goal, feasible: list[Found]) -> list[Found]:
 
 def worthwhile(goal: Goal, designs: Sequence[Design]) -> list[int]:
     """The indices of the designs within ten points of the best accuracy. If a constraint sets a floor, all of them."""
-    if ACCURACY not in goal.objectives or goal.accuracy_floor is not None:
+    if goal.accuracy not in goal.objectives or goal.accuracy_floor is not None:
         return list(range(len(designs)))
-    accuracies = [design.validation_accuracy or 0.0 for design in designs]
+    accuracies = [getattr(design, goal.accuracy) or 0.0 for design in designs]
     return [row for row, accuracy in enumerate(accuracies) if accuracy >= max(accuracies) - NEAR_BEST]
 
 
@@ -36,6 +36,21 @@ def knee(goal: Goal, designs: Sequence[Design]) -> int:
     sums = pareto.scaled(points, points).sum(axis=1).round(9)
     # The ends tie on a front without a bend; the dearer one is the more accurate.
     return max(zip(-sums, rows, strict=True))[1]
+
+
+def within_noise(accuracies: Sequence[float], noises: Sequence[float]) -> tuple[int, float]:
+    """The first index whose accuracy is within the highest one's noise of it, and that noise."""
+    top = int(np.argmax(accuracies))
+    return next(row for row, own in enumerate(accuracies) if own >= accuracies[top] - noises[top]), noises[top]
+
+
+def binding(goal: Goal, fitting: Sequence[Design], front: Sequence[Design]) -> list[str]:
+    """The constraints of which lifting any one would put another design on the front."""
+    held, found = losses(goal, [design.judged() for design in front]), set()
+    for design in (design.judged() for design in fitting if design.status == "infeasible"):
+        if len(missed := goal.missed(dict(design))) == 1 and not (held <= losses(goal, [design])).all(axis=1).any():
+            found.add(missed[0])
+    return [key for key in goal.constraints if key in found]
 
 
 def robust(goal: Goal, point: Found, feasible: list[Found]) -> bool:
@@ -78,13 +93,22 @@ def shortfall(goal: Goal, fitting: list[Found], others: list[Design]) -> tuple[S
         return Shortfall(
             constraint=constraint, message=f"{lead}; in trial {first.trial}, {first.reason}", nearest=None
         ), None
-    nearest = min(fitting, key=lambda found: (goal.miss(dict(found.row)), goal.losses(dict(found.row))))
-    overshoots = goal.overshoots(dict(nearest.row))
-    key = max(overshoots, key=overshoots.__getitem__)
-    name = CONSTRAINTS[key]
-    alone = any(goal.overshoots(dict(found.row)).get(key, 0) <= 0 for found in fitting)
-    message = (
-        f"no design meets {key} = {goal.constraints[key]:g}{' together with the other constraints' if alone else ''}; "
-        f"the nearest, from trial {nearest.row.trial}, has {name} = {getattr(nearest.row, name):.4g}"
+    judged = {found: dict(found.row.judged()) for found in fitting}
+    nearest = min(fitting, key=lambda found: (goal.miss(judged[found]), goal.losses(judged[found])))
+    values, overshoots = judged[nearest], goal.overshoots(judged[nearest])
+    missed = goal.missed(values)
+    never = [key for key in goal.constraints if all(key in goal.missed(each) for each in judged.values())]
+    keys = [key for key in goal.constraints if key in {*missed, *binding(goal, [found.row for found in fitting], [])}]
+
+    def limits(named: list[str], joint: str) -> str:
+        return f" {joint} ".join(f"{key} = {goal.constraints[key]:g}" for key in named)
+
+    said = [f"no design meets {limits(never, 'or')}"] if never else []
+    if rest := [key for key in keys if key not in never]:
+        said.append(f"no design meets {limits(rest, 'and')} together with the other constraints")
+    has = " and ".join(
+        f"{'a mean ' * (name in nearest.row.means)}{name} = {values[name]:.4g}"
+        for name in (CONSTRAINTS[key] for key in missed)
     )
-    return Shortfall(constraint=key, message=message, nearest=nearest.row), nearest
+    message = "; ".join([*said, f"the nearest, from trial {nearest.row.trial}, has {has}"])
+    return Shortfall(constraint=max(missed, key=overshoots.__getitem__), message=message, nearest=nearest.row), nearest

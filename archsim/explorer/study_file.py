@@ -12,6 +12,7 @@ from pydantic import Field
 from archsim import catalog
 from archsim.config import DEFAULTS, SECTIONS, check_overrides, read_argument
 from archsim.errors import InputError
+from archsim.explorer.input_keys import FEATURES, STATISTICS
 from archsim.schema.base import Settings, check_version, validate
 from archsim.schema.study import STUDY_VERSION, Study
 from archsim.schema.workload import PATH_KEYS
@@ -31,8 +32,18 @@ class Range(Settings):
     factor: int | float | None = Field(None, gt=1)
 
 
-def read(name_or_path: str, given: Mapping[str, Any], overrides: Mapping[str, Any]) -> Study:
-    """`given` replaces the file's own keys; `overrides` holds dotted keys of the space or of the study."""
+def version_of(name_or_path: str) -> int:
+    path = catalog.locate("study", name_or_path)
+    return check_version(read_argument(path), STUDY_VERSION, str(path))
+
+
+def read(
+    name_or_path: str, given: Mapping[str, Any], overrides: Mapping[str, Any], version: int = STUDY_VERSION
+) -> Study:
+    """`given` replaces the file's own keys; `overrides` holds dotted keys of the space or of the study.
+
+    A built-in study is read as it was in format `version`.
+    """
     check_overrides(overrides)
     path = catalog.locate("study", name_or_path)
     table = read_argument(path)
@@ -45,6 +56,8 @@ def read(name_or_path: str, given: Mapping[str, Any], overrides: Mapping[str, An
         raise InputError(f"{path}: keys of {stray[0]} belong under [space], written {stray[0]}.KEY = ...")
     table |= {key: _beside(path.parent, kind, table[key]) for key, kind in _NAMED.items() if key in table}
     space = flatten(table["space"])
+    if version == 1 and path in catalog.entries("study").values():
+        space = {key: values for key, values in space.items() if key not in (FEATURES, STATISTICS)}
     space |= {key: str(path.parent / space[key]) for key in _PATH_KEYS if isinstance(space.get(key), str)}
     space |= space_overrides(overrides)
     for key, value in flatten(overrides).items():

@@ -9,7 +9,7 @@ from archsim.config import to_toml
 from archsim.evaluate import run_folder as runs
 from archsim.schema.base import check_version, validate
 from archsim.schema.result import Result
-from archsim.schema.study import EXPLORATION_VERSION, POINTS_FOLDER, Design, Exploration
+from archsim.schema.study import EXPLORATION_VERSION, PICKS, POINTS_FOLDER, Design, Exploration
 from archsim.storage.outputs import Documents
 
 STUDY_FILE = "study.json"
@@ -19,7 +19,7 @@ RUN_FOLDER = "recommended"
 """The recommended design, as `simulate` saves a run."""
 
 FILES = (
-    *(STUDY_FILE, f"{POINTS_FOLDER}/trial-*-*.toml", "cheapest.toml", "knee.toml", NEAREST_FILE),
+    *(STUDY_FILE, f"{POINTS_FOLDER}/trial-*-*.toml", *(f"{name}.toml" for name in PICKS), NEAREST_FILE),
     *(f"{RUN_FOLDER}/{name}" for name in (runs.RESULT_FILE, runs.CONFIG_FILE)),
 )
 """Every file that `documents` can give, as patterns."""
@@ -63,8 +63,7 @@ def located(exploration: Exploration, folder: Path) -> Exploration:
     return exploration.model_copy(
         update={
             "front": [moved(point) for point in exploration.front],
-            "cheapest": moved(exploration.cheapest),
-            "knee": moved(exploration.knee),
+            **{name: moved(getattr(exploration, name)) for name in PICKS},
             "shortfall": shortfall and shortfall.model_copy(update={"nearest": moved(shortfall.nearest)}),
             "designs": [moved(design) for design in exploration.designs],
         }

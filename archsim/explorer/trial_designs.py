@@ -9,7 +9,7 @@ from archsim.evaluate.designs import Costs
 from archsim.explorer.plan import Plan, Target
 from archsim.explorer.space import Setting
 from archsim.explorer.trial_job import Learned, Record
-from archsim.schema.study import ACCURACY, Design, Status
+from archsim.schema.study import ACCURACY, BALANCED, Design, Status
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,8 @@ def rows(plan: Plan, number: int, setting: Setting, record: Record) -> Iterator[
                 continue
             listed.append((target.config.platform, costs))
             values = {**costs.metrics, ACCURACY: learned.validation, "model_bytes": learned.model_bytes}
-            missed = [name for name, overshoot in plan.study.overshoots(values).items() if overshoot > 0]
+            values[BALANCED] = learned.balanced_validation
+            missed = plan.study.missed(values)
             reason = "misses " + " and ".join(missed) if missed else ""
             hardware = costs.hardware.get("inference", {})
             design = row(target, "infeasible" if missed else "dominated", reason=reason, hardware=hardware, **values)

@@ -2,6 +2,7 @@
 
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from pydantic import Field
 
@@ -11,9 +12,10 @@ from archsim.datasets.load import nominal_shape
 from archsim.errors import InputError, describe_memory
 from archsim.evaluate.configuration import KINDS, evaluate
 from archsim.evaluate.designs import Costs, designs, misfit
+from archsim.evaluate.scores import completed
 from archsim.schema.base import Frozen
 from archsim.schema.config import Config
-from archsim.schema.result import Result
+from archsim.schema.result import FoldScores, Result
 from archsim.schema.study import Goal
 from archsim.schema.trace import Front, Layer, Trace
 from archsim.schema.workload import Dataset, Workload
@@ -29,6 +31,10 @@ class Learned(Frozen):
     class_rows: tuple[int, ...]
     layers: tuple[Layer, ...]
     front: Front | None = None
+    balanced_validation: float | None = None
+    """This and the fields below are not in a ledger of format version 1."""
+    balanced: float | None = None
+    folds: FoldScores | None = None
 
 
 class Offer(Frozen):
@@ -73,7 +79,7 @@ def run(job: Job, dataset: Dataset | None) -> Record:
         return Record(offers=refused)
     if learned is None or job.goal.uses("training_energy_j"):
         outcome = job.algorithm.train(dataset) if dataset else outcome
-        learned, trace = _learned(outcome), outcome.trace
+        learned, trace = learned or _learned(job.algorithm, outcome, dataset), outcome.trace
     else:
         trace = replace(trace, class_rows=learned.class_rows, layers=learned.layers, front=learned.front)
     return Record(learned=learned, offers={key: _offer(config, trace, job.goal) for key, config in configs.items()})
@@ -91,8 +97,10 @@ def describe(error: BaseException) -> str:
     return " ".join((str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}").split())
 
 
-def _learned(outcome: Functional) -> Learned:
-    scores = {key: outcome.accuracy and getattr(outcome.accuracy, key) for key in ("validation", "test", "majority")}
+def _learned(algorithm: Algorithm, outcome: Functional, dataset: Dataset | None) -> Learned:
+    accuracy = completed(algorithm, outcome, dataset, by_group=False) if dataset else None
+    kept = ("validation", "test", "majority", "balanced_validation", "balanced", "folds")
+    scores: dict[str, Any] = {key: getattr(accuracy, key, None) for key in kept}
     trace = outcome.trace
     return Learned(
         **scores, model_bytes=outcome.model_bytes, class_rows=trace.class_rows, layers=trace.layers, front=trace.front

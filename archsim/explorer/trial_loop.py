@@ -9,13 +9,14 @@ from optuna.storages import BaseStorage
 from archsim.algorithms.base import Algorithm
 from archsim.explorer import samplers, trial_job
 from archsim.explorer.chooser import LAG, score
+from archsim.explorer.input_keys import FEATURES, STATISTICS
 from archsim.explorer.ledger import Entry, Ledger
 from archsim.explorer.plan import Plan
 from archsim.explorer.pool import Pool, Task
 from archsim.explorer.space import Setting
 from archsim.explorer.trial_designs import Found, rows
 from archsim.explorer.trial_job import Job, Learned, Offer, Record
-from archsim.schema.study import Design, Goal
+from archsim.schema.study import BALANCED, Design, Goal
 
 Progress = Callable[[str, int, int], None]
 """Takes what is being counted, how many are done, and how many there will be."""
@@ -38,7 +39,7 @@ class TrialLoop:
         self._chooser = samplers.chooser(sampler, plan.space, self._goal, seed, lag=max(LAG, pool.size + 2))
         self.ledger = Ledger(storage, plan)
         self._chooser.settings.update(self.ledger.settings)
-        self._known = {key: _Known(learned) for key, learned in self.ledger.reruns.items()}
+        self._known = {key: _Known(learned) for key, learned in self.ledger.reruns.items() if self._serves(learned)}
         carried = self._carry(self.ledger.earlier.entries)
         # Finished work is never dropped, even if fewer trials are asked for now.
         added = set(carried) - set(self.ledger.settings.values())
@@ -77,7 +78,7 @@ class TrialLoop:
         def done(key: str, record: Record) -> None:
             assert record.learned is not None
             self.ledger.save_rerun(key, record.learned)
-            learned[key] = record.learned
+            learned[key] = self._known.setdefault(key, _Known()).learned = record.learned
 
         def failed(error: BaseException) -> None:
             notes.append(f"a rerun of the front with another seed failed: {trial_job.describe(error)}")
@@ -93,12 +94,18 @@ class TrialLoop:
             progress("reruns of the front", queued, queued)
         return learned
 
+    def _serves(self, learned: Learned | None) -> bool:
+        """A training from a ledger of the first format has no balanced accuracy, and is repeated if that is asked."""
+        return learned is None or learned.balanced_validation is not None or not self._goal.uses(BALANCED)
+
     def _carry(self, entries: list[Entry]) -> list[Setting]:
         """Take over the results of the storage's other studies, and give their settings that this space has."""
         carried = []
         for entry in (entry for entry in entries if not entry.record.error):
-            self._remember(entry)
+            if self._serves(entry.record.learned):
+                self._remember(entry)
             values = {f"algorithm.{key}": value for key, value in entry.algorithm.items()}
+            values[FEATURES] = values.get(FEATURES) or self._plan.offered.counts.get(values.get(STATISTICS))
             for setting in filter(None, (self._plan.space.find(name, values) for name in self._plan.space.axes)):
                 if self._plan.training_key(self._plan.algorithm(setting)) == entry.training_key:
                     carried.append(setting)

@@ -1,24 +1,26 @@
 """The plots of a study: its front, its progress, and which keys mattered."""
 
 from collections.abc import Sequence
+from statistics import fmean, stdev
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
+from archsim.export import error_bars
 from archsim.export.figures import PALETTE, figure, literal
-from archsim.schema.study import ACCURACY, CONSTRAINTS, METRICS, Design, Exploration, FrontPoint
+from archsim.export.study import repeated
+from archsim.schema.study import ACCURACIES, BALANCED, CONSTRAINTS, METRICS, PICKS, Design, Exploration, FrontPoint
 
 _GREY = "#b5b5b5"
-_SEEDS = "validation accuracy over seeds"
 _MARKERS = "osD^vP"
 
 
 def front(exploration: Exploration) -> Figure:
     """A panel for each cost, against accuracy, or against the first cost if accuracy is no objective."""
     study = exploration.study
-    upright = ACCURACY if ACCURACY in study.objectives or len(study.costs) == 1 else study.costs[0]
+    upright = study.accuracy if study.accuracy in study.objectives or len(study.costs) == 1 else study.costs[0]
     if all(getattr(design, upright) is None for design in exploration.designs):
         upright = "model_bytes"
     across = [name for name in study.costs if name != upright] or study.costs
@@ -47,18 +49,20 @@ def _panel(panel: Axes, exploration: Exploration, x: str, y: str) -> None:
     for index, series in enumerate(dict.fromkeys((point.algorithm, point.platform) for point in points)):
         own = [point for point in points if (point.algorithm, point.platform) == series]
         colour, marker = PALETTE[index % len(PALETTE)], _MARKERS[index % len(_MARKERS)]
-        if y == ACCURACY:
-            _seeds(panel, own, x, colour)
+        if y in ACCURACIES:
+            _spreads(panel, exploration, own, (x, y), colour)
         name = literal(f"{series[0]} on {series[1]}")
         for robust, label in ((True, name), (False, f"{name}, not robust")):
             if chosen := [point for point in own if point.robust == robust]:
                 face = colour if robust else "white"
                 panel.plot(*places(chosen), marker, color=colour, markerfacecolor=face, markersize=6, label=label)
-    if y == ACCURACY and points:
-        tests = [point.test_accuracy or 0.0 for point in points]
-        panel.plot(places(points)[0], tests, "_", color="black", markersize=9, label="test accuracy")
-    for label, offset in (("cheapest", -26), ("knee", 18)):
-        if point := getattr(exploration, label):
+    if y in ACCURACIES and points:
+        tests = [(point.balanced_test_accuracy if y == BALANCED else point.test_accuracy) or 0.0 for point in points]
+        panel.plot(places(points)[0], tests, "_", color="black", markersize=9, label="on test rows")
+    for name, offset in (("cheapest", -26), ("knee", 18), ("best", 18)):
+        point = getattr(exploration, name)
+        if point and (same := [pick for pick in PICKS if getattr(exploration, pick) == point])[0] == name:
+            label = ", ".join(same)
             place, line = (getattr(point, x), getattr(point, y)), {"arrowstyle": "-", "linewidth": 0.7}
             panel.annotate(label, place, (-offset, offset), textcoords="offset points", ha="center", arrowprops=line)
     for key, limit in exploration.study.constraints.items():
@@ -69,11 +73,23 @@ def _panel(panel: Axes, exploration: Exploration, x: str, y: str) -> None:
     panel.margins(0.1, 0.14)
 
 
-def _seeds(panel: Axes, points: list[FrontPoint], x: str, colour: str) -> None:
-    if repeated := [point for point in points if len(point.validation_by_seed) > 1]:
-        low, high = ([end(point.validation_by_seed) for point in repeated] for end in (min, max))
-        label = "" if _SEEDS in panel.get_legend_handles_labels()[1] else _SEEDS
-        panel.vlines([getattr(point, x) for point in repeated], low, high, color=colour, alpha=0.5, label=label)
+def _spreads(
+    panel: Axes, exploration: Exploration, points: list[FrontPoint], axes: tuple[str, str], colour: str
+) -> None:
+    """Over the seeds or folds; a setting that was trained once has the interval of its count of rows."""
+    x, y = axes
+    scores = [repeated(point, y) for point in points]
+    if all(len(own) > 1 for own in scores):
+        middles, bars = [fmean(own) for own in scores], np.array([stdev(own) for own in scores])
+        label = f"mean ± standard deviation of {exploration.repeats}"
+    elif exploration.validation_rows:
+        middles = [getattr(point, y) for point in points]
+        bars, label = error_bars.around(middles, exploration.validation_rows), error_bars.MEANING
+    else:
+        return
+    label = "" if label in panel.get_legend_handles_labels()[1] else label
+    across = [getattr(point, x) for point in points]
+    panel.errorbar(across, middles, bars, fmt=".", color=colour, alpha=0.55, capsize=2, elinewidth=1, label=label)
 
 
 def _scale(panel: Axes, direction: str, name: str, exploration: Exploration) -> None:

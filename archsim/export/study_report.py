@@ -1,6 +1,5 @@
 """What the report of a study holds."""
 
-import statistics
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -11,9 +10,9 @@ from matplotlib.figure import Figure
 from archsim.export import pareto, run_report, run_tables, trust
 from archsim.export.document import Document, Part, Picture, Table, Tip
 from archsim.export.run_tables import setting
-from archsim.export.study import describe, quantity
+from archsim.export.study import accuracy_columns, accuracy_legend, describe, figures, quantity
 from archsim.schema.result import Result
-from archsim.schema.study import ACCURACY, METRICS, Design, Exploration, FrontPoint
+from archsim.schema.study import ACCURACIES, ACCURACY, METRICS, PICKS, Exploration
 
 
 def document(exploration: Exploration, recommended: Result | None) -> Document:
@@ -46,25 +45,23 @@ def _as_recommended(part: Part) -> Part:
 
 def _facts(exploration: Exploration) -> dict[str, str]:
     study = exploration.study
+    limits = [
+        f"{key} = {limit:g}" + " (binds)" * (key in exploration.binding) for key, limit in study.constraints.items()
+    ]
     facts = {
         "Search": f"{exploration.trials:,} of {exploration.settings:,} settings tried, "
         f"{exploration.trainings:,} trained; {len(exploration.front):,} on the front",
         "Objectives": ", ".join(METRICS[name].label for name in study.objectives),
-        "Constraints": ", ".join(f"{key} = {limit:g}" for key, limit in study.constraints.items()) or "none",
+        "Constraints": ", ".join(limits) or "none",
         "Energy": f"an estimate, at the {exploration.energy_boundary} boundary",
     }
     nearest = exploration.shortfall.nearest if exploration.shortfall else None
-    for name, design in (("cheapest", exploration.cheapest), ("knee", exploration.knee), ("nearest", nearest)):
+    for name, design in (*((name, getattr(exploration, name)) for name in PICKS), ("nearest", nearest)):
         if design is not None:
-            figures = ", ".join(f"{label} {text}" for label, text in _figures(exploration, design).items())
+            said = ", ".join(f"{label} {text}" for label, text in figures(exploration, design).items())
             label = name.capitalize() + ", recommended" * (name == exploration.recommended)
-            facts[label] = f"{describe(design)}: {figures}"
+            facts[label] = f"{describe(design)}: {said}"
     return facts
-
-
-def _figures(exploration: Exploration, design: Design) -> dict[str, str]:
-    values = {name: getattr(design, name) for name in METRICS if exploration.study.uses(name)}
-    return {METRICS[name].label: quantity(name, value) for name, value in values.items() if value is not None}
 
 
 def _front(exploration: Exploration) -> Table:
@@ -76,24 +73,18 @@ def _front(exploration: Exploration) -> Table:
     }
     for key in dict.fromkeys(key for point in points for key in point.settings):
         columns[key.removeprefix("algorithm.")] = [setting(point.settings.get(key, "")) for point in points]
-    for name in (name for name in METRICS if study.uses(name) or name == ACCURACY):
+    for name in (name for name in METRICS if study.uses(name) and name not in ACCURACIES):
         columns[METRICS[name].label] = [quantity(name, getattr(point, name)) for point in points]
-    columns["test accuracy"] = [quantity(ACCURACY, point.test_accuracy) for point in points]
-    columns[f"test, {study.seeds} seeds"] = list(map(_over_seeds, points))
+    columns |= accuracy_columns(exploration, points)
     columns["robust"] = ["yes" if point.robust else "no" for point in points]
     caption = (
         f"The Pareto front, chosen on validation rows. Energy is an estimate, at the {exploration.energy_boundary} "
         "boundary; a robust design stays on the front across its range."
     )
+    caption = " ".join([caption, *accuracy_legend(exploration)])
     if majority := points[0].majority_accuracy:
         caption += f" Always answering the majority class scores {majority:.1%}."
     return Table.of(caption, columns, left=2)
-
-
-def _over_seeds(point: FrontPoint) -> str:
-    if len(scores := point.test_by_seed) < 2:
-        return ""
-    return f"{100 * statistics.mean(scores):.1f} ± {100 * statistics.stdev(scores):.1f}%"
 
 
 def _space(exploration: Exploration) -> Table:
@@ -111,7 +102,7 @@ def _tips(exploration: Exploration, drawing: Figure) -> Iterator[Tip]:
         for point in exploration.front:
             across, up = to_shares.transform((getattr(point, _metric(panel.xaxis)), getattr(point, upright)))
             keys = point.settings | {f"hardware.{key}": value for key, value in point.hardware.items()}
-            facts = _figures(exploration, point) | {"test accuracy": quantity(ACCURACY, point.test_accuracy)}
+            facts = figures(exploration, point) | {"test accuracy": quantity(ACCURACY, point.test_accuracy)}
             facts |= {key: setting(value) for key, value in keys.items()} | {"file": point.config_file or ""}
             title = f"Trial {point.trial}: {point.algorithm} on {point.platform}"
             yield Tip(across, 1 - up, title, {name: text for name, text in facts.items() if text})

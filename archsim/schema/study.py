@@ -13,12 +13,18 @@ from archsim.schema.base import Frozen, Settings
 from archsim.schema.config import Boundary
 from archsim.schema.tabular import Overview, Records, Tabular
 
-STUDY_VERSION = 1
-EXPLORATION_VERSION = 1
+STUDY_VERSION = 2
+"""A built-in that a study of version 1 names is that built-in as it then was."""
+EXPLORATION_VERSION = 2
+"""Version 1 lacks the fields that have defaults, and is read as it is."""
 MAX_TRIALS = 20_000
 POINTS_FOLDER = "front"
 
 ACCURACY = "validation_accuracy"
+BALANCED = "balanced_accuracy"
+ACCURACIES = (ACCURACY, BALANCED)
+"""Both are counted on validation rows."""
+PICKS = ("cheapest", "knee", "best")
 NEAR_BEST = 0.10
 """Without a constraint on accuracy, designs this close to the best are those worth having."""
 
@@ -39,6 +45,7 @@ class Metric:
 
 METRICS = {
     ACCURACY: Metric("validation accuracy", "%", maximise=True),
+    BALANCED: Metric("balanced accuracy", "%", maximise=True),
     "energy_per_query_j": Metric("energy per query", "J"),
     "training_energy_j": Metric("training energy", "J"),
     "latency_s": Metric("latency", "s"),
@@ -59,7 +66,7 @@ Values = Mapping[str, Any]
 
 def loss(name: str, value: float) -> float:
     """A metric on a scale where less is better and equal steps matter equally: error, or a logarithm."""
-    if name == ACCURACY:
+    if name in ACCURACIES:
         return 1 - value
     metric = METRICS[name]
     return math.log(value + metric.offset) * (-1 if metric.maximise else 1)
@@ -77,7 +84,7 @@ class Goal(Settings):
         for name in names:
             if name not in METRICS:
                 raise ValueError(f"there is no objective {name!r}; {_hint(name, METRICS)}")
-        if not set(names) - {ACCURACY}:
+        if not set(names) - set(ACCURACIES):
             raise ValueError("name at least one cost, such as energy_per_query_j")
         return list(dict.fromkeys(names))
 
@@ -95,11 +102,17 @@ class Goal(Settings):
 
     @property
     def costs(self) -> list[str]:
-        return [name for name in self.objectives if name != ACCURACY]
+        return [name for name in self.objectives if name not in ACCURACIES]
+
+    @property
+    def accuracy(self) -> str:
+        """The accuracy that steers the search: the first among the objectives, or else among the constraints."""
+        used = (*self.objectives, *map(CONSTRAINTS.__getitem__, self.constraints))
+        return next((name for name in used if name in ACCURACIES), ACCURACY)
 
     @property
     def accuracy_floor(self) -> float | None:
-        return self.constraints.get(f"min_{ACCURACY}")
+        return self.constraints.get(f"min_{self.accuracy}")
 
     def uses(self, name: str) -> bool:
         return name in self.objectives or any(CONSTRAINTS[key] == name for key in self.constraints)
@@ -114,10 +127,13 @@ class Goal(Settings):
         """
         named = ((key, CONSTRAINTS[key], limit) for key, limit in self.constraints.items())
         return {
-            key: (loss(name, values[name]) - loss(name, limit)) / (NEAR_BEST if name == ACCURACY else 1)
+            key: (loss(name, values[name]) - loss(name, limit)) / (NEAR_BEST if name in ACCURACIES else 1)
             for key, name, limit in named
             if values.get(name) is not None
         }
+
+    def missed(self, values: Values) -> list[str]:
+        return [key for key, overshoot in self.overshoots(values).items() if overshoot > 0]
 
     def miss(self, values: Values) -> float:
         """The sum of the overshoots of the constraints that a design misses; 0 if it meets them all."""
@@ -146,6 +162,7 @@ class Metrics(Frozen):
     """Costs are those of inference, but for `training_energy_j`. What is unknown is None."""
 
     validation_accuracy: float | None = None
+    balanced_accuracy: float | None = None
     energy_per_query_j: float | None = None
     training_energy_j: float | None = None
     latency_s: float | None = None
@@ -175,6 +192,12 @@ class Design(Metrics):
     status: Status
     reason: str = ""
     config_file: str | None = None
+    means: dict[str, float] = Field(default_factory=dict)
+    """For a setting that reached the front, each accuracy's mean over the seeds or the folds."""
+
+    def judged(self) -> "Design":
+        """With each accuracy at its mean, where that is known."""
+        return self.model_copy(update=self.means)
 
 
 class FrontPoint(Design):
@@ -182,6 +205,10 @@ class FrontPoint(Design):
     majority_accuracy: float | None
     validation_by_seed: list[float]
     test_by_seed: list[float]
+    """With `workload.folds`, these lists have a figure for each fold."""
+    balanced_by_seed: list[float] = Field(default_factory=list)
+    """On validation rows."""
+    balanced_test_accuracy: float | None = None
     energy_per_query_range_j: tuple[float, float]
     robust: bool
     """Whether it stays on the front wherever in their ranges the energy coefficients lie."""
@@ -191,7 +218,7 @@ class Shortfall(Frozen):
     """Why the front is empty."""
 
     constraint: str
-    """A key of `constraints`, or `fits`, or `failed`."""
+    """The key of `constraints` that is missed most, or `fits`, or `failed`."""
     message: str
     nearest: Design | None
 
@@ -209,7 +236,16 @@ class Exploration(Tabular):
     front: list[FrontPoint]
     cheapest: FrontPoint | None
     knee: FrontPoint | None
-    recommended: Literal["cheapest", "knee"] | None
+    best: FrontPoint | None = None
+    """The cheapest design whose mean accuracy is within `noise` of the highest."""
+    noise: float | None = None
+    """The standard error of that highest mean."""
+    recommended: Literal["cheapest", "knee", "best"] | None
+    binding: list[str] = Field(default_factory=list)
+    """The constraints that keep a design off the front."""
+    repeated_over: Literal["seeds", "folds"] = "seeds"
+    validation_rows: int = 0
+    """Those of one training; 0 without data, and in format version 1."""
     shortfall: Shortfall | None
     hypervolume: list[float]
     """The hypervolume after each trial, as a share of the final one."""
@@ -217,6 +253,12 @@ class Exploration(Tabular):
     """For each objective, each searched key's share of its variation."""
     notes: list[str]
     designs: list[Design] = Field(repr=False)
+
+    @property
+    def repeats(self) -> str:
+        """What the front's settings were each trained over, such as "3 seeds"."""
+        count = max((len(point.test_by_seed) for point in self.front), default=self.study.seeds)
+        return f"{count} {self.repeated_over}"
 
     def summary_json(self) -> str:
         """The exploration as JSON, without `designs`, which `trials.csv` lists."""
@@ -248,6 +290,7 @@ def design_rows(exploration: Exploration) -> list[dict[str, Any]]:
             {"trial": design.trial, "algorithm": design.algorithm, "platform": design.platform}
             | {key: chosen.get(key) for key in keys}
             | {name: getattr(design, name) for name in metrics}
+            | {f"mean_{name}": design.means.get(name) for name in ACCURACIES if name in metrics}
             | {"test_accuracy": point and point.test_accuracy, "energy_boundary": exploration.energy_boundary}
             | {"status": design.status, "robust": point and point.robust}
             | {"config_file": design.config_file, "reason": design.reason}

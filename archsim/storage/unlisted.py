@@ -33,7 +33,7 @@ _RESULTS: dict[str, tuple[str, set[str], dict[str, bytes]]] = {
             "trials.csv": rb"\Atrial,algorithm,platform,",
             "utilization.rpt": rb"archsim",
             **{f"{name}.png": _PLOT for name in ("pareto", "hypervolume", "importance", "utilization")},
-            **{f"{name}.toml": _CONFIG for name in ("front/trial-*-*", "cheapest", "knee", "nearest")},
+            **{f"{name}.toml": _CONFIG for name in ("front/trial-*-*", "cheapest", "knee", "best", "nearest")},
             **{f"recommended/{name}": _RUN[name] for name in ("result.json", "config.toml")},
         },
     ),

@@ -23,7 +23,7 @@ def test_a_study_ends_in_a_front_whose_files_agree(cli, study, tmp_path):
     out = tmp_path / "out 100%?"
     ran = cli("explore", study, "-p", "kc705", "--trials", 3, "--set", "algorithm.epochs=0", "-o", out, "--json")
     document = json.loads(ran.out)
-    assert (ran.status, document["format_version"], document["trials"], document["trainings"]) == (0, 1, 3, 3)
+    assert (ran.status, document["format_version"], document["trials"], document["trainings"]) == (0, 2, 3, 3)
     assert "3 of 3 trials" in ran.err
     assert json.loads(cli("report", out, "--format", "json").out) == document
     assert cli("report", out, "--format", "csv").out == (out / "trials.csv").read_text()
@@ -32,7 +32,7 @@ def test_a_study_ends_in_a_front_whose_files_agree(cli, study, tmp_path):
     assert (out / "study.db").stat().st_size > 0
 
     knee = document["knee"]
-    assert f" {knee['lut']} |" in (out / "utilization.rpt").read_text()
+    assert f" {document[document['recommended']]['lut']} |" in (out / "utilization.rpt").read_text()
     assert (out / "knee.toml").read_text() == Path(knee["config_file"]).read_text()
     rows = list(csv.DictReader((out / "trials.csv").read_text().splitlines()))
     (row,) = (row for row in rows if row["config_file"] == knee["config_file"])
@@ -46,7 +46,7 @@ def test_a_study_ends_in_a_front_whose_files_agree(cli, study, tmp_path):
 def test_a_later_question_leaves_no_file_of_the_earlier_answer(cli, study, tmp_path, unplotted, storage):
     out = tmp_path / "out"
     options = ["--trials", 3, "-o", out, "--storage", "kept:"]
-    assert "Knee (recommended): lookhd dim=" in cli("explore", study, *options).out
+    assert "Best (recommended): lookhd dim=" in cli("explore", study, *options).out
     (out / "front" / "mine.toml").write_text("")
     ran = cli("explore", study, *options, "--set", "constraints.max_power_w=0")
     assert (ran.status, "no design meets max_power_w = 0" in ran.out) == (0, True)
@@ -82,8 +82,8 @@ def test_a_saved_study_of_the_first_format_still_exports_after_a_move(cli, tmp_p
     document = json.loads(cli("report", moved, "--format", "json").out)
     assert Path(document["knee"]["config_file"]).parent == moved / "front"
     assert len(cli("report", moved, "--format", "csv").out.splitlines()) == 1 + document["trials"]
-    (moved / "study.json").write_text('{"format_version": 2}')
-    cli("report", moved, "--format", "csv").refused("format_version 2")
+    (moved / "study.json").write_text('{"format_version": 99}')
+    cli("report", moved, "--format", "csv").refused("format_version 99")
 
 
 def test_the_plot_shows_each_design_where_it_is():

@@ -81,7 +81,7 @@ def test_bad_input_is_refused_before_anything_is_written(cli, tmp_path, argument
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("format_version = 2", ["format_version 2"]),
+        ("format_version = 99", ["format_version 99"]),
         ("trails = 3", ["did you mean trials"]),
         ("[algorithm]\ndim = [1, 2]", ["under [space]"]),
         ("[space]\nalgorithm.projection = ['pca', 'lda']", ["algorithm.projection"]),
