@@ -17,7 +17,10 @@ from archsim.schema.study import ACCURACIES, ACCURACY, METRICS, PICKS, Explorati
 
 def document(exploration: Exploration, recommended: Result | None) -> Document:
     study, shortfall = exploration.study, exploration.shortfall
-    hint = "Every design tried." + " Point at one of the front for its configuration." * bool(exploration.front)
+    hint = (
+        "Every design tried, with the accuracy of its own trial."
+        + " Point at one of the front for its configuration." * bool(exploration.front)
+    )
     front: list[Part] = [Picture("front", hint, partial(pareto.front, exploration), partial(_tips, exploration))]
     sections: dict[str, list[Part]] = {
         "Notes": [exploration.notes] if exploration.notes else [],
