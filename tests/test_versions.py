@@ -1,13 +1,18 @@
 """What was stored in an earlier format keeps its meaning."""
 
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import archsim
 from archsim.algorithms.presets import AS_IN_VERSION_1
 from archsim.config import resolve
+from archsim.schema.comparison import Comparison
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -47,3 +52,28 @@ def test_a_first_format_config_scores_what_the_first_release_did(tmp_path):
     path = config(tmp_path, 'format_version = 1\nalgorithm = "linear"\nplatform = "cortex-a53"')
     accuracy = archsim.simulate(path).accuracy
     assert (accuracy.test, accuracy.validation) == pytest.approx((343 / 359, 138 / 143), abs=0.003)
+
+
+def test_a_second_format_run_of_recordings_opens_predicts_and_runs_again():
+    rows, run = np.arange(480), SAMPLES / "run-v2"
+    take = rows // 40
+    signal, label = np.sin(rows) * (1 + 3 * (take % 2)), np.where(take % 2, "run", "sit")
+    frame = pd.DataFrame({"who": take // 4, "take": take, "signal": signal, "label": label})
+    stored = json.loads(archsim.report(run, format="json"))
+    assert (stored["format_version"], stored["data"]["windowing"]) == (2, {"channels": 1, "window": 8, "hop": 4})
+    assert archsim.predict(run, frame[:80]).predictions == ["sit"] * 9 + ["run"] * 9
+    again = archsim.simulate(run / "config.toml", workload=frame)
+    assert again.accuracy.confusion == stored["accuracy"]["confusion"]
+
+
+def test_a_second_format_study_exports_and_resumes(tmp_path):
+    sample, stored = SAMPLES / "resumable-v2", json.loads(archsim.report(SAMPLES / "exploration-v2", format="json"))
+    assert (stored["format_version"], stored["recommended"], stored["repeated_over"]) == (2, "best", "folds")
+    with closing(sqlite3.connect(tmp_path / "study.db")) as database:
+        database.executescript((sample / "study.sql").read_text())
+    resumed = archsim.explore(sample / "study.toml", trials=1, storage=f"sqlite:///{tmp_path}/study.db")
+    assert (resumed.trials, resumed.best.means) == (2, stored["best"]["means"])
+
+
+def test_a_second_format_comparison_knows_its_test_rows():
+    assert Comparison.model_validate_json((SAMPLES / "comparison-2.json").read_text()).test_rows == 359

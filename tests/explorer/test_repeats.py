@@ -1,4 +1,5 @@
 import math
+import pickle
 import shutil
 import sqlite3
 from contextlib import closing
@@ -9,6 +10,8 @@ import pandas as pd
 import pytest
 
 import archsim
+from archsim.config import resolve
+from archsim.datasets.load import load
 from archsim.explorer import study_file, trial_job
 from archsim.explorer.plan import plan
 
@@ -96,6 +99,13 @@ def test_a_study_of_raw_recordings_is_judged_over_its_folds(explore, trained):
     found = explore(workload=frame, overrides=keys)
     assert (found.repeats, len(trained)) == ("4 folds", 4 + 1)
     assert found.best.validation_accuracy == pytest.approx(np.mean(found.best.validation_by_seed))
+
+
+def test_folds_reach_a_worker_that_has_no_file(study):
+    config = resolve(workload=study.with_name("blobs.npz"), overrides={"workload.folds": 3})
+    sent = pickle.dumps(load(config.workload, 0))
+    study.with_name("blobs.npz").unlink()
+    assert sum(len(fold.test) for fold in pickle.loads(sent).folds()) == 160
 
 
 def test_the_keys_on_features_are_fitted_to_the_data():
