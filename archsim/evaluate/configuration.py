@@ -43,7 +43,7 @@ def chosen(config: Config, *, rtl: bool = False) -> Config:
 
 
 def _needs_rtl(config: Config) -> bool:
-    """On an FPGA, a recording's front end is a stage of the pipelines that have RTL."""
+    """So that the design for a recording can be verified from raw samples to class."""
     return config.platform.kind == "fpga" and config.workload.window is not None
 
 

@@ -19,7 +19,7 @@ WORKLOADS = {"isolet": ("ISOLET", 3), "ucihar": ("UCI HAR", 5)}
 """Each with how many times less energy than the `linear` preset a design may take."""
 AIM, INPUT_J_PER_BIT, SEEDS = 0.95, 40e-12, (0, 1, 2)
 
-_SHARED = {"features": (32, 64, 128, 192, 256, 384), "input_bits": (3, 4)}
+COUNTS = {"isolet": (32, 64, 128, 192, 256, 384), "ucihar": (32, 64, 128, 192, 224, 256)}
 KINDS = {
     "folded LookHD": ("lookhd", {"dim": 4000, "classes_per_vector": 1, "fold_bits": 5}, {"levels": (4, 8)}),
     "factored ManiHD": ("manihd", {"dim": 256, "projection": "lda", "factored": True, "projection_bits": 4}, {}),
@@ -54,9 +54,9 @@ class Design:
         return sum(self.joules.values())
 
 
-def candidates():
+def candidates(workload):
     for kind, (_, _, own) in KINDS.items():
-        axes = _SHARED | own
+        axes = {"features": COUNTS[workload], "input_bits": (3, 4)} | own
         yield from (Design(kind, dict(zip(axes, values, strict=True))) for values in itertools.product(*axes.values()))
 
 
@@ -94,7 +94,7 @@ def plot(designs, preset, budget_j, title):
 
 
 def report(workload):
-    (title, times), preset, designs = WORKLOADS[workload], Design("linear", {}), list(candidates())
+    (title, times), preset, designs = WORKLOADS[workload], Design("linear", {}), list(candidates(workload))
     for seed in SEEDS:
         for design in (preset, *designs):
             design.measure(workload, seed)
