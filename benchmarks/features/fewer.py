@@ -87,7 +87,7 @@ def plot(designs, preset, budget_j, title):
         panel.xaxis.set_major_formatter(EngFormatter("J"))
         panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         panel.grid(alpha=0.25)
-    panels[0].set_ylabel("Accuracy: mean ± standard deviation of 3 seeds")
+    panels[0].set_ylabel("Accuracy (mean ± deviation, 3 seeds)")
     drawing.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
     drawing.suptitle(f"{title} on the KC705: each kind's front, found on validation rows")
     return drawing
