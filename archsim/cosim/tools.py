@@ -57,7 +57,9 @@ def call(command: Sequence[str | Path], folder: Path) -> str:
     if done.returncode:
         lines = (done.stdout + done.stderr).strip().splitlines() or [f"status {done.returncode}"]
         cause = next((line for line in lines if re.search(_CAUSE, line)), lines[-1])
-        raise InputError(f"{Path(command[0]).name} failed: {cause}; tried versions come from `{INSTALL}`")
+        name = Path(command[0]).name
+        other = "" if name == "yosys" else ", and --simulator amaranth needs none"
+        raise InputError(f"{name} failed: {cause}; tried versions come from `{INSTALL}`{other}")
     return done.stdout
 
 

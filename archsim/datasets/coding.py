@@ -115,7 +115,7 @@ def gaps(coding: Coding, values: Values, where: str = "") -> Iterator[str]:
         columns = [show(name) for name, count in zip(coding.numbers, missing, strict=True) if count]
         yield (
             f"{counted(int(missing.sum()), 'missing value')}{where} filled with the training median, "
-            f"in column {some(columns, 3)}"
+            f"in column{'s' * (len(columns) > 1)} {some(columns, 3)}"
         )
     for name, seen in coding.categories.items():
         known = {*seen, ""} if len(seen) == 1 else set(seen)  # a tick or a blank

@@ -194,7 +194,7 @@ def recode(
     breaks = [column for column in found.values() if column is not None]
     cut = windows.cut(sheet, breaks, code.window, code.hop, code.features)
     if absent := [repr(name) for name, column in found.items() if column is None]:
-        notes.append(f"{sheet.where} has no column {some(absent)}, so no window is kept from crossing its changes")
+        notes.append(f"{sheet.where} has no column {some(absent)}, so a window may span two recordings")
     if labels is not None:
         known, codes = cells.coded(labels[labels != ""])
         y = np.full(len(labels), -1, np.intp)

@@ -91,7 +91,8 @@ def _table(
     start, header, data = layout.find_data(where, head, workload.header, [*known, *filter(None, [workload.label])])
     check_size(where, max(1, count - start), max(1, len(data) - 1))
     skipped = [str(line[0]) for line in head[:start] if header is None or line[0] != head[start - 1][0]]
-    notes = [f"line {', '.join(skipped)} above the table is skipped"] * bool(skipped)
+    above = "line {} above the table is skipped" if len(skipped) == 1 else "lines {} above the table are skipped"
+    notes = [above.format(", ".join(skipped))] * bool(skipped)
     decimal = workload.decimal or ("." if mark == "," else layout.decimal(where, data))
     notes += ["commas are read as decimal marks"] * (decimal == "," and not workload.decimal)
     numeric = [layout.mostly_figures(column) and not any(map(cells.CODE.fullmatch, column)) for column in data]
@@ -100,11 +101,15 @@ def _table(
     first = cells.text(found[0][-1])
     if _TOTALS.fullmatch(first) and len(lines) > 1 and not np.any(found[0][:-1] == found[0][-1]):
         notes.append(f"line {lines[-1]} ({first}) is no sample, and is skipped")
-        lines, found = lines[:-1], [column[:-1] for column in found]
+        lines, found = lines[:-1], [_numbers_if_all(column[:-1]) for column in found]
     while len(found) > 1 and not (header and header[len(found) - 1]) and _is_empty(found[-1]):
         found.pop()
     names = distinct(map(cells.text, header[: len(found)])) if header else numbered(len(found))
     return Sheet(where=where, names=names, named=bool(header), cells=found, lines=lines, notes=tuple(notes))
+
+
+def _numbers_if_all(column: cells.Cells) -> cells.Cells:
+    return column if any(isinstance(cell, str) for cell in column) else column.astype(np.float64)
 
 
 def _is_empty(column: cells.Cells) -> bool:
@@ -152,8 +157,7 @@ def columns(
         if decimal == ".":
             with contextlib.suppress(ValueError):
                 return column.astype(np.float64)
-        parsed = cells.each(parse, column)
-        return parsed if any(isinstance(cell, str) for cell in parsed) else parsed.astype(np.float64)
+        return _numbers_if_all(cells.each(parse, column))
 
     numbers: list[int] = []
     blocks = []  # a number takes eight times the memory as text

@@ -20,7 +20,10 @@ def fabrics() -> dict[str, Fabric]:
 
 def claimant(part: str) -> str | None:
     """The name of the family that has this part number."""
-    return next((name for name, fabric in fabrics().items() if re.match(fabric.parts, part, re.IGNORECASE)), None)
+    names = [name for name, fabric in fabrics().items() if re.match(fabric.parts, part, re.IGNORECASE)]
+    if len(names) > 1:
+        raise InputError(f"the fabrics {' and '.join(names)} both claim the part {part}; change `parts` in one's file")
+    return names[0] if names else None
 
 
 def fabric_of(part: str, name: str | None = None) -> Fabric:

@@ -204,3 +204,8 @@ def test_damage_never_gives_a_traceback(tmp_path_factory, place, cut, junk):
         assert np.isfinite(load(Workload(name="", path=str(path)), 0).train.x).all()
     except InputError as error:
         assert str(path) in str(error)
+
+
+def test_a_row_of_totals_leaves_a_row_counter_recognised(read, write):
+    counted = "n,width,height,kind\n" + "".join(f"{i},{a},{b},{c}\n" for i, (a, b, c) in enumerate(ROWS, 1))
+    assert read(write(counted + "Total,1,2,\n")).shape.features == read(write(counted, "clean.csv")).shape.features == 2

@@ -18,7 +18,7 @@ DESIGNS = {
     "direct": ("lookhd", SMALL | {"algorithm.dim": 24, "platform.stream_gb_s": 0.1}),
     "streamed": ("lookhd", SMALL | _STREAMED | {"algorithm.dim": 16}),
     "manihd": ("manihd", _LANES | {"algorithm.dim": 16, "algorithm.epochs": 1}),
-    "mlp": ("mlp", _ARRAY | {"algorithm.hidden": 3, "algorithm.epochs": 1, "algorithm.batch": 8}),
+    "mlp": ("mlp", _ARRAY | {"algorithm.hidden": 3, "algorithm.epochs": 1, "algorithm.epoch_rows": 0}),
 }
 
 

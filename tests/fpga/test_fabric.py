@@ -149,3 +149,9 @@ def test_every_table_of_a_fabric_has_a_source_and_every_built_in_part_a_fabric()
         assert tables <= set(fabric.sources)
     platforms = (resolve(platform=name).platform for name in catalog.entries("platform"))
     assert all(claimant(platform.part) for platform in platforms if platform.kind == "fpga")
+
+
+def test_a_copied_fabric_cannot_take_over_the_parts_of_its_original(monkeypatch):
+    monkeypatch.setitem(fabrics(), "copy", fabrics()["7series"])
+    with pytest.raises(InputError, match="7series and copy both claim the part xc7a35t"):
+        claimant("xc7a35t")
