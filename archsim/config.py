@@ -18,14 +18,16 @@ from archsim.algorithms.presets import AS_IN_VERSION_1
 from archsim.errors import InputError, UnknownKey, nearest
 from archsim.schema.base import PHASES, check_version, validate
 from archsim.schema.config import CONFIG_VERSION, Config, Simulation
+from archsim.schema.device import NO_INPUT, RUNNING
 from archsim.schema.hardware import HardwareTable
 from archsim.schema.platform import KINDS
+from archsim.schema.usage import Usage
 from archsim.schema.workload import IN_MEMORY, PATH_KEYS, Held, MemoryWorkload, Workload
 from archsim.storage import manifest, swap
 
 Table = dict[str, Any]
 DEFAULTS = {"workload": "digits", "algorithm": algorithms.DEFAULT, "platform": "kc705"}
-SECTIONS = (*DEFAULTS, "hardware", "simulation")
+SECTIONS = (*DEFAULTS, "hardware", "simulation", "usage")
 TYPE_KEYS = {"algorithm": "family", "platform": "kind"}
 DATA_HINT = "data goes after -w, or in Python as workload="
 
@@ -62,10 +64,15 @@ def resolve(
             raise InputError(f"the {section} is a name or a path, not {type(name).__name__}")
         elif not tables[section]:
             tables[section] = _named(section, DEFAULTS[section], Path(), read, written or version)
+    if 1 in (written, version):
+        tables["usage"].setdefault("input", NO_INPUT)
     config = replace(_build(tables, overrides or {}), files=tuple(read))
     for key, reason in (config.algorithm.idle_keys() | _idle_at_the_front(config)).items():
         if f"algorithm.{key}" in dotted(overrides or {}):
             raise InputError(f"algorithm.{key} would change nothing {reason}")
+    for key in ("usage.idle", "usage.max_latency_s"):
+        if key in dotted(overrides or {}) and config.usage.queries_per_s is None:
+            raise InputError(f"{key} would change nothing without usage.queries_per_s")
     return config
 
 
@@ -245,14 +252,26 @@ def _build(tables: dict[str, Table], overrides: Mapping[str, Any]) -> Config:
     for key in ("statistics", "sample_bits"):
         if getattr(algorithm, key) and not workload.window:
             raise UnknownKey(f"algorithm.{key} is for recordings; set workload.window, the samples in a window")
-    return Config(
+    config = Config(
         workload=workload,
         algorithm=algorithm,
         platform=_typed("platform", KINDS, tables["platform"]),
         hardware=validate(HardwareTable, tables["hardware"], "hardware"),
         simulation=validate(Simulation, tables["simulation"], "simulation"),
         preset_hardware=validate(HardwareTable, preset, "algorithm.hardware"),
+        usage=validate(Usage, tables["usage"], "usage"),
     )
+    _check_usage(config)
+    return config
+
+
+def _check_usage(config: Config) -> None:
+    platform, usage = config.platform, config.usage
+    for key, offered in (("input", [*platform.inputs, NO_INPUT]), ("idle", [RUNNING, *platform.waiting])):
+        if (value := getattr(usage, key)) not in (None, *offered):
+            raise UnknownKey(
+                f"usage.{key} cannot be {value!r:.60} on {platform.name}; choose from {', '.join(offered)}"
+            )
 
 
 def _apply(tables: dict[str, Table], key: str, value: Any) -> None:
@@ -260,6 +279,7 @@ def _apply(tables: dict[str, Table], key: str, value: Any) -> None:
     if section not in SECTIONS or not rest:
         known = [*dotted(tables), *(f"hardware.{name}" for name in HardwareTable.model_fields)]
         known += [f"simulation.{name}" for name in Simulation.model_fields]
+        known += [f"usage.{name}" for name in Usage.model_fields]
         same_leaf = [name for name in known if name.endswith("." + key.rpartition(".")[2])]
         hint = f"did you mean {same_leaf[0]}?" if same_leaf else nearest(key, known, SECTIONS)
         raise InputError(f"unknown key {key}; {hint}")

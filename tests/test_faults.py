@@ -203,9 +203,9 @@ def test_saturation_is_counted_and_shown(cli, blobs):
     assert f"{saturations:,} saturations" in cli("simulate", "-w", blobs, *settings(keys)).out
 
 
-_UNITS = ("_s", "_j", "_js", "_w", "_bytes", "accuracy", "_share", "_by_seed", "_by_epoch")
+_UNITS = ("_s", "_j", "_js", "_w", "_bytes", "_mhz", "accuracy", "_share", "_by_seed", "_by_epoch")
 _PLAIN_NUMBERS = {"bram36", "test", "validation", "majority", "uncompressed_test", "noise_to_signal", "ratios"}
-_PLAIN_NUMBERS |= {"hypervolume", "importance", "constraints", "needed", "available"}
+_PLAIN_NUMBERS |= {"hypervolume", "importance", "constraints", "needed", "available", "power_curve"}
 _PLAIN_NUMBERS |= {"encoders_learned", "ranges_kept", "manifolds_kept"}
 _PLAIN_NUMBERS |= {"balanced", "balanced_validation", "recall_by_class", "by_group", "split_test", "means", "noise"}
 

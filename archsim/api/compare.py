@@ -31,14 +31,14 @@ def compare(
 
     `baseline` is "ALGORITHM@PLATFORM", an algorithm or a platform; by default the first row. Queries
     arrive `batch` at a time, by default singly. Each of `overrides` applies to the rows that have that
-    key. With `out`, the table, the plot and each row's run are saved in that folder. `force` allows
+    key. With `out`, the table, the plots and each row's run are saved in that folder. `force` allows
     replacing files there that archsim did not write.
     """
     overrides = {"simulation.energy_boundary": "board", **dotted(overrides or {})}
     cells = grid(workload, _listed(algorithms, "algorithm"), _listed(platforms, "platform"), overrides)
     against, batch = side_by_side.baselines(cells, baseline), _batch(batch, overrides)
     runs = ["runs/" + re.sub(r"[^\w-]+", "-", f"{number:02}-{cell.label}")[:80] for number, cell in enumerate(cells, 1)]
-    names = [f"comparison.{suffix}" for suffix in ("json", "csv", "png", "svg")]
+    names = [f"comparison.{suffix}" for suffix in ("json", "csv", "png", "svg")] + ["power.png", "power.svg"]
     names += [f"{run}/{name}" for run in runs for name in (run_folder.RESULT_FILE, run_folder.CONFIG_FILE)]
     with claim(out, "compare", names, run_folder.inputs(cell.config for cell in cells), force) as output:
         comparison, results = side_by_side.compare(cells, against, batch)
@@ -51,11 +51,11 @@ def _listed(names: Names, section: str) -> Sequence[str | Path]:
     return [names] if isinstance(names, str | Path) else names or [DEFAULTS[section]]
 
 
-def _batch(batch: int | None, overrides: Mapping[str, Any]) -> int:
+def _batch(batch: int | None, overrides: Mapping[str, Any]) -> int | None:
     """A batch that is set for the processors holds for every row."""
     key = "hardware.inference.batch" if "hardware.inference.batch" in overrides else "hardware.batch"
     if batch is None:
-        return int(overrides.get(key, 1))
+        return int(overrides[key]) if key in overrides else None
     if type(batch) is not int or batch < 1:
         raise InputError(f"the batch cannot be {batch!r}: it should be a whole number, at least 1")
     if overrides.get(key, batch) != batch:

@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from archsim.cli import console
-from archsim.export.study import accuracy_columns, accuracy_legend, describe, figures, quantity
-from archsim.schema.study import ACCURACIES, METRICS, PICKS, Design, Exploration
+from archsim.export.study import accuracy_columns, accuracy_legend, describe, figures, label, quantity, shown
+from archsim.schema.study import ACCURACIES, PICKS, Design, Exploration
 
 _ROWS = 25
 _LOGGED_STEPS = 10
@@ -41,16 +41,15 @@ def show(exploration: Exploration, folder: Path) -> None:
         f"{study.name} on {exploration.workload}: {exploration.trials:,} of {exploration.settings:,} settings tried, "
         f"{exploration.trainings:,} trained; {fitting:,} designs fit, {len(exploration.front):,} on the front\n"
     )
-    shown = [name for name in METRICS if study.uses(name)]
     if exploration.front:
-        _table(exploration, [name for name in shown if name not in ACCURACIES])
+        _table(exploration, [name for name in shown(exploration) if name not in ACCURACIES])
     picks: dict[str, Design | None] = {name: getattr(exploration, name) for name in PICKS}
     if shortfall := exploration.shortfall:
         console.say(f"The front is empty: {shortfall.message}.")
         picks["nearest"] = shortfall.nearest
     for name, design in picks.items():
         if design is not None:
-            said = ", ".join(f"{label} {text}" for label, text in figures(exploration, design).items())
+            said = ", ".join(f"{what} {text}" for what, text in figures(exploration, design).items())
             console.say(
                 f"{name.capitalize()}{' (recommended)' * (name == exploration.recommended)}: {describe(design)}"
             )
@@ -58,7 +57,7 @@ def show(exploration: Exploration, folder: Path) -> None:
     if exploration.binding:
         console.say(f"Constraints that bind: {', '.join(exploration.binding)}.")
     written = [name for name in ("trials.csv", "pareto.png", "utilization.rpt") if (folder / name).exists()]
-    console.say(f"\nEnergy is an estimate, at the {exploration.energy_boundary} boundary.")
+    console.say(f"\nEnergy is an estimate, {exploration.conditions()}.")
     console.say(f"In {folder}: {', '.join(written)} and more.")
 
 
@@ -72,7 +71,7 @@ def _table(exploration: Exploration, costs: list[str]) -> None:
     for name, several in (("algorithm", exploration.study.algorithms), ("platform", exploration.study.platforms)):
         columns[name] = [getattr(point, name) if len(several) > 1 else "" for point in kept]
     columns |= {key.partition(".")[2]: [str(point.settings.get(key, "")) for point in kept] for key in keys}
-    columns |= {METRICS[name].label: [quantity(name, getattr(point, name)) for point in kept] for name in costs}
+    columns |= {label(exploration, name): [quantity(name, getattr(point, name)) for point in kept] for name in costs}
     columns |= accuracy_columns(exploration, kept)
     columns["robust"] = ["yes" if point.robust else "no" for point in kept]
     columns = {name: cells for name, cells in columns.items() if any(cells)}

@@ -36,8 +36,13 @@ class Case:
 
     def waits(self, stream: type[Input] | type[Output]) -> list[int]:
         """Cycles for which a stream rests before it offers, or accepts, each word."""
-        bits = self.pipeline[Input].bits if stream is Input else self.pipeline[Output].bits
-        return [self.design.ports.stream_interval(bits) - 1 + pause for pause in self.pauses[stream.name]]
+        ports = self.design.ports
+        interval = (
+            ports.input_interval(self.pipeline[Input].bits)
+            if stream is Input
+            else ports.stream_interval(self.pipeline[Output].bits)
+        )
+        return [interval - 1 + pause for pause in self.pauses[stream.name]]
 
     @property
     def dram_turn(self) -> int:

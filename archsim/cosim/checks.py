@@ -9,12 +9,12 @@ from archsim.cosim.agreement import compare
 from archsim.cosim.case import MAX_QUERIES, Case, case
 from archsim.datasets.load import where_to_put
 from archsim.errors import InputError, nearest
-from archsim.evaluate import functional
+from archsim.evaluate import functional, service
 from archsim.evaluate.configuration import chosen
 from archsim.fpga import inventory
 from archsim.fpga import selection as fpga
 from archsim.hdl.verilog import verilog
-from archsim.schema.base import PHASES, Phase
+from archsim.schema.base import Phase
 from archsim.schema.config import Config
 from archsim.schema.verification import PhaseCheck, StageCounts
 
@@ -47,7 +47,7 @@ def prepare(
     if not config.algorithm.has_rtl():
         raise InputError(f"there is no RTL for {config.algorithm.name}, whose FPGA costs only `archsim simulate` gives")
     shape_only = functional.assumed(config.workload, config.algorithm).trace
-    running: list[Phase] = [phase for phase in PHASES if shape_only.items(phase)]
+    running: list[Phase] = [phase for phase in config.phases if shape_only.items(phase)]
     for name in phases or ():
         if name not in running:
             raise InputError(f"this configuration has no phase {name!r}; {nearest(name, running)}")
@@ -55,6 +55,9 @@ def prepare(
     run = functional.run(config.workload, config.algorithm)
     if run.trained is None:
         raise InputError(f"RTL is run on real rows; {where_to_put(config.workload)}")
+    if config.usage.queries_per_s:
+        # The RTL's constraints get the clock that the rate allows.
+        config = service.pinned(config, service.run(config, run.trace).costed.result.hardware)
     designs = [fpga.select(config, phase, run.trace) for phase in running if not phases or phase in phases]
     return run, [case(design, run, rows, stalls, config.algorithm.seed) for design in designs]
 

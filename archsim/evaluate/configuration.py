@@ -1,40 +1,20 @@
 """Training a configuration and costing it on its platform."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 
 from archsim.algorithms.outcome import Functional
 from archsim.datasets.load import where_to_put
 from archsim.datasets.source import counted, some
-from archsim.evaluate import functional
-from archsim.processor import selection as processor
+from archsim.duty import Costed
+from archsim.evaluate import functional, service
+from archsim.evaluate.kinds import KINDS
 from archsim.schema.base import PHASES, Phase
 from archsim.schema.config import Config
-from archsim.schema.result import Accuracy, Costed, DataSummary, Result
-from archsim.schema.trace import Trace
+from archsim.schema.result import Accuracy, DataSummary, Result
 
 _MAJORITY_MARGIN = 0.02
-
-
-@dataclass(frozen=True)
-class Kind:
-    """How one kind of platform is costed."""
-
-    check: Callable[[Config, Trace], None]
-    """Refuses keys that would change nothing. It runs before training, on an assumed trace."""
-    run: Callable[[Config, Phase, Trace], Costed]
-
-
-def _check_fpga(config: Config, trace: Trace) -> None:
-    config.algorithm.fpga_backend().check(config, trace)
-
-
-def _run_fpga(config: Config, phase: Phase, trace: Trace) -> Costed:
-    return config.algorithm.fpga_backend().run(config, phase, trace)
-
-
-_PROCESSOR = Kind(processor.check, processor.run)
-KINDS = {"fpga": Kind(_check_fpga, _run_fpga), "cpu": _PROCESSOR, "gpu": _PROCESSOR}
+ONLY_INFERENCE = "with --set usage.learning=host, only inference must fit"
 
 
 def chosen(config: Config, *, rtl: bool = False) -> Config:
@@ -52,9 +32,17 @@ def evaluate(config: Config, phases: tuple[Phase, ...] = PHASES, *, uncompressed
     kind, asked, config = KINDS[config.platform.kind], config.algorithm, chosen(config)
     kind.check(config, functional.assumed(config.workload, config.algorithm).trace)
     run = functional.run(config.workload, config.algorithm)
-    costs = {phase: kind.run(config, phase, run.trace) for phase in phases if run.trace.items(phase)}
+    running = [phase for phase in phases if phase in config.phases and run.trace.items(phase)]
+    costs: dict[Phase, Costed] = {
+        phase: kind.run(config, phase, run.trace) for phase in running if phase != "inference"
+    }
+    usage = None
+    if "inference" in running:
+        costs["inference"], _, usage = service.run(config, run.trace)
     accuracy = functional.accuracy(config.workload, asked, _needs_rtl(config))
     notes = [*_notes(config, run, accuracy), *dict.fromkeys(note for cost in costs.values() for note in cost.notes)]
+    if usage and costs["inference"].result.fits and any(cost.violations for cost in costs.values()):
+        notes.append(ONLY_INFERENCE)
     if asked.chooses:
         notes.append(config.algorithm.description)
     if any(cost.result.host and cost.result.host.time_s is None for cost in costs.values()):
@@ -73,6 +61,7 @@ def evaluate(config: Config, phases: tuple[Phase, ...] = PHASES, *, uncompressed
         energy_boundary=config.simulation.energy_boundary,
         phases={phase: costs[phase].result if phase in costs else None for phase in PHASES},
         notes=notes,
+        usage=usage,
     )
 
 

@@ -1,20 +1,26 @@
 """Many designs under one training: whether any fits, and those worth having."""
 
+import math
 from typing import Any
 
-from archsim.evaluate.configuration import KINDS
+from archsim import duty
+from archsim.evaluate import service
+from archsim.evaluate.configuration import ONLY_INFERENCE
+from archsim.evaluate.kinds import KINDS
+from archsim.evaluate.service import Service
 from archsim.fpga import front
 from archsim.fpga import selection as fpga
-from archsim.fpga.energy import Energy
-from archsim.schema.base import PHASES, Frozen, Phase
+from archsim.schema.base import Frozen, Phase
 from archsim.schema.config import Config
 from archsim.schema.platform import Fpga
 from archsim.schema.result import PhaseResult, Resources
 from archsim.schema.study import ACCURACIES, METRICS, Goal
 from archsim.schema.trace import Trace
 
-_QUERY, _TRAINING = "energy_per_query_j", "training_energy_j"
+_QUERY, _TRAINING, _AVERAGE, _LIFE = "energy_per_query_j", "training_energy_j", "average_power_w", "battery_life_s"
 _NOT_OF_INFERENCE = (*ACCURACIES, "model_bytes", _TRAINING)
+_BEHIND = 1000
+"""Falling behind the rate counts for more than missing any constraint."""
 
 Ranges = dict[str, tuple[float, float]]
 """The low and high end of each part of an energy that one coefficient governs."""
@@ -25,6 +31,7 @@ class Costs(Frozen):
     """Of the phases that were costed."""
     metrics: dict[str, float]
     energy_ranges_j: dict[str, Ranges]
+    """For each metric that rises and falls with an energy, that energy's parts."""
 
 
 def hardware_goal(goal: Goal) -> Goal:
@@ -36,23 +43,30 @@ def hardware_goal(goal: Goal) -> Goal:
 
 def misfit(config: Config, trace: Trace) -> str | None:
     """Why some phase has no design that fits; None if all have one."""
-    for phase in (phase for phase in reversed(PHASES) if trace.items(phase)):
+    for phase in (phase for phase in reversed(config.phases) if trace.items(phase)):
+        way_out = "" if phase == "inference" else f"; {ONLY_INFERENCE}"
         if not _has_space(config):
             if violations := KINDS[config.platform.kind].run(config, phase, trace).violations:
-                return violations[0].message
+                return violations[0].message + way_out
         elif nearest := front.overflow(fpga.space(config, phase, trace.sample(1))):
             resource, (needed, available) = max(nearest.demands.items(), key=lambda d: d[1][0] / max(d[1][1], 0.5))
-            return f"{phase} needs {needed:.6g} {resource} and {config.platform.name} has {available:.6g}"
+            return f"{phase} needs {needed:.6g} {resource} and {config.platform.name} has {available:.6g}{way_out}"
     return None
 
 
-def designs(config: Config, trace: Trace, goal: Goal) -> list[Costs]:
-    """The front of inference designs. Each phase is its own bitstream, so all share the best for training."""
+def designs(config: Config, trace: Trace, goal: Goal) -> list[Costs] | str:
+    """The front of inference designs, or why none is fast enough for the rate.
+
+    Each phase is its own bitstream, so all share the best for training.
+    """
+    found = _inference(config, trace, hardware_goal(goal))
+    if not (kept := [each for each in found if each.usage.keeps_up]):
+        return service.falls_behind(found[0].usage)
     phases: list[Phase] = [
-        phase for phase in PHASES if phase != "inference" and goal.uses(_TRAINING) and trace.items(phase)
+        phase for phase in config.phases if phase != "inference" and goal.uses(_TRAINING) and trace.items(phase)
     ]
     training = {phase: KINDS[config.platform.kind].run(config, phase, trace).result for phase in phases}
-    return [_costs(config, inference, training) for inference in _inference(config, trace, hardware_goal(goal))]
+    return [_costs(config, inference, training) for inference in kept]
 
 
 def _has_space(config: Config) -> bool:
@@ -60,44 +74,56 @@ def _has_space(config: Config) -> bool:
     return isinstance(config.platform, Fpga) and config.algorithm.fpga_backend() is fpga.PIPELINED
 
 
-def _inference(config: Config, trace: Trace, goal: Goal) -> list[PhaseResult]:
-    if not _has_space(config) or goal == Goal(objectives=[_QUERY]):
-        return [KINDS[config.platform.kind].run(config, "inference", trace).result]
+def _energies(config: Config) -> tuple[str, ...]:
+    """The metrics that all say the same as the energy of a query."""
+    return (_QUERY, _AVERAGE, _LIFE) if config.usage.queries_per_s else (_QUERY,)
+
+
+def _inference(config: Config, trace: Trace, goal: Goal) -> list[Service]:
+    if not _has_space(config) or (not goal.constraints and set(goal.objectives) <= set(_energies(config))):
+        return [service.run(config, trace)]
 
     def score(figures: front.Figures) -> front.Score:
-        metrics = _metrics(config, figures)
-        return goal.miss(metrics), goal.losses(metrics)
+        served = duty.serve(figures.load, config.usage)
+        metrics = _metrics(config, served, figures.resources)
+        behind = 0 if served.keeps_up else _BEHIND + math.log(served.interval_s * (config.usage.queries_per_s or 1))
+        return behind or goal.miss(metrics), goal.losses(metrics)
 
     found = front.front(fpga.space(config, "inference", trace), score)
-    return [design.result(config.simulation.fast_forward) for design in found]
+    return [service.of_design(config, trace, design.costed(config.simulation.fast_forward)) for design in found]
 
 
-def _costs(config: Config, inference: PhaseResult, training: dict[Phase, PhaseResult]) -> Costs:
-    metrics, ranges = (
-        _metrics(config, front.figures(inference)),
-        {_QUERY: _ranges(config, [inference], inference.items)},
-    )
+def _costs(config: Config, inference: Service, training: dict[Phase, PhaseResult]) -> Costs:
+    result = inference.costed.result
+    metrics = _metrics(config, inference.duty, result.resources)
+    ranges = dict.fromkeys(_energies(config), _ranges(config, [result], result.items))
     if training:
         metrics[_TRAINING] = sum(phase.energy_j for phase in training.values())
         ranges[_TRAINING] = _ranges(config, list(training.values()), 1)
-    results: dict[Phase, PhaseResult] = {**training, "inference": inference}
+    results: dict[Phase, PhaseResult] = {**training, "inference": result}
     hardware = {str(phase): result.hardware for phase, result in results.items() if result.hardware}
     return Costs(hardware=hardware, metrics=metrics, energy_ranges_j=ranges)
 
 
-def _metrics(config: Config, inference: front.Figures) -> dict[str, float]:
-    metrics = {name: value for name, value in inference._asdict().items() if name in METRICS}
+def _metrics(config: Config, served: duty.Duty, resources: Resources | None) -> dict[str, float]:
+    metrics = {
+        _QUERY: sum(served.energy_j.values()),
+        "latency_s": served.latency_s,
+        "throughput_per_s": 1 / served.load.interval_s,
+        "power_w": served.load.power_w,
+        _AVERAGE: served.average_power_w,
+        "busy_share": served.busy_share,
+    }
+    if (cell := config.usage.cell) and served.average_power_w:
+        metrics[_LIFE] = cell.joules / served.average_power_w
     if isinstance(config.platform, Fpga):
-        used = {key: getattr(inference.resources, key) for key in Resources.model_fields}
+        used = {key: getattr(resources, key) for key in Resources.model_fields}
         shares = (count / getattr(config.platform.budget, key) for key, count in used.items() if count)
         metrics |= {key: count for key, count in used.items() if key in METRICS} | {"chip_share": max(shares)}
     return metrics
 
 
 def _ranges(config: Config, phases: list[PhaseResult], items: int) -> Ranges:
-    if not isinstance(config.platform, Fpga):
-        low, high = (sum(phase.energy_range_j[end] for phase in phases) / items for end in (0, 1))
-        return {"total": (low, high)}
     kinds = dict.fromkeys(kind for phase in phases for kind in phase.energy_breakdown_j)
     joules = {kind: sum(phase.energy_breakdown_j.get(kind, 0) for phase in phases) / items for kind in kinds}
-    return {kind: Energy({kind: joules[kind]}, {}).range_j(config.platform.uncertainty) for kind in kinds}
+    return {kind: duty.energy_range_j({kind: joules[kind]}, config.platform.factors()) for kind in kinds}

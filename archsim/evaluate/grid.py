@@ -8,7 +8,7 @@ from typing import Any
 from archsim.config import dotted, override, resolve
 from archsim.errors import InputError, nearest
 from archsim.evaluate import functional
-from archsim.evaluate.configuration import KINDS
+from archsim.evaluate.kinds import KINDS
 from archsim.schema.config import Config
 
 Name = str | Path

@@ -14,6 +14,7 @@ from archsim.schema.config import Config, Simulation
 from archsim.schema.platform import Fpga
 from archsim.schema.result import PhaseResult, Result
 from archsim.schema.trace import Trace
+from archsim.schema.usage import Usage
 from archsim.schema.workload import Shape, Workload
 
 MAX_CYCLES = 100_000
@@ -58,6 +59,7 @@ def _config(result: Result) -> Config:
         validate(registry.load(str(tables["algorithm"]["family"])), tables["algorithm"], "algorithm"),
         validate(Fpga, tables["platform"], "platform"),
         simulation=Simulation(energy_boundary=result.energy_boundary),
+        usage=validate(Usage, tables.get("usage", {}), "usage"),
     )
 
 

@@ -6,19 +6,14 @@ from collections.abc import Iterator, Sequence
 from archsim.arith import known_sum
 from archsim.config import override
 from archsim.errors import InputError, nearest
-from archsim.evaluate import functional
+from archsim.evaluate import functional, service
 from archsim.evaluate.configuration import chosen, evaluate
 from archsim.evaluate.grid import Cell
+from archsim.evaluate.kinds import KINDS
 from archsim.schema.comparison import Comparison, Figures, Row
 from archsim.schema.config import Config
 from archsim.schema.processor import Processor
 from archsim.schema.result import PhaseResult, Result
-
-_BOARDS = {
-    "fpga": "an FPGA's is the development board, whose idle power is assumed",
-    "cpu": "a CPU's is the whole computer",
-    "gpu": "a GPU's is the card or module, without a host",
-}
 
 
 def baselines(cells: Sequence[Cell], baseline: str | None) -> list[int]:
@@ -36,19 +31,24 @@ def baselines(cells: Sequence[Cell], baseline: str | None) -> list[int]:
     return choices[baseline.lower()]
 
 
-def compare(cells: Sequence[Cell], against: Sequence[int], batch: int) -> tuple[Comparison, list[Result]]:
-    """The comparison, and the result behind each of its rows."""
-    first = cells[0].config
+def compare(cells: Sequence[Cell], against: Sequence[int], asked: int | None) -> tuple[Comparison, list[Result]]:
+    """The comparison, and the result behind each of its rows.
+
+    `asked` is the batch. Left out it is 1, but at a rate a processor takes as many as it needs to keep up.
+    """
+    first, batch = cells[0].config, asked or 1
     queries = functional.assumed(first.workload, first.algorithm).trace.queries
     notes = [f"the batch is {queries}, not {batch}, as there are no more test rows"] if batch > queries else []
     batch = min(batch, queries)
-    results, figures = [], []
+    results, figures, curves = [], [], []
     for cell in cells:
-        results.append(evaluate(_batched(cell.config, batch)))
-        figures.append(_figures(chosen(cell.config), results[-1], batch))
+        free = _batched(cell.config, batch) if asked else cell.config
+        results.append(result := evaluate(free if first.usage.queries_per_s else _batched(cell.config, batch)))
+        figures.append(_figures(chosen(free), result, batch))
+        curves.append(_curve(chosen(free), _phases(result)[0]))
     rows = [
-        _row(cell, result, own, cells[index].label, figures[index])
-        for cell, result, own, index in zip(cells, results, figures, against, strict=True)
+        _row(cell, result, own, cells[index].label, figures[index]).model_copy(update={"power_curve": curve})
+        for cell, result, own, index, curve in zip(cells, results, figures, against, curves, strict=True)
     ]
     accuracy = results[0].accuracy
     comparison = Comparison(
@@ -57,6 +57,9 @@ def compare(cells: Sequence[Cell], against: Sequence[int], batch: int) -> tuple[
         energy_boundary=first.simulation.energy_boundary,
         majority=accuracy.majority if accuracy else None,
         test_rows=None if accuracy is None else accuracy.folds.rows if accuracy.folds else results[0].data.test_rows,
+        queries_per_s=first.usage.queries_per_s,
+        inputs={cell.platform: cell.config.input for cell in cells},
+        battery=first.usage.cell.title if first.usage.cell else None,
         rows=rows,
         notes=[*notes, *_caveats(cells), *_row_notes(cells, results)],
     )
@@ -65,6 +68,11 @@ def compare(cells: Sequence[Cell], against: Sequence[int], batch: int) -> tuple[
 
 def _batched(config: Config, batch: int) -> Config:
     return override(config, {"hardware.inference.batch": batch}) if isinstance(config.platform, Processor) else config
+
+
+def _curve(config: Config, inference: PhaseResult) -> list[tuple[float, float]]:
+    trace = functional.run(config.workload, config.algorithm).trace
+    return service.power_curve(config, trace, inference.hardware) if inference.fits else []
 
 
 def _phases(result: Result) -> tuple[PhaseResult, list[PhaseResult]]:
@@ -77,25 +85,31 @@ def _phases(result: Result) -> tuple[PhaseResult, list[PhaseResult]]:
 def _figures(config: Config, result: Result, batch: int) -> Figures:
     inference, training = _phases(result)
     latency_s, energy_j = inference.latency_s, inference.energy_j / inference.items
-    if batch > 1 and not isinstance(config.platform, Processor):
+    usage, learns = result.usage, config.usage.learning == "device"
+    assert usage is not None
+    if batch > 1 and not usage.queries_per_s and not isinstance(config.platform, Processor):
         # A pipeline takes queries one by one, so the batch's other answers follow the first at its interval.
         latency_s += (batch - 1) * (inference.time_s - latency_s) / (inference.items - 1)
     return Figures(
         accuracy=result.accuracy.test if result.accuracy else None,
         latency_s=latency_s,
-        throughput_per_s=inference.throughput_per_s,
+        throughput_per_s=usage.max_queries_per_s,
         energy_per_query_j=energy_j,
         energy_delay_js=energy_j * latency_s,
         size_bytes=result.model_bytes
         + config.algorithm.encoder_bytes(functional.run(config.workload, config.algorithm)),
-        training_time_s=sum(phase.time_s for phase in training),
-        training_energy_j=sum(phase.energy_j for phase in training),
+        training_time_s=sum(phase.time_s for phase in training) if learns else None,
+        training_energy_j=sum(phase.energy_j for phase in training) if learns else None,
+        average_power_w=usage.average_power_w,
+        busy_share=usage.busy_share,
+        battery_life_s=usage.battery_life_s,
     )
 
 
 def _row(cell: Cell, result: Result, own: Figures, baseline: str, theirs: Figures) -> Row:
     inference, training = _phases(result)
     low_j, high_j = inference.energy_range_j
+    assert result.usage is not None
     return Row(
         **dict(own),
         algorithm=cell.algorithm,
@@ -105,15 +119,21 @@ def _row(cell: Cell, result: Result, own: Figures, baseline: str, theirs: Figure
         model_bytes=result.model_bytes,
         energy_per_query_range_j=(low_j / inference.items, high_j / inference.items),
         training_host_time_s=known_sum(phase.host.time_s for phase in result.phases.values() if phase and phase.host),
+        keeps_up=result.usage.keeps_up,
+        idle=result.usage.idle,
         baseline=baseline,
-        ratios={key: value / base if (base := getattr(theirs, key)) else None for key, value in own},
+        ratios={key: _ratio(value, getattr(theirs, key)) for key, value in own if key != "battery_life_s" or value},
     )
+
+
+def _ratio(value: float | None, base: float | None) -> float | None:
+    return value / base if base and value is not None else None
 
 
 def _caveats(cells: Sequence[Cell]) -> Iterator[str]:
     kinds = dict.fromkeys(cell.config.platform.kind for cell in cells)
     if len(kinds) > 1 and cells[0].config.simulation.energy_boundary == "board":
-        yield "boards are not alike: " + "; ".join(_BOARDS[kind] for kind in kinds)
+        yield "boards are not alike: " + "; ".join(KINDS[kind].board for kind in kinds)
     for key in dict.fromkeys(key for cell in cells for key in cell.keys):
         if len(users := [cell for cell in cells if key in cell.keys]) < len(cells):
             yield f"{key} applies only to {_names(users, cells)}"

@@ -12,8 +12,8 @@ from archsim.config import override, resolve
 from archsim.datasets.load import load, where_to_put
 from archsim.errors import InputError, UnknownKey
 from archsim.evaluate import functional
-from archsim.evaluate.configuration import KINDS
 from archsim.evaluate.designs import hardware_goal
+from archsim.evaluate.kinds import KINDS
 from archsim.explorer import digests, input_keys
 from archsim.explorer.digests import digest
 from archsim.explorer.space import Axes, Setting, Space, numeric
@@ -25,6 +25,7 @@ MAX_TARGETS = 1_000
 """Combinations of platforms and of listed hardware values under one setting."""
 
 _BOUNDARY = "simulation.energy_boundary"
+_SHARED = ("workload.", _BOUNDARY, "usage.queries_per_s", "usage.learning", "usage.battery", "usage.max_latency_s")
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,14 @@ class Plan:
     @property
     def base(self) -> Config:
         return next(iter(self.targets.values()))[0].config
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """For each platform, the link that brings the queries, or the links that are tried."""
+        links: dict[str, dict[str, None]] = {}
+        for config in (target.config for targets in self.targets.values() for target in targets):
+            links.setdefault(config.platform.name, {})[config.input] = None
+        return {platform: " or ".join(names) for platform, names in links.items()}
 
     def algorithm(self, setting: Setting) -> Algorithm:
         config = override(self.targets[setting.algorithm][0].config, self.space.values(setting))
@@ -86,7 +95,9 @@ class Plan:
         question = hardware_goal(self.study), self.study.uses("training_energy_j"), digests.costing_code()
 
         def key(config: Config) -> str:
-            return digest(question, config.platform, config.hardware, config.preset_hardware, config.simulation)
+            return digest(
+                question, config.platform, config.hardware, config.preset_hardware, config.simulation, config.usage
+            )
 
         return {name: {key(target.config): target for target in targets} for name, targets in self.targets.items()}
 
@@ -136,9 +147,12 @@ def plan(
 
 def _shared(study: Study) -> dict[str, Any]:
     """The keys that all designs must share for their figures to be comparable."""
-    shared = {key: values for key, values in study.space.items() if key.startswith("workload.") or key == _BOUNDARY}
+    shared = {key: values for key, values in study.space.items() if key.startswith(_SHARED)}
     if several := [key for key, values in shared.items() if len(values) > 1]:
         raise InputError(f"{several[0]} takes one value, as figures under different values cannot be compared")
+    # The clock and the way of waiting are chosen within the study's own limit on latency.
+    if "usage.queries_per_s" in shared and (limit := study.constraints.get("max_latency_s")):
+        shared.setdefault("usage.max_latency_s", [limit])
     return {key: values[0] for key, values in shared.items()}
 
 
@@ -161,6 +175,10 @@ def _check_metrics(study: Study, pairs: list[Config]) -> None:
         raise InputError(
             f"no rows of {workload.name} were found, and the study needs accuracy; {where_to_put(workload)}"
         )
+    if study.uses("training_energy_j") and pairs[0].usage.learning == "host":
+        raise InputError("with usage.learning=host the device does not train, so it has no training_energy_j")
+    if study.uses("battery_life_s") and pairs[0].usage.cell is None:
+        raise InputError("battery_life_s needs usage.queries_per_s or usage.battery")
     others = [pair.platform.name for pair in pairs if not isinstance(pair.platform, Fpga)]
     for name in (name for name, metric in METRICS.items() if metric.fpga_only):
         if (others and name in study.objectives) or (len(others) == len(pairs) and study.uses(name)):

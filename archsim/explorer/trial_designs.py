@@ -40,6 +40,7 @@ def rows(plan: Plan, number: int, setting: Setting, record: Record) -> Iterator[
             trial=number,
             algorithm=setting.algorithm,
             platform=target and target.config.platform.name,
+            input=target and target.config.input,
             settings=plan.space.values(setting) | (target.values if target else {}),
             status=status,
             **fields,
@@ -48,7 +49,7 @@ def rows(plan: Plan, number: int, setting: Setting, record: Record) -> Iterator[
     if record.error:
         yield row(None, "failed", reason=record.error)
         return
-    algorithm, learned, listed = plan.algorithm(setting), record.learned, list[tuple[Any, Costs]]()
+    algorithm, learned, listed = plan.algorithm(setting), record.learned, list[tuple[Any, Any, Costs]]()
     for key, target in plan.keyed_targets(setting.algorithm).items():
         offer = record.offers[key]
         if learned is None or not offer.designs:
@@ -56,9 +57,9 @@ def rows(plan: Plan, number: int, setting: Setting, record: Record) -> Iterator[
             continue
         for costs in offer.designs:
             # Two listed values can give one design, as when both are more lanes than there is work for.
-            if (target.config.platform, costs) in listed:
+            if (target.config.platform, target.config.usage, costs) in listed:
                 continue
-            listed.append((target.config.platform, costs))
+            listed.append((target.config.platform, target.config.usage, costs))
             values = {**costs.metrics, ACCURACY: learned.validation, "model_bytes": learned.model_bytes}
             values[BALANCED] = learned.balanced_validation
             missed = plan.study.missed(values)

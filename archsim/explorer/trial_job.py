@@ -10,8 +10,9 @@ from archsim.algorithms.base import Algorithm
 from archsim.algorithms.outcome import Functional
 from archsim.datasets.load import nominal_shape
 from archsim.errors import InputError, describe_memory
-from archsim.evaluate.configuration import KINDS, evaluate
+from archsim.evaluate.configuration import evaluate
 from archsim.evaluate.designs import Costs, designs, misfit
+from archsim.evaluate.kinds import KINDS
 from archsim.evaluate.scores import completed
 from archsim.schema.base import Frozen
 from archsim.schema.config import Config
@@ -128,6 +129,9 @@ def _refuse(config: Config, trace: Trace) -> Offer | None:
 
 def _offer(config: Config, trace: Trace, goal: Goal) -> Offer:
     try:
-        return _refuse(config, trace) or Offer(designs=designs(config, trace, goal))
+        if refusal := _refuse(config, trace):
+            return refusal
+        found = designs(config, trace, goal)
+        return Offer(misfit=found) if isinstance(found, str) else Offer(designs=found)
     except Exception as error:  # The training, and the other targets, are still good.
         return Offer(error=describe(error))

@@ -1,6 +1,7 @@
 """A comparison as text, as a table for a spreadsheet and as a plot."""
 
 import math
+import textwrap
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -8,11 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from archsim.export import error_bars
+from archsim.export import error_bars, power_plot
 from archsim.export.figures import PALETTE, figure, literal, render
 from archsim.export.tables import to_csv
 from archsim.schema.comparison import Comparison, Row, records
-from archsim.schema.units import si
+from archsim.schema.study import LIFE
+from archsim.schema.units import ESTIMATED, duration, percent, si, two_digits
 
 
 class Column(NamedTuple):
@@ -21,45 +23,79 @@ class Column(NamedTuple):
     fits: Callable[[Row], bool] = lambda row: row.fits
 
 
+def _delivers(row: Row) -> bool:
+    return row.fits and row.keeps_up
+
+
 COLUMNS = {
     "accuracy": Column("accuracy", "%", lambda _: True),
-    "latency_s": Column("latency", "s"),
+    "latency_s": Column("latency", "s", _delivers),
     "throughput_per_s": Column("throughput", "/s"),
-    "energy_per_query_j": Column("energy a query", "J"),
-    "energy_delay_js": Column("energy x delay", "J s"),
+    "energy_per_query_j": Column("energy a query", "J", _delivers),
+    "energy_delay_js": Column("energy x delay", "J s", _delivers),
+    "average_power_w": Column("average power", "W", _delivers),
+    "battery_life_s": Column("battery life", LIFE, _delivers),
+    "busy_share": Column("time busy", "share", _delivers),
     "size_bytes": Column("size", "B", lambda _: True),
     "training_time_s": Column("training time", "s", lambda row: row.training_fits),
     "training_energy_j": Column("training energy", "J", lambda row: row.training_fits),
 }
 MISFIT = "*"
-MISFIT_LEGEND = f"{MISFIT} Does not fit; the figure is that of the design that comes nearest."
+MISFIT_LEGEND = f"{MISFIT} Does not fit, or cannot keep up; the figure is that of the design that comes nearest."
+_AT_A_RATE = ("average_power_w", "battery_life_s", "busy_share")
 _OF_THE_ALGORITHM = ("accuracy", "size_bytes")
+_PLOTTED = {"%": ("%", 100), "share": ("%", 100), LIFE: ("days", 1 / 86_400)}
+"""The units that an axis shows in another, each with the factor."""
 _MARKERS = "os^Dv<>ph"
 
 
-def heading(comparison: Comparison) -> str:
-    batch = "unbatched queries" if comparison.batch == 1 else f"batches of {comparison.batch:,} queries"
-    return (
-        f"{comparison.workload}, {batch} back to back; "
-        f"estimates, with energy at the {comparison.energy_boundary} boundary"
+def columns(comparison: Comparison) -> dict[str, Column]:
+    """Those that say something under the comparison's usage."""
+    hidden = (
+        ["energy_delay_js"] if comparison.queries_per_s else ["busy_share"] if comparison.battery else [*_AT_A_RATE]
     )
+    if all(row.training_time_s is None for row in comparison.rows):
+        hidden += ["training_time_s", "training_energy_j"]
+    return {key: column for key, column in COLUMNS.items() if key not in hidden}
 
 
-def figure_cells(row: Row) -> list[str]:
+def all_deliver(comparison: Comparison) -> bool:
+    return all(_delivers(row) and row.training_fits for row in comparison.rows)
+
+
+def heading(comparison: Comparison) -> str:
+    batch = "" if comparison.batch == 1 else f", in batches of {comparison.batch:,} queries"
+    battery = f"; the battery is {comparison.battery}" if comparison.battery else ""
+    return f"{comparison.workload}{batch}: estimates {comparison.conditions()}{battery}"
+
+
+def figure_cells(row: Row, comparison: Comparison) -> list[str]:
+    special: dict[str, Callable[[float], str]] = {
+        "%": "{:.1%}".format,
+        "J s": "{:.1e} J s".format,
+        "share": percent,
+        LIFE: duration,
+    }
+
     def text(value: float | None, unit: str) -> str:
-        if value is None:
-            return "unknown"
-        return {"%": f"{value:.1%}", "J s": f"{value:.2e} J s"}.get(unit) or si(value, unit)
+        return "unknown" if value is None else special[unit](value) if unit in special else si(value, unit)
 
-    return [_marked(text(getattr(row, key), column.unit), column.fits(row)) for key, column in COLUMNS.items()]
+    return [_marked(text(getattr(row, key), col.unit), col.fits(row)) for key, col in columns(comparison).items()]
 
 
 def ratio_cells(row: Row, comparison: Comparison) -> list[str]:
-    def text(ratio: float | None) -> str:
-        return "unknown" if ratio is None else f"{ratio:,.0f}" if ratio >= 99.95 else f"{ratio:#.3g}"
+    def text(ratio: float | None, unit: str) -> str:
+        if ratio is None:
+            return "unknown"
+        if unit in (*ESTIMATED, LIFE):
+            return two_digits(ratio)
+        return f"{ratio:,.0f}" if ratio >= 99.95 else f"{ratio:#.3g}"
 
     baseline = next(other for other in comparison.rows if other.label == row.baseline)
-    return [_marked(text(row.ratios[key]), col.fits(row) and col.fits(baseline)) for key, col in COLUMNS.items()]
+    return [
+        _marked(text(row.ratios[key], column.unit), column.fits(row) and column.fits(baseline))
+        for key, column in columns(comparison).items()
+    ]
 
 
 def _marked(text: str, fits: bool) -> str:
@@ -68,11 +104,11 @@ def _marked(text: str, fits: bool) -> str:
 
 def documents(comparison: Comparison) -> dict[str, str | bytes]:
     """The files of a saved comparison, by name."""
-    drawing = plot(comparison)
+    drawings = {"comparison": plot(comparison), "power": power_plot.plot(comparison)}
     return {
         "comparison.json": comparison.model_dump_json(indent=2) + "\n",
         "comparison.csv": to_csv(records(comparison)),
-        **{f"comparison.{kind}": render(drawing, kind) for kind in ("png", "svg")},
+        **{f"{name}.{kind}": render(drawing, kind) for name, drawing in drawings.items() for kind in ("png", "svg")},
     }
 
 
@@ -81,8 +117,11 @@ def plot(comparison: Comparison) -> Figure:
     algorithms = list(dict.fromkeys(row.algorithm for row in comparison.rows))
     platforms = list(dict.fromkeys(row.platform for row in comparison.rows))
     drawing = figure(13, 2.6 + len(algorithms) * max(0.7, 0.2 * len(platforms)))
-    axes = drawing.subplots(2, 4, sharey=True).ravel()
-    for axis, key in zip(axes, COLUMNS, strict=True):
+    shown = columns(comparison)
+    axes = drawing.subplots(2, -(-len(shown) // 2), sharey=True).ravel()
+    for spare in axes[len(shown) :]:
+        spare.remove()
+    for axis, key in zip(axes, shown, strict=False):
         for row in comparison.rows:
             place = platforms.index(row.platform)
             if key not in _OF_THE_ALGORITHM:
@@ -102,11 +141,11 @@ def plot(comparison: Comparison) -> Figure:
     axes[0].set_yticks(range(len(algorithms)), list(map(literal, algorithms)))
     axes[0].set_ylim(len(algorithms) - 0.5, -0.5)
     keys = {literal(name): _style(place) for place, name in enumerate(platforms)}
-    if not all(row.fits and row.training_fits for row in comparison.rows):
-        keys["hollow: does not fit"] = {"color": "black", "marker": "o", "markerfacecolor": "white"}
+    if not all_deliver(comparison):
+        keys["hollow: does not fit, or cannot keep up"] = {"color": "black", "marker": "o", "markerfacecolor": "white"}
     handles = [Line2D([], [], linestyle="", **style) for style in keys.values()]
     drawing.legend(handles, keys, loc="outside lower center", ncols=min(len(keys), 7), frameon=False)
-    drawing.suptitle(literal(heading(comparison)))
+    drawing.suptitle("\n".join(map(literal, textwrap.wrap(heading(comparison), 130))))
     return drawing
 
 
@@ -120,11 +159,11 @@ def _mark(axis: Axes, row: Row, key: str, height: float, style: dict[str, Any]) 
     if key == "energy_per_query_j":
         axis.plot(row.energy_per_query_range_j, [height] * 2, color=style["color"], linewidth=1)
     face = style["color"] if COLUMNS[key].fits(row) else "white"
-    axis.plot(100 * value if key == "accuracy" else value, height, markerfacecolor=face, **style)
+    axis.plot(value * _PLOTTED.get(COLUMNS[key].unit, ("", 1))[1], height, markerfacecolor=face, **style)
 
 
 def _dress(axis: Axes, key: str, lines: int, majority: float | None) -> None:
-    title = f"{COLUMNS[key].title} ({COLUMNS[key].unit})"
+    title = f"{COLUMNS[key].title} ({_PLOTTED.get(COLUMNS[key].unit, (COLUMNS[key].unit, 1))[0]})"
     if key == "accuracy":
         title = "accuracy: unknown without data" if majority is None else f"test {title}; majority {majority:.1%}"
         axis.tick_params(labelbottom=majority is not None)

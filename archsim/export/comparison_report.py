@@ -3,8 +3,8 @@
 from functools import partial
 
 from archsim.export import comparison_plot as compare
-from archsim.export import drift, trust
-from archsim.export.comparison_plot import COLUMNS, MISFIT, MISFIT_LEGEND
+from archsim.export import drift, power_plot, trust
+from archsim.export.comparison_plot import MISFIT, MISFIT_LEGEND
 from archsim.export.document import Document, Part, Picture, Table
 from archsim.export.run_report import TRUST
 from archsim.schema.comparison import Comparison
@@ -14,18 +14,21 @@ from archsim.schema.units import si
 
 def document(comparison: Comparison) -> Document:
     rows, majority = comparison.rows, comparison.majority
-    columns = ["algorithm", "platform", *(column.title for column in COLUMNS.values())]
-    warnings = [] if all(row.fits and row.training_fits for row in rows) else [MISFIT_LEGEND]
+    columns = ["algorithm", "platform", *(column.title for column in compare.columns(comparison).values())]
+    warnings = [] if compare.all_deliver(comparison) else [MISFIT_LEGEND]
     floor = "" if majority is None else f"Always answering the majority class scores {majority:.1%}."
-    figures = [[row.algorithm, row.platform, *compare.figure_cells(row)] for row in rows]
+    figures = [[row.algorithm, row.platform, *compare.figure_cells(row, comparison)] for row in rows]
     ratios = [[row.algorithm, row.platform, *compare.ratio_cells(row, comparison)] for row in rows]
     baselines = ", ".join(dict.fromkeys(row.baseline for row in rows))
-    boundary = f"Energy is an estimate, at the {comparison.energy_boundary} boundary."
-    batch = f"Queries arrive {comparison.batch:,} at a time."
+    boundary = f"Energy is an estimate, {comparison.conditions()}."
+    batch = f"Queries are taken {comparison.batch:,} at a time." * (
+        comparison.batch > 1 or not comparison.queries_per_s
+    )
+    battery = f"The battery is {comparison.battery}." if comparison.battery else ""
     overlap = "Where two energy ranges overlap, the estimates do not settle which is lower."
     sections: dict[str, list[Part]] = {
         "Figures": [
-            Table(" ".join([batch, boundary, floor, *warnings]), columns, figures, 2),
+            Table(" ".join(filter(None, [batch, boundary, battery, floor, *warnings])), columns, figures, 2),
             Picture("comparison", overlap, partial(compare.plot, comparison)),
             _ranges(comparison, warnings),
         ],
@@ -33,6 +36,9 @@ def document(comparison: Comparison) -> Document:
         "Notes": [comparison.notes] if comparison.notes else [],
         TRUST: [trust.of_many(majority is not None)],
     }
+    if any(row.power_curve for row in rows):
+        caption = "Each row's design at every rate, with the clock, the batch and the way of waiting chosen for it."
+        sections["Figures"].append(Picture("power", caption, partial(power_plot.plot, comparison)))
     if len(rows) == 1:
         del sections["Ratios"]
     facts = {
@@ -48,7 +54,7 @@ def _ranges(comparison: Comparison, warnings: list[str]) -> Table:
         low_j, high_j = row.energy_per_query_range_j
         energies = (MISFIT * (not row.fits) + si(joules, "J") for joules in (low_j, row.energy_per_query_j, high_j))
         rows.append([row.algorithm, row.platform, *energies])
-    caption = f"The range of the energy of a query, at the {comparison.energy_boundary} boundary."
+    caption = f"The range of the energy of a query, {comparison.conditions()}."
     return Table(" ".join([caption, *warnings]), ["algorithm", "platform", "low", "estimate", "high"], rows, 2, True)
 
 
@@ -62,5 +68,5 @@ def drift_document(result: Drift) -> Document:
         "Energy": [Table(spent, *drift.energy_table(result))],
         "Notes": [result.notes] if result.notes else [],
     }
-    facts = {"Training rows": f"{result.train_rows:,}", "Estimated energy a query": si(result.energy_per_query_j, "J")}
+    facts = {"Training rows": f"{result.train_rows:,}", "Estimated energy a query": drift.query_energy(result)}
     return Document(drift.heading(result), facts, [], sections, "drift")

@@ -12,8 +12,16 @@ from archsim.export.figures import PALETTE, figure, literal, render
 from archsim.export.tables import to_csv
 from archsim.schema.drift import Drift, Served, Strategy, period_rows
 from archsim.schema.units import si
+from archsim.schema.usage import conditions
 
 _MOST_TICKS = 16
+
+
+def query_energy(result: Drift) -> str:
+    link = result.config.get("usage", {}).get("input") or result.config["platform"].get("default_input")
+    return (
+        f"{si(result.energy_per_query_j, 'J')} {conditions(result.energy_boundary, None, {'': link} if link else {})}"
+    )
 
 
 def heading(result: Drift) -> str:

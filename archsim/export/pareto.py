@@ -1,17 +1,29 @@
 """The plots of a study: its front, its progress, and which keys mattered."""
 
+import textwrap
 from collections.abc import Sequence
 from statistics import fmean, stdev
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
 from archsim.export import error_bars
 from archsim.export.figures import PALETTE, figure, literal
 from archsim.export.study import repeated
-from archsim.schema.study import ACCURACIES, BALANCED, CONSTRAINTS, METRICS, PICKS, Design, Exploration, FrontPoint
+from archsim.schema.study import (
+    ACCURACIES,
+    BALANCED,
+    CONSTRAINTS,
+    LIFE,
+    METRICS,
+    PICKS,
+    Design,
+    Exploration,
+    FrontPoint,
+)
+from archsim.schema.units import duration
 
 _GREY = "#b5b5b5"
 _MARKERS = "osD^vP"
@@ -32,7 +44,9 @@ def front(exploration: Exploration) -> Figure:
     _scale(panels[0], "y", upright, exploration)
     if (entries := panels[0].get_legend_handles_labels())[0]:
         drawing.legend(*entries, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
-    drawing.suptitle(_title(exploration, "Pareto front" if exploration.front else "No feasible design"))
+    title = _title(exploration, "Pareto front" if exploration.front else "No feasible design")
+    where = textwrap.wrap(f"Energy {exploration.conditions()}", 25 + 55 * len(across))
+    drawing.suptitle("\n".join([title, *map(literal, where)]), fontsize=11)
     return drawing
 
 
@@ -95,7 +109,9 @@ def _spreads(
 def _scale(panel: Axes, direction: str, name: str, exploration: Exploration) -> None:
     metric, axis = METRICS[name], panel.xaxis if direction == "x" else panel.yaxis
     values = [value for design in exploration.designs if (value := getattr(design, name)) is not None]
-    note = f" (estimated, at the {exploration.energy_boundary} boundary)" if metric.unit in ("J", "W") else ""
+    note = {"J": " (estimated)", "W": " (estimated)", LIFE: f" on {exploration.battery} (estimated)"}.get(
+        metric.unit, ""
+    )
     axis.set_label_text(metric.label[0].upper() + metric.label[1:] + note)
     if values and 0 < 5 * min(values) < max(values) and metric.unit != "%":
         (panel.set_xscale if direction == "x" else panel.set_yscale)("log")
@@ -103,7 +119,8 @@ def _scale(panel: Axes, direction: str, name: str, exploration: Exploration) -> 
         axis.set_minor_formatter(NullFormatter())
     else:
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(PercentFormatter(1) if metric.unit == "%" else EngFormatter(metric.unit))
+    special = {"%": PercentFormatter(1), LIFE: FuncFormatter(lambda seconds, _: duration(max(0, seconds)))}
+    axis.set_major_formatter(special.get(metric.unit) or EngFormatter(metric.unit))
 
 
 def hypervolume(exploration: Exploration) -> Figure:

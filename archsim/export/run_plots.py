@@ -78,7 +78,7 @@ def energy(result: Result) -> Figure:
         axis.set_title(f"{axis.get_title('left')}: {si(total, 'J')}", loc="left", fontsize=10)
         axis.set_xlim(0, 1.45 * high or 1)
         axis.xaxis.set(major_locator=MaxNLocator(4, steps=[1, 2, 5, 10]), major_formatter=EngFormatter("J"))
-    drawing.supxlabel(f"Energy per row, estimated at the {result.energy_boundary} boundary", fontsize=10)
+    drawing.supxlabel(literal(f"Estimated energy per row. Inference: {result.conditions()}"), fontsize=9)
     return drawing
 
 

@@ -32,7 +32,7 @@ def facts(result: Result) -> dict[str, str]:
         joules, low, high = (si(total / query.items, "J") for total in (query.energy_j, *query.energy_range_j))
         known["Inference"] = (
             f"{si(query.latency_s, 's')} latency, {si(query.throughput_per_s, 'queries/s')}; an estimated {joules} "
-            f"a query ({low} to {high}) at the {result.energy_boundary} boundary"
+            f"a query ({low} to {high}) {result.conditions()}"
         )
     return known
 

@@ -35,6 +35,9 @@ def facts(result: Result) -> dict[str, str]:
             f"{accuracy.majority:.1%} majority class"
         )
     model, training = f"{result.model_bytes:,} bytes", result.training
+    if (query := result.phases.get("inference")) and query.flash_bytes is not None:
+        whole = f"{query.flash_bytes:,} bytes of flash and {query.ram_bytes:,} of RAM"
+        model += f"; with its encoder and buffers, {whole}, code apart"
     if training and training.noise_to_signal:
         model += f"; compression noise to signal {training.noise_to_signal:.2f}"
     if training and training.saturations:
@@ -48,6 +51,7 @@ def facts(result: Result) -> dict[str, str]:
         "Accuracy": scores,
         **(_spreads(accuracy) if accuracy else {}),
         "Model": model,
+        **({"Power": result.usage.describe()} if result.usage else {}),
     }
 
 
@@ -87,6 +91,9 @@ def costs(result: Result) -> Table:
     phases, platform = phases_of(result).values(), result.config["platform"]
     rows = [[label, *map(cell, phases)] for label, cell in _COSTS.items()]
     rows += [[label, *(_use(phase, key, platform) for phase in phases)] for key, label in RESOURCE_NAMES.items()]
+    rows += [
+        [label, *(_held(getattr(phase, key), size) for phase in phases)] for label, key, size in _memories(platform)
+    ]
     caption = f"Totals of each phase. {boundary(result)}"
     if not result.fits:
         caption += " What does not fit is costed on a large enough device."
@@ -94,7 +101,7 @@ def costs(result: Result) -> Table:
 
 
 def boundary(result: Result) -> str:
-    return f"Energy is an estimate, at the {result.energy_boundary} boundary."
+    return f"Energy is an estimate. That of inference holds {result.conditions()}."
 
 
 def _use(phase: PhaseResult, key: str, platform: dict[str, Any]) -> str:
@@ -102,6 +109,17 @@ def _use(phase: PhaseResult, key: str, platform: dict[str, Any]) -> str:
         return ""
     used, budget = getattr(phase.resources, key), platform["budget"][key]
     return f"{count(used)} ({count(round(100 * used / budget))}%)" if budget else count(used)
+
+
+def _memories(platform: dict[str, Any]) -> Iterator[tuple[str, str, int]]:
+    """A microcontroller's, each with its field of a phase and its size."""
+    if platform.get("memory", {}).get("read_only"):
+        yield "  flash", "flash_bytes", platform["memory"]["capacity_bytes"]
+        yield "  RAM", "ram_bytes", max(cache["capacity_bytes"] for cache in platform["caches"].values())
+
+
+def _held(used: int | None, size: int) -> str:
+    return "" if used is None else f"{si(used, 'B')} ({count(round(100 * used / size))}%)"
 
 
 def setting(value: Any) -> str:

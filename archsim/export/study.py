@@ -3,8 +3,8 @@
 from statistics import fmean, stdev
 
 from archsim.export.units import count
-from archsim.schema.study import ACCURACY, BALANCED, METRICS, Design, Exploration, FrontPoint
-from archsim.schema.units import si
+from archsim.schema.study import ACCURACY, BALANCED, LIFE, METRICS, Design, Exploration, FrontPoint
+from archsim.schema.units import duration, percent, si
 
 
 def quantity(name: str, value: float | None) -> str:
@@ -12,6 +12,8 @@ def quantity(name: str, value: float | None) -> str:
     if value is None:
         return ""
     unit = METRICS[name].unit
+    if unit == LIFE or name == "busy_share":
+        return duration(value) if unit == LIFE else percent(value)
     return f"{value:.1%}" if unit == "%" else si(value, unit) if unit else count(value)
 
 
@@ -20,12 +22,22 @@ def describe(design: Design) -> str:
     return " ".join([design.algorithm, *keys, f"on {design.platform}"])
 
 
+def shown(exploration: Exploration) -> list[str]:
+    """The metrics that the study uses, and at a rate those that its user will ask for."""
+    rated = ("average_power_w", "battery_life_s", "busy_share") if exploration.queries_per_s else ()
+    return [name for name in METRICS if exploration.study.uses(name) or name in rated]
+
+
+def label(exploration: Exploration, name: str) -> str:
+    return f"life on {exploration.battery}" if METRICS[name].unit == LIFE else METRICS[name].label
+
+
 def figures(exploration: Exploration, design: Design) -> dict[str, str]:
-    """The metrics that the study uses, by their labels. An accuracy is the mean by which the design was judged."""
-    values = {name: getattr(design.judged(), name) for name in METRICS if exploration.study.uses(name)}
+    """The metrics that are shown, by their labels. An accuracy is the mean by which the design was judged."""
+    values = {name: getattr(design.judged(), name) for name in shown(exploration)}
     averaged = design.means if exploration.study.seeds > 1 or exploration.repeated_over == "folds" else {}
     return {
-        "mean " * (name in averaged) + METRICS[name].label: quantity(name, value)
+        "mean " * (name in averaged) + label(exploration, name): quantity(name, value)
         for name, value in values.items()
         if value is not None
     }

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from archsim.export import pareto, run_report, run_tables, trust
 from archsim.export.document import Document, Part, Picture, Table, Tip
 from archsim.export.run_tables import setting
-from archsim.export.study import accuracy_columns, accuracy_legend, describe, figures, quantity
+from archsim.export.study import accuracy_columns, accuracy_legend, describe, figures, label, quantity, shown
 from archsim.schema.result import Result
 from archsim.schema.study import ACCURACIES, ACCURACY, METRICS, PICKS, Exploration
 
@@ -56,19 +56,19 @@ def _facts(exploration: Exploration) -> dict[str, str]:
         f"{exploration.trainings:,} trained; {len(exploration.front):,} on the front",
         "Objectives": ", ".join(METRICS[name].label for name in study.objectives),
         "Constraints": ", ".join(limits) or "none",
-        "Energy": f"an estimate, at the {exploration.energy_boundary} boundary",
+        "Energy": f"an estimate, {exploration.conditions()}",
     }
     nearest = exploration.shortfall.nearest if exploration.shortfall else None
     for name, design in (*((name, getattr(exploration, name)) for name in PICKS), ("nearest", nearest)):
         if design is not None:
-            said = ", ".join(f"{label} {text}" for label, text in figures(exploration, design).items())
-            label = name.capitalize() + ", recommended" * (name == exploration.recommended)
-            facts[label] = f"{describe(design)}: {said}"
+            said = ", ".join(f"{what} {text}" for what, text in figures(exploration, design).items())
+            title = name.capitalize() + ", recommended" * (name == exploration.recommended)
+            facts[title] = f"{describe(design)}: {said}"
     return facts
 
 
 def _front(exploration: Exploration) -> Table:
-    points, study = exploration.front, exploration.study
+    points = exploration.front
     columns = {
         "algorithm": [point.algorithm for point in points],
         "platform": [point.platform or "" for point in points],
@@ -76,13 +76,13 @@ def _front(exploration: Exploration) -> Table:
     }
     for key in dict.fromkeys(key for point in points for key in point.settings):
         columns[key.removeprefix("algorithm.")] = [setting(point.settings.get(key, "")) for point in points]
-    for name in (name for name in METRICS if study.uses(name) and name not in ACCURACIES):
-        columns[METRICS[name].label] = [quantity(name, getattr(point, name)) for point in points]
+    for name in (name for name in shown(exploration) if name not in ACCURACIES):
+        columns[label(exploration, name)] = [quantity(name, getattr(point, name)) for point in points]
     columns |= accuracy_columns(exploration, points)
     columns["robust"] = ["yes" if point.robust else "no" for point in points]
     caption = (
-        f"The Pareto front, chosen on validation rows. Energy is an estimate, at the {exploration.energy_boundary} "
-        "boundary; a robust design stays on the front across its range."
+        f"The Pareto front, chosen on validation rows. Energy is an estimate, {exploration.conditions()}; "
+        "a robust design stays on the front across its range."
     )
     caption = " ".join([caption, *accuracy_legend(exploration)])
     if majority := points[0].majority_accuracy:

@@ -50,7 +50,11 @@ def stage_rows(result: Result) -> list[dict[str, Any]]:
             rows.append(_row(name, kernel.name, None) | kernel.model_dump(exclude={"name"}))
         totals = {key: getattr(phase, key) for key in ("energy_j", "cycles", "time_s", "items", "fits")}
         rows.append(_row(name, "total", phase.resources) | totals)
-    return [row | {"energy_boundary": result.energy_boundary} for row in rows]
+    return [row | {"energy_boundary": result.energy_boundary} | _use(result, row) for row in rows]
+
+
+def _use(result: Result, row: dict[str, Any]) -> dict[str, Any]:
+    return result.usage.figures() if result.usage and (row["phase"], row["stage"]) == ("inference", "total") else {}
 
 
 def _row(phase: Phase, stage: str, resources: Resources | None) -> dict[str, Any]:

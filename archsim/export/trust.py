@@ -47,8 +47,8 @@ _CLAIMS = {
     "energy": (
         "Energy",
         "estimated",
-        "Activity times the platform's coefficients, never compared with a measurement. The range puts every "
-        "coefficient at its low end at once, and at its high end.",
+        "Activity times the platform's coefficients. Only the STM32L4R5's has been compared with a measurement. "
+        "The range puts every coefficient at its low end at once, and at its high end.",
     ),
 }
 

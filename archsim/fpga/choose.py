@@ -83,7 +83,7 @@ def _outgrown(design: Design) -> bool:
 
 
 def _rank(design: Design, cycles: int) -> Rank:
-    return _excess(design), design.tallied_j(cycles), cycles, design.resources.lut
+    return _excess(design), design.score(cycles, design.tallied(cycles)), cycles, design.resources.lut
 
 
 def _beats(rival: Design, best: Design) -> bool:

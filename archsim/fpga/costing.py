@@ -1,12 +1,14 @@
 """One design, costed: roughly for ranking, or by simulation."""
 
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from archsim.duty import Costed, Load, energy_range_j, keeps_up
 from archsim.fpga import engine, forward, inventory, program
 from archsim.fpga.cells import mapper
-from archsim.fpga.energy import Energy, energy
+from archsim.fpga.energy import Energy, energy, standing_w
 from archsim.fpga.engine import State
 from archsim.fpga.ports import Ports
 from archsim.fpga.program import Node
@@ -14,14 +16,16 @@ from archsim.fpga.schedule import Schedule, schedule
 from archsim.fpga.stages import model_of
 from archsim.fpga.stages.model import StageModel
 from archsim.fpga.tally import tally
+from archsim.fpga.terms import Terms
 from archsim.pipeline.family import Point
 from archsim.pipeline.rows import Gather, Walk
 from archsim.pipeline.search import Search, Update
 from archsim.pipeline.structure import Dram, Input, Pipeline
-from archsim.schema.config import Boundary
 from archsim.schema.platform import Fpga
-from archsim.schema.result import HostCost, PhaseResult, Resources, StageResult
+from archsim.schema.result import HostCost, PhaseResult, Resources, StageResult, Violation
 from archsim.schema.trace import Trace
+
+_TOO_SLOW = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +34,11 @@ class Design:
     pipeline: Pipeline
     platform: Fpga
     trace: Trace
-    boundary: Boundary
+    terms: Terms
 
     @cached_property
     def ports(self) -> Ports:
-        return Ports(self.platform, self.point["clock_mhz"])
+        return Ports(self.platform, self.point["clock_mhz"], self.terms.link)
 
     @cached_property
     def models(self) -> dict[str, StageModel]:
@@ -77,11 +81,47 @@ class Design:
             counts["stored"] = counts["windows"] // len(self.trace.updates)
         return counts
 
-    def energy(self, cycles: int) -> Energy:
-        return energy(self.pipeline, self._parts, self.ports, self.activity, cycles, self.boundary)
+    def _spent(self, activity: Counter[str], cycles: int) -> Energy:
+        bits = self.terms.row_bits * self.trace.queries
+        return energy(self.pipeline, self._parts, self.ports, activity, cycles, self.terms.boundary, bits)
 
-    def tallied_j(self, cycles: int) -> float:
-        return energy(self.pipeline, self._parts, self.ports, self.tally, cycles, self.boundary).total_j
+    def energy(self, cycles: int) -> Energy:
+        return self._spent(self.activity, cycles)
+
+    def tallied(self, cycles: int) -> Energy:
+        return self._spent(self.tally, cycles)
+
+    def _interval_s(self, cycles: int) -> float:
+        return cycles / (self.ports.clock_mhz * 1e6) / self.trace.items(self.pipeline.phase)
+
+    def keeps_up(self, queries_per_s: float | None) -> bool:
+        return not queries_per_s or keeps_up(self._interval_s(self.cycles), queries_per_s)
+
+    def score(self, cycles: int, spent: Energy) -> float:
+        """Less is better. It is the energy, unless the design is too slow for its terms; then the faster wins."""
+        return spent.total_j if keeps_up(self._interval_s(cycles), self.terms.queries_per_s) else _TOO_SLOW * cycles
+
+    def load(self, cycles: int, latency_s: float, spent: Mapping[str, float]) -> Load:
+        items = self.trace.items(self.pipeline.phase)
+        powers = standing_w(self.pipeline, self._parts, self.ports, self.terms.boundary)
+        # A bitstream brings back what was on the chip, but not what was in the DRAM.
+        ways = {
+            name: way for name, way in self.platform.waiting.items() if name != "off" or not self.pipeline.find(Dram)
+        }
+        joules = {kind: amount / items for kind, amount in spent.items()}
+        return Load(
+            self.ports.clock_mhz,
+            self._interval_s(cycles),
+            latency_s,
+            joules,
+            *powers,
+            {str(name): way for name, way in ways.items()},
+        )
+
+    def costed(self, fast: bool = True, violations: Iterable[Violation] = (), notes: Iterable[str] = ()) -> Costed:
+        result = self.result(fast)
+        load = self.load(result.cycles or 0, result.latency_s, result.energy_breakdown_j)
+        return Costed(result, list(violations), list(notes), load)
 
     @cached_property
     def rough_cycles(self) -> int:
@@ -153,7 +193,7 @@ class Design:
             latency_s=max(self._simulate(self.schedule.first, fast).clocks.values()) / hertz,
             throughput_per_s=items * hertz / cycles,
             energy_j=spent.total_j,
-            energy_range_j=spent.range_j(self.platform.uncertainty),
+            energy_range_j=energy_range_j(spent.by_kind_j, self.platform.factors()),
             energy_breakdown_j=spent.by_kind_j,
             resources=self.resources,
             stages=stages,

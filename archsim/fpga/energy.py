@@ -7,18 +7,9 @@ from archsim.fpga.inventory import Parts
 from archsim.fpga.ports import Ports
 from archsim.pipeline.structure import Dram, Input, Output, Pipeline
 from archsim.schema.config import Boundary
-from archsim.schema.platform import FpgaEnergy, Uncertainty
+from archsim.schema.platform import FpgaEnergy
 
 _PJ = 1e-12
-_UNCERTAINTY = {
-    "static": "static",
-    "clock": "fabric",
-    "logic": "fabric",
-    "dsp": "fabric",
-    "bram": "fabric",
-    "dram": "dram",
-    "board": "board",
-}
 
 
 @dataclass(frozen=True)
@@ -31,22 +22,36 @@ class Energy:
     def total_j(self) -> float:
         return sum(self.by_kind_j.values())
 
-    def range_j(self, uncertainty: Uncertainty) -> tuple[float, float]:
-        """With every coefficient at the low end of its range at once, and at the high end."""
-        # A platform without DRAM has no factor for it, and spends nothing on it.
-        factors = [(j, getattr(uncertainty, _UNCERTAINTY[kind])) for kind, j in self.by_kind_j.items() if j]
-        return sum((j / factor for j, factor in factors), 0.0), sum((j * factor for j, factor in factors), 0.0)
-
 
 def always_w(ports: Ports, boundary: Boundary) -> float:
     """What every design draws, whatever it holds."""
     rates = ports.platform.energy
-    return rates.static_w + rates.clock_manager_w + rates.board_w * (boundary == "board")
+    board_w = rates.board_w if boundary == "board" else 0.0
+    return rates.static_w + rates.clock_manager_w + board_w + (ports.link.standing_w if ports.link else 0.0)
+
+
+def standing_w(
+    pipeline: Pipeline, parts: Parts, ports: Ports, boundary: Boundary
+) -> tuple[dict[str, float], dict[str, float]]:
+    """The powers in `energy` that need no work: those that stop with the clock, and those that never stop."""
+    rates, clocked = ports.platform.energy, sum(cells.ff + cells.lutram for *_, cells in parts)
+    tree_w = clocked * rates.ff_pj * _PJ * ports.clock_mhz * 1e6
+    always = {"dram": rates.dram_interface_w or 0.0} if pipeline.find(Dram) else {}
+    always |= {"input": ports.link.standing_w} if ports.link else {}
+    always |= {"board": rates.board_w} if boundary == "board" else {}
+    return {"static": rates.static_w, "clock": rates.clock_manager_w + tree_w}, always
 
 
 def energy(
-    pipeline: Pipeline, parts: Parts, ports: Ports, activity: Counter[str], cycles: int, boundary: Boundary
+    pipeline: Pipeline,
+    parts: Parts,
+    ports: Ports,
+    activity: Counter[str],
+    cycles: int,
+    boundary: Boundary,
+    input_bits: int = 0,
 ) -> Energy:
+    """`input_bits` is all that the link of `ports` brings."""
     rates, seconds = ports.platform.energy, cycles / (ports.clock_mhz * 1e6)
     by_kind = dict.fromkeys(("static", "clock", "logic", "dsp", "bram", "dram"), 0.0)
     by_stage: defaultdict[str, float] = defaultdict(float)
@@ -68,6 +73,9 @@ def energy(
     if pipeline.find(Dram):
         assert rates.dram_interface_w is not None
         by_kind["dram"] += rates.dram_interface_w * seconds
+    if pipeline.phase == "inference":
+        link = ports.link
+        by_kind["input"] = input_bits * link.pj_per_bit * _PJ + link.standing_w * seconds if link else 0.0
     if boundary == "board":
         by_kind["board"] = rates.board_w * seconds
     return Energy(by_kind, dict(by_stage))
@@ -79,7 +87,7 @@ def dram_j(bits: int, rates: FpgaEnergy) -> float:
 
 
 def _dram_bits(pipeline: Pipeline, ports: Ports, activity: Counter[str]) -> dict[str, int]:
-    """Training rows and their results lie in DRAM if there is one. What comes from outside costs nothing here."""
+    """Training rows and their results lie in DRAM if there is one."""
     bits = {}
     if dram := pipeline.find(Dram):
         bits[Dram.name] = activity["words"] * 8 * ports.burst_bytes(dram.bits)

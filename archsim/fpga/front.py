@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from archsim.duty import Load
 from archsim.fpga.choose import LUT_SHARE, choose
 from archsim.fpga.costing import Design
 from archsim.fpga.space import Space
 from archsim.pipeline.family import Point
-from archsim.schema.result import PhaseResult, Resources
+from archsim.schema.result import Resources
 
 Score = tuple[float, Sequence[float]]
 """How far a design misses the constraints, and the logarithms of its costs."""
@@ -22,27 +23,20 @@ _ROUNDS = 12
 class Figures(NamedTuple):
     """Of inference."""
 
-    energy_per_query_j: float
-    latency_s: float
-    throughput_per_s: float
-    power_w: float
+    load: Load
     resources: Resources | None
 
 
-def figures(result: PhaseResult) -> Figures:
-    joules = result.energy_j
-    return Figures(
-        joules / result.items, result.latency_s, result.throughput_per_s, joules / result.time_s, result.resources
-    )
+def _simulated(design: Design) -> Figures:
+    return Figures(design.costed().load, design.resources)
 
 
 def _hoped(design: Design) -> Figures:
     """If nothing ever stalled."""
-    stages, hertz, items = design.pipeline.stages, design.ports.clock_mhz * 1e6, design.trace.queries
-    joules, seconds = design.tallied_j(design.rough_cycles), design.rough_cycles / hertz
-    busiest = max(design.tally[stage.name] for stage in stages)
-    latency = sum(model.latency for model in design.models.values()) + busiest // items - 1
-    return Figures(joules / items, latency / hertz, items / seconds, joules / seconds, design.resources)
+    busiest, cycles = max(design.tally[stage.name] for stage in design.pipeline.stages), design.rough_cycles
+    latency = sum(model.latency for model in design.models.values()) + busiest // design.trace.queries - 1
+    load = design.load(cycles, latency / (design.ports.clock_mhz * 1e6), design.tallied(cycles).by_kind_j)
+    return Figures(load, design.resources)
 
 
 def overflow(space: Space) -> Design | None:
@@ -65,14 +59,14 @@ def front(space: Space, score: Callable[[Figures], Score]) -> list[Design]:
     chosen = choose(space)
     if space.pins.get("window") == "widest":
         return [chosen]
-    scores, simulated = {chosen: score(figures(chosen.result()))}, {chosen}
+    scores, simulated = {chosen: score(_simulated(chosen))}, {chosen}
     points = [point for variant in space.variants for point in space.grid(variant)]
     expanded: set[Design] = set()
     for _ in range(_ROUNDS):
         fresh = dict.fromkeys(design for design in map(space.design, points) if design and design not in scores)
         scores |= {design: score(_hoped(design)) for design in fresh if _routable(design)}
         while unsure := [design for design in _undominated(scores) if design not in simulated]:
-            scores |= {design: score(figures(design.result())) for design in unsure}
+            scores |= {design: score(_simulated(design)) for design in unsure}
             simulated.update(unsure)
         kept = _undominated(scores)
         points = [point for design in kept if design not in expanded for point in _neighbours(space, design.point)]

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from archsim.errors import InputError
 from archsim.pipeline.fabrics import FALLBACK, claimant, fabric_of
-from archsim.schema.base import Phase
+from archsim.schema.base import PHASES, Phase
 from archsim.schema.config import Config
 from archsim.schema.fabric import Fabric
-from archsim.schema.platform import Fpga
+from archsim.schema.platform import MAX_CLOCK_MHZ, Fpga
 
 
 def device(config: Config) -> Fpga:
@@ -17,6 +17,14 @@ def device(config: Config) -> Fpga:
 
 def fabric(config: Config) -> Fabric:
     return fabric_of(device(config).part, device(config).fabric)
+
+
+def check(config: Config) -> None:
+    """Refuse an unknown fabric, and a clock that no FPGA has."""
+    fabric(config)
+    for table in (config.hardware, *map(config.hardware.of, PHASES)):
+        if (table.clock_mhz or 0) > MAX_CLOCK_MHZ:
+            raise InputError(f"hardware.clock_mhz cannot be {table.clock_mhz:g}: an FPGA's is {MAX_CLOCK_MHZ} at most")
 
 
 def no_dram(config: Config, key: str, value: object) -> InputError:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from archsim.arith import ceil_div
+from archsim.schema.device import InputLink
 from archsim.schema.platform import Dram, Fpga
 
 
@@ -11,6 +12,7 @@ from archsim.schema.platform import Dram, Fpga
 class Ports:
     platform: Fpga
     clock_mhz: float
+    link: InputLink | None = None
 
     @property
     def dram(self) -> Dram:
@@ -18,8 +20,12 @@ class Ports:
         return self.platform.dram
 
     def stream_interval(self, bits: int) -> int:
-        """Cycles that the input or output stream needs for a word."""
+        """Cycles that the output stream needs for a word."""
         return self._cycles(bits / 8 / self.platform.stream_gb_s)
+
+    def input_interval(self, bits: int) -> int:
+        """The same for the input stream, which is no faster than the link that feeds it."""
+        return max(self.stream_interval(bits), self._cycles(bits / 8 / self.link.bandwidth_gb_s) if self.link else 0)
 
     def burst_bytes(self, bits: int) -> int:
         """What the DRAM really moves for a word: whole bursts."""

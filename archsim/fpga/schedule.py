@@ -128,7 +128,7 @@ class Steps:
 
     def _input(self) -> Step:
         stage = self._pipeline[Input]
-        return Step(stage.name, 1, claim(stage.sends), ((stage.sends, 1),), self._ports.stream_interval(stage.bits) - 1)
+        return Step(stage.name, 1, claim(stage.sends), ((stage.sends, 1),), self._ports.input_interval(stage.bits) - 1)
 
     def _gathered(self) -> Node | None:
         """A row, up to the register from which the last stage that walks it takes it."""

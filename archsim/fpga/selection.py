@@ -1,24 +1,31 @@
 """Selecting a configuration's design on an FPGA, and saying why it does not fit if it does not."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
+from archsim.duty import Costed
 from archsim.fpga import part
 from archsim.fpga.choose import LUT_SHARE, choose
 from archsim.fpga.costing import Design
 from archsim.fpga.pins import check_used, pin
 from archsim.fpga.space import Space
+from archsim.fpga.terms import Terms
 from archsim.pipeline.family import Family
 from archsim.pipeline.structure import Dram
 from archsim.schema.base import PHASES, Phase
 from archsim.schema.config import Config
 from archsim.schema.platform import Fpga
-from archsim.schema.result import Costed, Violation
+from archsim.schema.result import Violation
 from archsim.schema.trace import Trace
 
 _SAMPLE_BATCHES = 20
 """Retraining designs are compared on this many batches; the chosen one then runs them all."""
+
+_WORTHWHILE = 0.95
+
+D = TypeVar("D", bound=Design)
 
 _NAMES = {"lut": "LUTs", "lutram": "LUTs as memory", "ff": "flip-flops", "dsp": "DSPs", "bram36": "BRAM36"}
 _NAMES["dram_bytes"] = "bytes of DRAM"
@@ -37,6 +44,7 @@ class Backend:
 
 
 def check(config: Config, trace: Trace) -> None:
+    part.check(config)
     check_used(config, {phase: _family(config, phase, trace) for phase in PHASES if trace.items(phase)})
 
 
@@ -47,21 +55,32 @@ def _family(config: Config, phase: Phase, trace: Trace) -> Family:
 def run(config: Config, phase: Phase, trace: Trace) -> Costed:
     design = select(config, phase, trace)
     violations = [] if design.fits else list(_violations(config, design))
-    return Costed(design.result(config.simulation.fast_forward), violations, list(_notes(config, design)))
+    return design.costed(config.simulation.fast_forward, violations, _notes(config, design))
 
 
 def select(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...] = ()) -> Design:
     """The phase's design, with the keys left out, and those named in `without`, chosen."""
     if phase != "retrain":
-        return choose(space(config, phase, trace, without))
+        designs = space(config, phase, trace, without)
+        return fast_enough(config, designs.terms, lambda terms: choose(replace(designs, terms=terms, _designs={})))
     return replace(choose(space(config, phase, trace.sample(_SAMPLE_BATCHES), without)), trace=trace)
+
+
+def fast_enough(config: Config, terms: Terms, best: Callable[[Terms], D]) -> D:
+    """The design with the least energy; or, if that is too slow for the rate, the least among those that are not."""
+    design, rate = best(terms), config.usage.queries_per_s
+    if design.pipeline.phase != "inference" or not design.fits or design.keeps_up(rate):
+        return design
+    faster = best(replace(terms, queries_per_s=rate))
+    # A few cycles are not worth a larger design, if it still falls behind.
+    return faster if faster.keeps_up(rate) or faster.cycles < _WORTHWHILE * design.cycles else design
 
 
 def space(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...] = ()) -> Space:
     assert isinstance(config.platform, Fpga)
     designs = _family(config, phase, trace)
     pins = pin(config, designs, without)
-    whole = Space(designs, config.platform, trace, config.simulation.energy_boundary, pins.variants, pins.values)
+    whole = Space(designs, config.platform, trace, Terms.of(config, phase, trace), pins.variants, pins.values)
     # Streaming is no way out for a table that the DRAM cannot hold either.
     held = [variant for variant in pins.variants if not _overflows_dram(whole, variant)]
     return replace(whole, variants=held or pins.variants)
@@ -128,7 +147,9 @@ def _notes(config: Config, design: Design) -> Iterator[str]:
         yield f"{phase}: more than {LUT_SHARE:.0%} of the LUTs are used, so timing may not close"
     if design.ports.clock_mhz > design.platform.clock_mhz:
         yield f"{phase}: the clock is above the platform's {design.platform.clock_mhz:g} MHz; timing is not checked"
-    if design.ports.clock_mhz < design.platform.clock_mhz:
+    if design.ports.clock_mhz < design.platform.clock_mhz and not design.keeps_up(
+        config.usage.queries_per_s or math.inf
+    ):
         yield (
             f"the clock is pinned at {design.ports.clock_mhz:g} MHz, below the platform's; "
             f"--set hardware.clock_mhz={design.platform.clock_mhz:g} restores that"
@@ -142,7 +163,7 @@ def _notes(config: Config, design: Design) -> Iterator[str]:
 
 def _build(config: Config, phase: Phase, trace: Trace, point: dict[str, Any]) -> Design | None:
     pipeline = _family(config, phase, trace).build(point)
-    return Design(point, pipeline, part.device(config), trace, config.simulation.energy_boundary) if pipeline else None
+    return Design(point, pipeline, part.device(config), trace, Terms.of(config, phase, trace)) if pipeline else None
 
 
 PIPELINED = Backend(check, run, _build)

@@ -11,9 +11,9 @@ from archsim.arith import ceil_div, index_bits
 from archsim.fpga.costing import Design
 from archsim.fpga.energy import always_w, dram_j
 from archsim.fpga.ports import Ports
+from archsim.fpga.terms import Terms
 from archsim.pipeline.family import Family, Point
 from archsim.pipeline.structure import Dram
-from archsim.schema.config import Boundary
 from archsim.schema.platform import Fpga
 from archsim.schema.trace import Trace
 
@@ -40,7 +40,7 @@ class Space:
     family: Family
     platform: Fpga
     trace: Trace
-    boundary: Boundary
+    terms: Terms
     variants: list[dict[str, Any]]
     pins: Mapping[str, Any]
     """Sizes and the clock; the keys that name a structure have already thinned out `variants`."""
@@ -50,7 +50,7 @@ class Space:
         key = tuple(point.items())
         if key not in self._designs:
             pipeline = self.family.build(point)
-            self._designs[key] = Design(point, pipeline, self.platform, self.trace, self.boundary) if pipeline else None
+            self._designs[key] = Design(point, pipeline, self.platform, self.trace, self.terms) if pipeline else None
         return self._designs[key]
 
     def grid(self, variant: Point) -> Iterator[Point]:
@@ -63,9 +63,9 @@ class Space:
 
     def least_j(self, point: Point) -> float:
         """No design with these leading keys takes less: the encoder's beats, at the power that is always drawn."""
-        ports = Ports(self.platform, self.pins.get("clock_mhz", self.platform.clock_mhz))
+        ports = Ports(self.platform, self.pins.get("clock_mhz", self.platform.clock_mhz), self.terms.link)
         beats = self.family.row_beats(point) * self.trace.items(self.family.phase)
-        return always_w(ports, self.boundary) * beats / (ports.clock_mhz * 1e6)
+        return always_w(ports, self.terms.boundary) * beats / (ports.clock_mhz * 1e6)
 
     def widest(self, variant: Point) -> Design | None:
         """With a lane for everything, whatever is pinned, so that no word is padded."""

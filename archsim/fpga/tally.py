@@ -49,7 +49,7 @@ def tally(pipeline: Pipeline, ports: Ports, trace: Trace) -> Counter[str]:
             case Bundle():
                 counts |= {stage.name: rows * stage.windows, "results": classes * stage.windows}
     source = pipeline[Input]
-    counts[Input.name] = counts[source.sends] * ports.stream_interval(source.bits)
+    counts[Input.name] = counts[source.sends] * ports.input_interval(source.bits)
     counts[Output.name] = counts["results"] * ports.stream_interval(pipeline[Output].bits)
     return Counter(counts)
 

@@ -13,8 +13,10 @@ from archsim.config import override, resolve
 from archsim.papers.lab import Lab, UntestableError, by_shape, missing, workload_named
 from archsim.schema.base import Phase
 from archsim.schema.config import Config
+from archsim.schema.device import NO_INPUT
 from archsim.schema.hardware import HardwareTable
 from archsim.schema.result import Accuracy, PhaseResult
+from archsim.schema.usage import Usage
 from archsim.schema.workload import Dataset, Workload
 
 T = TypeVar("T")
@@ -87,7 +89,8 @@ class Bench:
         config = override(preset, {key: value for key, value in keys.items() if key not in idle})
         pins = resolve(algorithm=self.preset(subject.hardware_of)) if subject.hardware_of else config
         pinned = pins.preset_hardware if self.change.pinned else HardwareTable()
-        return replace(config, workload=data, preset_hardware=pinned)
+        # Neither paper counts what brings the queries.
+        return replace(config, workload=data, preset_hardware=pinned, usage=Usage(input=NO_INPUT))
 
     def at_hand(self, *names: str) -> list[str]:
         """Those of the sets whose rows are here, which must be one at least."""

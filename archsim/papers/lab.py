@@ -19,7 +19,7 @@ from archsim.config import resolve
 from archsim.datasets import named
 from archsim.datasets.load import load, nominal_shape
 from archsim.errors import InputError
-from archsim.evaluate.configuration import KINDS
+from archsim.evaluate.kinds import KINDS
 from archsim.explorer import digests
 from archsim.schema.base import Frozen, Phase
 from archsim.schema.config import Config

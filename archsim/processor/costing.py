@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from archsim.duty import Load, energy_range_j
 from archsim.processor.timeline import Job, makespan
 from archsim.processor.timing import Timing, time_kernel
 from archsim.processor.work import Batch, Plan
 from archsim.schema.config import Simulation
+from archsim.schema.device import InputLink
 from archsim.schema.platform import Host
 from archsim.schema.processor import Gpu, Link, Processor
 from archsim.schema.result import HostCost, KernelResult, PhaseResult
+
+_KINDS = ("static", "active", "memory", "input", "board")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +25,8 @@ class Program:
     plan: Plan
     device: Processor
     simulation: Simulation
+    feed: InputLink | None = None
+    """What brings the rows. Only inference has one."""
 
     @property
     def _link(self) -> Link | None:
@@ -38,11 +44,9 @@ class Program:
         if not memory.read_only:
             return {"memory_bytes": (self.memory_bytes, memory.capacity_bytes)}
         ram = max(cache.capacity_bytes for cache in self.device.caches.values())
-        written = round(self.plan.variable_bytes)
-        # Constants may also use the RAM that the variables leave.
         return {
-            "ram_bytes": (written, ram),
-            "flash_bytes": (round(self.plan.constant_bytes) - max(0, ram - written), memory.capacity_bytes),
+            "ram_bytes": (round(self.plan.variable_bytes), ram),
+            "flash_bytes": (round(self.plan.constant_bytes), memory.capacity_bytes),
         }
 
     @property
@@ -59,7 +63,12 @@ class Program:
         return [time_kernel(kernel, self.device) for kernel in batch.kernels]
 
     def _job(self, batch: Batch, timings: list[Timing]) -> Job:
-        return Job(self._transfer_s(batch.upload), sum(t.seconds for t in timings), self._transfer_s(batch.download))
+        fed_s = batch.upload / (self.feed.bandwidth_gb_s * 1e9) if self.feed else 0
+        return Job(
+            max(fed_s, self._transfer_s(batch.upload)),
+            sum(t.seconds for t in timings),
+            self._transfer_s(batch.download),
+        )
 
     def _transfer_s(self, size: float) -> float:
         link = self._link
@@ -70,26 +79,33 @@ class Program:
         streams = ([(self._job(batch, timings), times) for batch, timings, times in stream] for stream in self._timed)
         return sum(makespan(runs, self.simulation.fast_forward) for runs in streams)
 
+    @property
+    def _always_w(self) -> dict[str, float]:
+        powers = {"input": self.feed.standing_w} if self.feed else {}
+        return powers | ({"board": self.device.energy.board_w} if self.simulation.energy_boundary == "board" else {})
+
     @cached_property
     def _ledger(self) -> tuple[dict[str, dict[str, float]], dict[str, dict[str, float]]]:
         """For each kernel's name: its seconds under each bound, and its joules of each kind."""
         seconds: defaultdict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         joules: defaultdict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-        rates = self.device.energy
+        rates, active_w = self.device.energy, self.device.active_w
         for batch, timings, times in (entry for stream in self._timed for entry in stream):
             for kernel, timing in zip(batch.kernels, timings, strict=True):
                 working_s = rates.awake_share * timing.seconds + (1 - rates.awake_share) * timing.share * timing.run_s
                 seconds[kernel.name][timing.bound] += times * timing.seconds
-                joules[kernel.name]["active"] += times * working_s * rates.active_w
+                joules[kernel.name]["active"] += times * working_s * active_w
                 joules[kernel.name]["memory"] += times * timing.memory_bytes * 8e-12 * rates.memory_pj_per_bit
-        if self._link:
+        if self._link or self.feed:
             waiting_s = max(0, self.time_s - sum(sum(bounds.values()) for bounds in seconds.values()))
             seconds["transfer"]["link"] = waiting_s
-            joules["transfer"]["active"] = waiting_s * rates.awake_share * rates.active_w
+            joules["transfer"]["active"] = waiting_s * rates.awake_share * active_w
+        if self.feed:
+            size = sum(batch.upload * times for stream in self.plan.streams for batch, times in stream)
+            joules["transfer"]["input"] = size * 8e-12 * self.feed.pj_per_bit
         for name, bounds in seconds.items():
-            joules[name]["static"] = rates.static_w * sum(bounds.values())
-            if self.simulation.energy_boundary == "board":
-                joules[name]["board"] = rates.board_w * sum(bounds.values())
+            for kind, watts in {"static": rates.static_w, **self._always_w}.items():
+                joules[name][kind] += watts * sum(bounds.values())
         return seconds, joules
 
     @cached_property
@@ -97,7 +113,7 @@ class Program:
         totals: Counter[str] = Counter()
         for kinds in self._ledger[1].values():
             totals.update(kinds)
-        return {kind: totals[kind] for kind in type(self.device.uncertainty).model_fields if kind in totals}
+        return {kind: totals[kind] for kind in _KINDS if kind in totals}
 
     @property
     def energy_j(self) -> float:
@@ -114,7 +130,7 @@ class Program:
             )
             for name, bounds in seconds.items()
         ]
-        factors = [(j, getattr(self.device.uncertainty, kind)) for kind, j in self.energy_breakdown_j.items()]
+        parts = {name: needed for name, (needed, _) in self.demands.items()}
         return PhaseResult(
             hardware=dict(self.point),
             fits=not self.excess,
@@ -123,12 +139,27 @@ class Program:
             latency_s=sum(sum(self._job(batch, self._timings(batch))) for batch in self.plan.first),
             throughput_per_s=items / self.time_s,
             energy_j=self.energy_j,
-            energy_range_j=(sum(j / factor for j, factor in factors), sum(j * factor for j, factor in factors)),
+            energy_range_j=energy_range_j(self.energy_breakdown_j, self.device.factors()),
             energy_breakdown_j=self.energy_breakdown_j,
             bottleneck=max(kernels, key=lambda kernel: kernel.time_s).name,
             host=HostCost.of(self._host(), self.plan.host_steps) if self.plan.host_steps else None,
             kernels=kernels,
             memory_bytes=self.memory_bytes,
+            flash_bytes=parts.get("flash_bytes"),
+            ram_bytes=parts.get("ram_bytes"),
+        )
+
+    def load(self, result: PhaseResult) -> Load:
+        device, rates = self.device, self.device.energy
+        return Load(
+            clock_mhz=device.clock_mhz,
+            interval_s=result.time_s / result.items,
+            latency_s=result.latency_s,
+            energy_j={kind: joules / result.items for kind, joules in result.energy_breakdown_j.items()},
+            awake_w={"static": rates.static_w, "active": rates.awake_share * device.active_w},
+            always_w=self._always_w,
+            ways={str(name): way for name, way in device.waiting.items()},
+            batch=self.point.get("batch", 1),
         )
 
     def _host(self) -> Host | None:
@@ -137,5 +168,5 @@ class Program:
         if isinstance(device, Gpu):
             return device.host
         gflops = 2e-3 * device.lanes.float32 * device.cores * device.clock_mhz * device.sustained.compute_share
-        power_w = rates.static_w + rates.active_w + rates.board_w * (self.simulation.energy_boundary == "board")
+        power_w = rates.static_w + device.active_w + rates.board_w * (self.simulation.energy_boundary == "board")
         return Host.model_construct(name=device.name, gflops=gflops, power_w=power_w)

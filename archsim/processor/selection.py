@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from archsim.duty import Costed
 from archsim.processor.costing import Program
 from archsim.processor.front import with_front
 from archsim.schema.base import PHASES, Phase
 from archsim.schema.config import Config
-from archsim.schema.hardware import unused
+from archsim.schema.hardware import Hardware, unused
 from archsim.schema.processor import Processor
-from archsim.schema.result import Costed, Violation
+from archsim.schema.result import Violation
 from archsim.schema.trace import Trace
+from archsim.schema.units import si, two_digits
 
 _BATCHES = (1, 4, 16, 64, 256, 1024)
 _WORTHWHILE = 1.01
@@ -38,7 +40,37 @@ def run(config: Config, phase: Phase, trace: Trace) -> Costed:
     notes, asked = config.algorithm.programs().notes(trace), _pin(config, phase)[1].get("batch", 0)
     if program.point.get("batch", asked) < asked:
         notes.append(f"{phase}: hardware.batch is {program.point['batch']}, not {asked}, as there are no more rows")
-    return Costed(program.result(trace.items(phase)), list(_violations(config, phase, trace, program)), notes)
+    result = program.result(trace.items(phase))
+    if phase == "inference":
+        joules = {**result.energy_breakdown_j, "input": result.energy_breakdown_j.get("input", 0.0)}
+        result = result.model_copy(update={"energy_breakdown_j": joules})
+    notes += _smaller(config, phase, trace, program)
+    batches = _batches(config, result.items, asked) if "batch" in program.point else ()
+    return Costed(result, list(_violations(config, phase, trace, program)), notes, program.load(result), batches)
+
+
+def _unasked(config: Config, phase: Phase, trace: Trace) -> Iterator[tuple[dict[str, Any], Program]]:
+    """The variants that are never chosen unless named, such as a folded model, each with its program."""
+    programs = config.algorithm.programs()
+    for variant in (variant for variant in programs.variants(phase) if not programs.unasked(variant)):
+        own = Hardware(**config.hardware.of(phase).given() | variant)
+        named = replace(config, hardware=config.hardware.model_copy(update={phase: own}))
+        yield {f"hardware.{phase}.{key}": value for key, value in variant.items()}, _select(named, phase, trace)
+
+
+def _smaller(config: Config, phase: Phase, trace: Trace, program: Program) -> Iterator[str]:
+    """On a microcontroller, what the user would gain by asking for one of those."""
+    for keys, other in _unasked(config, phase, trace) if program.device.memory.read_only else ():
+        if not other.excess and other.energy_j < program.energy_j / 2:
+            times = two_digits(program.energy_j / other.energy_j)
+            yield (
+                f"{_settings(keys)} gives the same answers with {si(other.memory_bytes, 'B')} of memory, "
+                f"against {si(program.memory_bytes, 'B')}, and with {times} times less energy for the work"
+            )
+
+
+def _settings(keys: dict[str, Any]) -> str:
+    return " ".join(f"--set {key}={value}" for key, value in keys.items())
 
 
 def _pin(config: Config, phase: Phase, without: tuple[str, ...] = ()) -> tuple[list[dict[str, Any]], dict[str, Any]]:
@@ -54,7 +86,20 @@ def _pin(config: Config, phase: Phase, without: tuple[str, ...] = ()) -> tuple[l
                 values[key] = given[key]
             elif kept := [variant for variant in variants if variant.get(key) == given[key]]:
                 variants, values[key] = kept, given[key]
+    # A preset's clock is meant for an FPGA, and so is one that this device cannot run at.
+    device = config.platform
+    assert isinstance(device, Processor)
+    clock_mhz = config.hardware.of(phase).clock_mhz or config.hardware.clock_mhz
+    if clock_mhz and device.min_clock_mhz and device.min_clock_mhz <= clock_mhz <= device.clock_mhz:
+        values["clock_mhz"] = clock_mhz
     return list(filter(programs.unasked, variants)) or variants, values
+
+
+def _batches(config: Config, rows: int, pinned: int | None) -> tuple[int, ...]:
+    """A microcontroller takes its rows singly, as it has no cache for a batch to use."""
+    assert isinstance(config.platform, Processor)
+    sizes = [pinned] if pinned else [1] if config.platform.memory.read_only else _BATCHES
+    return tuple(sorted({min(size, rows) for size in sizes}))
 
 
 def _select(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...] = ()) -> Program:
@@ -63,15 +108,24 @@ def _select(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...]
     points, values = _pin(config, phase, without)
     ways = config.algorithm.programs()
     if ways.is_batched(phase):
-        batches = {min(batch, trace.items(phase)) for batch in ([values["batch"]] if "batch" in values else _BATCHES)}
-        points = [point | {"batch": batch} for batch in sorted(batches) for point in points]
+        batches = _batches(config, trace.items(phase), values.get("batch"))
+        # At a rate, the larger batches are tried apart, as the time that they take to fill counts.
+        batches = batches[:1] if phase == "inference" and config.usage.queries_per_s else batches
+        points = [point | {"batch": batch} for batch in batches for point in points]
+    device = config.platform
+    if "clock_mhz" in values:
+        device, points = (
+            device.at(values["clock_mhz"]),
+            [point | {"clock_mhz": values["clock_mhz"]} for point in points],
+        )
     quick = config.simulation.model_copy(update={"fast_forward": True})
     programs = [
         Program(
             point,
             with_front(ways.plan(phase, trace, point), phase, trace, point.get("batch", trace.batch)),
-            config.platform,
+            device,
             quick,
+            config.link if phase == "inference" else None,
         )
         for point in points
     ]
@@ -91,7 +145,7 @@ def _violations(config: Config, phase: Phase, trace: Trace, program: Program) ->
     remedy = _remedy(config, phase, trace)
     advice = "no change of hardware keys was found that fits, so it takes a smaller model"
     if remedy:
-        advice = "it fits with " + " ".join(f"--set {key}={value}" for key, value in remedy.items())
+        advice = f"it fits with {_settings(remedy)}"
     for resource, (needed, available) in program.demands.items():
         if needed > available:
             size = f"{needed:,}" if needed < 1e15 else f"{needed:.3g}"
@@ -107,11 +161,13 @@ def _violations(config: Config, phase: Phase, trace: Trace, program: Program) ->
 
 
 def _remedy(config: Config, phase: Phase, trace: Trace) -> dict[str, Any] | None:
-    """The smallest change found with which the phase fits: one pinned key, all of them, or the dimension."""
+    """The smallest change found with which the phase fits: one pinned key, all of them, a variant, or the dimension."""
     pinned = _pin(config, phase)[1]
     for without in (*((key,) for key in pinned), tuple(pinned)):
         if without and not (freed := _select(config, phase, trace, without)).excess:
             return {f"hardware.{phase}.{key}": freed.point[key] for key in without if freed.point[key] != pinned[key]}
+    if keys := next((keys for keys, other in _unasked(config, phase, trace) if not other.excess), None):
+        return keys
     dim = getattr(config.algorithm, "dim", 0)
     while (dim := dim // 2) >= 16:
         smaller = replace(config, algorithm=config.algorithm.model_copy(update={"dim": dim}))

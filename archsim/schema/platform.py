@@ -7,7 +7,10 @@ from pydantic import Field, ValidationInfo, field_validator
 from archsim.schema.base import Settings
 from archsim.schema.device import Host as Host
 from archsim.schema.device import Platform as Platform
+from archsim.schema.device import UseUncertainty
 from archsim.schema.processor import Cpu, Gpu
+
+MAX_CLOCK_MHZ = 1000
 
 
 class Budget(Settings):
@@ -40,9 +43,7 @@ class FpgaEnergy(Settings):
     board_w: float = Field(ge=0)
 
 
-class Uncertainty(Settings):
-    """Factors by which each kind of energy may be too high or too low."""
-
+class Uncertainty(UseUncertainty):
     fabric: float = Field(ge=1)
     static: float = Field(ge=1)
     dram: float | None = Field(None, ge=1)
@@ -63,7 +64,7 @@ class Fpga(Platform):
     part: str = Field(pattern=r"^[A-Za-z0-9_-]+$")
     fabric: str | None = None
     """The FPGA family, by the name of its file in `platforms/fabrics/`. Left out, it follows from `part`."""
-    clock_mhz: float = Field(ge=0.001, le=1000)
+    clock_mhz: float = Field(ge=0.001, le=MAX_CLOCK_MHZ)
     stream_gb_s: float = Field(ge=1e-6)
     budget: Budget
     dram: Dram | None = None
@@ -78,6 +79,10 @@ class Fpga(Platform):
         if isinstance(table, dict) and info.data.get("dram", "faulty") is not None:
             return (_EnergyWithDram if info.field_name == "energy" else _UncertaintyWithDram).model_validate(table)
         return table
+
+    def factors(self) -> dict[str, float]:
+        given = self.uncertainty.model_dump(exclude_none=True)
+        return given | dict.fromkeys(("clock", "logic", "dsp", "bram"), self.uncertainty.fabric)
 
 
 KINDS: dict[str, type[Platform]] = {"fpga": Fpga, "cpu": Cpu, "gpu": Gpu}

@@ -1,11 +1,11 @@
 """Processors: cores with vector lanes, behind caches. A GPU's core is one streaming multiprocessor."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
 from archsim.schema.base import Settings
-from archsim.schema.device import Host, Platform
+from archsim.schema.device import Host, Platform, UseUncertainty
 
 Positive = Annotated[float, Field(ge=1e-6, le=1e12)]
 Amount = Annotated[float, Field(ge=0, le=1e12)]
@@ -64,15 +64,15 @@ class ProcessorEnergy(Settings):
     """The idle chip."""
     active_w: Amount
     """What the chip draws beyond that with every core at work."""
+    at_mhz: Positive | None = None
+    """The clock at which `active_w` holds; it is in proportion at any other. Left out, it is the device's own."""
     awake_share: Share
-    """The part of `active_w` that is drawn however few cores work."""
+    """The part of `active_w` that is drawn however few cores work, even while they wait with the clock running."""
     memory_pj_per_bit: Amount
     board_w: Amount
 
 
-class ProcessorUncertainty(Settings):
-    """Factors by which each kind of energy may be too high or too low."""
-
+class ProcessorUncertainty(UseUncertainty):
     static: Factor
     active: Factor
     memory: Factor
@@ -98,6 +98,18 @@ class Processor(Platform):
     sustained: Sustained
     energy: ProcessorEnergy
     uncertainty: ProcessorUncertainty
+
+    def factors(self) -> dict[str, float]:
+        return self.uncertainty.model_dump()
+
+    @property
+    def active_w(self) -> float:
+        """At this device's clock. The supply voltage is taken to stay the same."""
+        return self.energy.active_w * (self.clock_mhz / (self.energy.at_mhz or self.clock_mhz))
+
+    def at(self, clock_mhz: float) -> Self:
+        energy = self.energy.model_copy(update={"at_mhz": self.energy.at_mhz or self.clock_mhz})
+        return self.model_copy(update={"clock_mhz": clock_mhz, "energy": energy})
 
 
 class Cpu(Processor):

@@ -1,7 +1,7 @@
 """The result of one configuration, as `result.json` stores it. Quantities are SI, named by suffix."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import Field, field_validator
 
@@ -10,6 +10,7 @@ from archsim.schema.base import Frozen, Phase
 from archsim.schema.config import Boundary
 from archsim.schema.tabular import Overview, Records, Tabular
 from archsim.schema.trace import HostStep
+from archsim.schema.usage import UsageResult, conditions
 from archsim.schema.workload import Windowing
 
 RESULT_VERSION = 2
@@ -76,7 +77,10 @@ class HostCost(Frozen):
 
 
 class PhaseResult(Frozen):
-    """Totals over `items`. For a design that does not fit, they are those of a large enough device."""
+    """Totals over `items`. For a design that does not fit, they are those of a large enough device.
+
+    At a rate of queries, inference's time and energy include the waiting. Its cycles and stages do not.
+    """
 
     hardware: dict[str, Any]
     fits: bool
@@ -96,6 +100,9 @@ class PhaseResult(Frozen):
     kernels: list[KernelResult] | None = None
     """On a processor only, as is `memory_bytes`."""
     memory_bytes: int | None = None
+    flash_bytes: int | None = None
+    """On a microcontroller, the part of `memory_bytes` that is constant. The rest is `ram_bytes`."""
+    ram_bytes: int | None = None
 
 
 class FoldScores(Frozen):
@@ -172,6 +179,13 @@ class Result(Tabular):
     phases: dict[Phase, PhaseResult | None]
     notes: list[str]
     """Warnings and assumptions that bear on these figures."""
+    usage: UsageResult | None = None
+    """None if inference was not costed, and in format version 1."""
+
+    def conditions(self) -> str:
+        """Where the energy of inference holds."""
+        use = self.usage
+        return conditions(self.energy_boundary, use.queries_per_s if use else None, {"": use.input} if use else {})
 
     @field_validator("config")
     @classmethod
@@ -188,10 +202,12 @@ class Result(Tabular):
         kinds = ("test", "validation", "majority", "balanced")
         scores = {f"{key}_accuracy": getattr(self.accuracy, key, None) for key in kinds}
         shared = scores | {"model_bytes": self.model_bytes, "energy_boundary": self.energy_boundary}
+        use = self.usage.figures() if self.usage else {}
         keys = {f"algorithm.{k}": v for k, v in self.config["algorithm"].items() if k not in ("name", "description")}
         return [
             {**run, "phase": name, **_totals(phase), **shared}
             | {f"energy_breakdown_j.{kind}": joules for kind, joules in phase.energy_breakdown_j.items()}
+            | (use if name == "inference" else {})
             | keys
             | {f"hardware.{key}": value for key, value in phase.hardware.items()}
             for name, phase in self.phases.items()
@@ -203,7 +219,8 @@ class Result(Tabular):
         if accuracy := self.accuracy:
             scores = f"{accuracy.test:.1%} test, {accuracy.validation:.1%} validation, {accuracy.majority:.1%} majority"
         lines.append(f"Accuracy: {scores} class" if accuracy else "Accuracy: unknown without data")
-        lines.append(f"Model: {self.model_bytes:,} bytes. Energy is estimated at the {self.energy_boundary} boundary")
+        lines.append(f"Model: {self.model_bytes:,} bytes. Energy is estimated {self.conditions()}")
+        lines += [f"Use: {self.usage.describe()}"] if self.usage else []
         rows = [{"phase": name, **_totals(phase)} for name, phase in self.phases.items() if phase is not None]
         return Overview(lines, rows, [*(violation.message for violation in self.violations), *self.notes], upright=True)
 
@@ -216,11 +233,3 @@ def _totals(phase: PhaseResult) -> dict[str, Any]:
         | {key: getattr(phase.resources, key, None) for key in Resources.model_fields}
         | {"memory_bytes": phase.memory_bytes, "bottleneck": phase.bottleneck}
     )
-
-
-class Costed(NamedTuple):
-    """What a platform says of one phase."""
-
-    result: PhaseResult
-    violations: list[Violation]
-    notes: list[str]

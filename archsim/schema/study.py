@@ -12,6 +12,7 @@ from archsim.errors import nearest
 from archsim.schema.base import Frozen, Settings
 from archsim.schema.config import Boundary
 from archsim.schema.tabular import Overview, Records, Tabular
+from archsim.schema.usage import conditions
 
 STUDY_VERSION = 2
 """A built-in that a study of version 1 names is that built-in as it then was."""
@@ -27,6 +28,8 @@ ACCURACIES = (ACCURACY, BALANCED)
 PICKS = ("cheapest", "knee", "best")
 NEAR_BEST = 0.10
 """Without a constraint on accuracy, designs this close to the best are those worth having."""
+LIFE = "life"
+"""The unit of a time that people count in days or years."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,9 @@ METRICS = {
     "latency_s": Metric("latency", "s"),
     "throughput_per_s": Metric("throughput", "queries/s", maximise=True),
     "power_w": Metric("power", "W"),
+    "average_power_w": Metric("average power", "W"),
+    "battery_life_s": Metric("battery life", LIFE, maximise=True),
+    "busy_share": Metric("time busy", "%"),
     "model_bytes": Metric("model size", "B"),
     "chip_share": Metric("share of the chip", "%", fpga_only=True),
     "lut": Metric("LUTs", offset=1, fpga_only=True),
@@ -168,6 +174,10 @@ class Metrics(Frozen):
     latency_s: float | None = None
     throughput_per_s: float | None = None
     power_w: float | None = None
+    """With queries back to back, as is `throughput_per_s`."""
+    average_power_w: float | None = None
+    battery_life_s: float | None = None
+    busy_share: float | None = None
     model_bytes: int | None = None
     chip_share: float | None = None
     lut: int | None = None
@@ -185,6 +195,7 @@ class Design(Metrics):
     trial: int
     algorithm: str
     platform: str | None
+    input: str | None = None
     settings: dict[str, Any]
     """The searched keys that apply to this algorithm and platform."""
     hardware: dict[str, Any] = Field(default_factory=dict)
@@ -228,6 +239,10 @@ class Exploration(Tabular):
     study: Study
     workload: str
     energy_boundary: Boundary
+    queries_per_s: float | None = None
+    inputs: dict[str, str] = Field(default_factory=dict)
+    """For each platform, the link that brings the queries."""
+    battery: str | None = None
     settings: int
     """The size of the space."""
     trials: int
@@ -260,6 +275,10 @@ class Exploration(Tabular):
         count = max((len(point.test_by_seed) for point in self.front), default=self.study.seeds)
         return f"{count} {self.repeated_over}"
 
+    def conditions(self) -> str:
+        """Where the energy of inference holds."""
+        return conditions(self.energy_boundary, self.queries_per_s, self.inputs)
+
     def summary_json(self) -> str:
         """The exploration as JSON, without `designs`, which `trials.csv` lists."""
         return self.model_dump_json(indent=2, exclude={"designs"}, ensure_ascii=True)
@@ -272,7 +291,7 @@ class Exploration(Tabular):
         rows = [{"trial": p.trial, **p.settings, **{key: getattr(p, key) for key in shown}} for p in self.front]
         lines = [
             f"{self.study.name} on {self.workload}: the front after {self.trials:,} trials",
-            f"Energy is estimated at the {self.energy_boundary} boundary",
+            f"Energy is estimated {self.conditions()}",
         ]
         return Overview(lines, rows, [self.shortfall.message, *self.notes] if self.shortfall else self.notes)
 
@@ -292,6 +311,7 @@ def design_rows(exploration: Exploration) -> list[dict[str, Any]]:
             | {name: getattr(design, name) for name in metrics}
             | {f"mean_{name}": design.means.get(name) for name in ACCURACIES if name in metrics}
             | {"test_accuracy": point and point.test_accuracy, "energy_boundary": exploration.energy_boundary}
+            | {"queries_per_s": exploration.queries_per_s, "input": design.input}
             | {"status": design.status, "robust": point and point.robust}
             | {"config_file": design.config_file, "reason": design.reason}
             | {"config_in_folder": design.config_file and _in_folder(design.config_file)}

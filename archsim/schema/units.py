@@ -3,12 +3,34 @@
 import math
 
 _PREFIXES = {-4: "p", -3: "n", -2: "µ", -1: "m", 0: "", 1: "k", 2: "M", 3: "G", 4: "T"}
+ESTIMATED = ("J", "W", "J s")
+_SPANS = {"years": 365.25 * 86_400, "days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 
 
 def si(value: float, unit: str) -> str:
-    """Three significant digits, with an SI prefix."""
-    rounded = float(f"{value:.3g}")
+    """Three significant digits, with an SI prefix. An energy or a power gets two, as no range supports more."""
+    rounded = _rounded(value, 2 if unit in ESTIMATED else 3)
     power = math.floor(math.log10(abs(rounded)) / 3) if rounded else 0
     if power not in _PREFIXES:
-        return f"{value:.3g} {unit}"
+        return f"{rounded:.3g} {unit}"
     return f"{rounded / 1000**power:.3g} {_PREFIXES[power]}{unit}"
+
+
+def duration(seconds: float) -> str:
+    """A battery's life, to two digits, such as "3.5 years"."""
+    unit = next((unit for unit, span in _SPANS.items() if seconds >= 2 * span), "seconds")
+    return f"{two_digits(seconds / _SPANS[unit])} {unit}"
+
+
+def percent(share: float) -> str:
+    return f"{two_digits(100 * share)}%"
+
+
+def two_digits(value: float) -> str:
+    """Without an exponent, unless it is far from 1."""
+    rounded = _rounded(value, 2)
+    return f"{rounded:,.7f}".rstrip("0").removesuffix(".") if 1e-6 <= rounded < 1e12 else f"{rounded:g}"
+
+
+def _rounded(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")

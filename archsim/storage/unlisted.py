@@ -41,6 +41,7 @@ _RESULTS: dict[str, tuple[str, set[str], dict[str, bytes]]] = {
         "comparison.json",
         {"rows", "batch", "energy_boundary"},
         {"comparison.csv": rb"\Aalgorithm,platform,workload,", "comparison.png": _PLOT, "comparison.svg": _PLOT}
+        | {"power.png": _PLOT, "power.svg": _PLOT}
         | {f"runs/[0-9][0-9]*-*/{name}": _RUN[name] for name in ("result.json", "config.toml")},
     ),
     "drift": (

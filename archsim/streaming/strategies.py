@@ -10,7 +10,7 @@ from archsim.algorithms import DEFAULT_ADAPTIVE
 from archsim.algorithms.hyperdimensional import Adaptive
 from archsim.arith import known_sum
 from archsim.errors import InputError
-from archsim.evaluate.configuration import KINDS
+from archsim.evaluate.kinds import KINDS
 from archsim.hdc.adapt import Adapter
 from archsim.schema.config import Config
 from archsim.schema.drift import Drift, DriftSettings, Overall, Served, Strategy

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from archsim.evaluate.configuration import KINDS, no_host
+from archsim.evaluate.configuration import no_host
+from archsim.evaluate.kinds import KINDS
 from archsim.hdc.adapt import Adapter
 from archsim.schema.base import Phase
 from archsim.schema.config import Config

@@ -53,7 +53,9 @@ def test_ratios_refer_to_the_baseline(baseline, expected):
     rows = compare(baseline=baseline).rows
     for row, index in zip(rows, expected, strict=True):
         assert row.baseline == rows[index].label
-        assert row.ratios == {key: getattr(row, key) / getattr(rows[index], key) for key in export.COLUMNS}
+        assert row.ratios == {
+            key: getattr(row, key) / getattr(rows[index], key) for key in export.COLUMNS.keys() - {"battery_life_s"}
+        }
 
 
 def test_each_key_goes_to_the_rows_that_have_it():
@@ -108,7 +110,7 @@ def test_the_command_saves_a_table_a_plot_and_runs_that_reproduce(cli, tmp_path)
 def test_an_edited_copy_with_the_same_name_keeps_its_own_row(cli, tmp_path):
     copy = tmp_path / "slow.toml"
     copy.write_text(cli("show", "cortex-a53").out.replace("clock_mhz = 1200", "clock_mhz = 600"))
-    first, second = compare("linear", ("cortex-a53", copy), {}).rows
+    first, second = compare("linear", ("cortex-a53", copy), {"usage.input": "none"}).rows
     assert (first.platform, second.platform) == ("cortex-a53", str(copy))
     assert second.ratios["latency_s"] > 1.5
 
@@ -118,7 +120,7 @@ def test_without_data_accuracy_is_unknown(tmp_path):
     shape.write_text("features = 9\nclasses = 3\ntrain_rows = 50\ntest_rows = 1\n")
     comparison = compare(workload=shape, batch=5)
     assert (comparison.batch, comparison.majority, comparison.rows[1].ratios["accuracy"]) == (1, None, None)
-    assert export.figure_cells(comparison.rows[0])[0] == "unknown"
+    assert export.figure_cells(comparison.rows[0], comparison)[0] == "unknown"
     assert export.plot(comparison).axes[0].get_title("left") == "accuracy: unknown without data"
 
 

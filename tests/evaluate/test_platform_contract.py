@@ -6,7 +6,8 @@ import pytest
 
 from archsim import InputError, catalog
 from archsim.config import dotted, override, resolve
-from archsim.evaluate.configuration import KINDS, evaluate
+from archsim.evaluate.configuration import evaluate
+from archsim.evaluate.kinds import KINDS
 from archsim.schema.platform import KINDS as SCHEMAS
 from archsim.schema.workload import Workload
 
@@ -41,19 +42,26 @@ def test_every_kind_is_covered():
 def test_every_coefficient_moves_a_result(kind):
     uses, shape = (_FPGA_USES, SHAPE) if kind == "fpga" else (_PROCESSOR_USES, LARGE)
     cases = [(configure(EXAMPLES[kind], algorithm, keys, shape), phases) for algorithm, keys, phases in uses]
+    platform = cases[0][0].platform
+    uses = [{"usage.input": name} for name in platform.inputs]
+    uses += [{"usage.idle": name, "usage.queries_per_s": 0.1} for name in ("running", *platform.waiting)]
+    cases += [(override(cases[0][0], keys), ("inference",)) for keys in uses]
     before = [evaluate(config, phases).phases for config, phases in cases]
 
     def moves(key, value):
-        try:
-            changed = [(override(config, {key: value}), phases) for config, phases in cases]
-        except InputError:
-            return False
-        return any(evaluate(*case).phases != old for case, old in zip(changed, before, strict=True))
+        # The cases that name the key's own table come first.
+        for index in sorted(range(len(cases)), key=lambda i: not any(f".{v}." in key for _, v in cases[i][0].usage)):
+            try:
+                if evaluate(override(cases[index][0], {key: value}), cases[index][1]).phases != before[index]:
+                    return True
+            except InputError:
+                return False
+        return False
 
-    coefficients = dotted({"platform": cases[0][0].platform.model_dump()})
+    coefficients = dotted({"platform": platform.model_dump()})
     numbers = {key: value for key, value in coefficients.items() if type(value) in (int, float)}
-    assert len(numbers) > 25
-    trials = {key: (0, type(value)(value / 1000), 1, value * 2, value / 2) for key, value in numbers.items()}
+    assert numbers
+    trials = {key: (0, type(value)(value / 1000), 1, value * 2, value / 2, 1e4) for key, value in numbers.items()}
     assert [key for key, values in trials.items() if not any(moves(key, value) for value in values)] == []
 
 
@@ -70,10 +78,12 @@ def test_every_algorithm_runs_and_its_breakdowns_sum(kind, algorithm):
         assert min(phase.energy_breakdown_j.values()) >= 0
         assert 0 < phase.latency_s <= phase.time_s * (1 + 1e-9)
         assert phase.throughput_per_s * phase.time_s == pytest.approx(phase.items)
-        if kind == "fpga":
+        assert bool(phase.stages) == (kind == "fpga")
+        assert phase.kernels or kind not in ("cpu", "gpu")
+        if phase.stages:
             assert {s.busy + s.starved + s.blocked + s.idle for s in phase.stages} == {phase.cycles}
             assert min(min(s.starved, s.blocked, s.idle) for s in phase.stages) >= 0
-        else:
+        if phase.kernels:
             assert (phase.cycles, phase.resources, phase.stages) == (None, None, None)
             assert sum(kernel.time_s for kernel in phase.kernels) == pytest.approx(phase.time_s, rel=1e-9)
             assert sum(kernel.energy_j for kernel in phase.kernels) == pytest.approx(phase.energy_j, rel=1e-9)

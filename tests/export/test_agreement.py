@@ -54,7 +54,8 @@ def test_the_tables(saved, phases, format, monkeypatch):
 
     assert found("cycles") == [[phase["cycles"] for phase in phases.values()]]
     for label, key in (("time", "time_s"), ("latency", "latency_s"), ("energy", "energy_j"), ("total", "energy_j")):
-        assert found(label) == [pytest.approx([phase[key] for phase in phases.values()], rel=0.005)]
+        digits = 2 if key == "energy_j" else 3
+        assert found(label) == [pytest.approx([float(f"{phase[key]:.{digits}g}") for phase in phases.values()])]
     for key, label in RESOURCES.items():
         assert found(label) == [[phase["resources"][key] for phase in phases.values()]]
     for name, phase in phases.items():
@@ -89,7 +90,8 @@ def test_the_plots(result):
         ends = [bar.get_x() + bar.get_width() for bar in used.containers[-1]]
         assert ends == pytest.approx([100 * getattr(phase.resources, key) / budget[key] for key in RESOURCES])
         *parts, total = (bar.get_width() * phase.items for bar in energy.patches)
-        assert [*parts, total] == pytest.approx([*phase.energy_breakdown_j.values(), phase.energy_j], rel=1e-9, abs=0)
+        kinds = [phase.energy_breakdown_j.get(kind, 0) for kind in result.phases["inference"].energy_breakdown_j]
+        assert [*parts, total] == pytest.approx([*kinds, phase.energy_j], rel=1e-9, abs=0)
         assert energy.collections[0].get_segments()[0][:, 0] * phase.items == pytest.approx(
             phase.energy_range_j, rel=1e-9, abs=0
         )
@@ -119,7 +121,7 @@ def test_a_frame_has_a_row_for_each_phase(result, phases):
     assert frame.loc["inference", ["algorithm.dim", "hardware.window"]].tolist() == [64, 8]
     shown = {label: cells for label, *cells in html_rows(result._repr_html_())}
     for label, key in (("cycles", "cycles"), ("energy", "energy_j")):
-        assert list(map(number, shown[label])) == pytest.approx([phase[key] for phase in phases.values()], rel=0.005)
+        assert list(map(number, shown[label])) == pytest.approx([phase[key] for phase in phases.values()], rel=0.05)
 
 
 def test_a_comparisons_frame_is_its_csv_and_its_tables_round_it(comparison):
@@ -129,14 +131,14 @@ def test_a_comparisons_frame_is_its_csv_and_its_tables_round_it(comparison):
     for format in ("md", "tex"):
         heading, *figures = rows_of(comparison, format)[:3]
         energies = [number(row[heading.index("energy a query")]) for row in figures]
-        assert energies == pytest.approx([row.energy_per_query_j for row in comparison.rows], rel=0.005)
+        assert energies == pytest.approx([row.energy_per_query_j for row in comparison.rows], rel=0.05)
 
 
 def test_a_studys_table_lists_its_front():
     front = json.loads((SAMPLES / "exploration-v1/study.json").read_text("utf-8"))["front"]
     heading, *rows = rows_of(SAMPLES / "exploration-v1", "tex")
     energies = [number(row[heading.index("energy per query")]) for row in rows]
-    assert energies == pytest.approx([point["energy_per_query_j"] for point in front], rel=0.005)
+    assert energies == pytest.approx([point["energy_per_query_j"] for point in front], rel=0.05)
 
 
 def test_a_study_and_a_drift_experiment_become_frames_and_show_their_answer():
@@ -159,7 +161,7 @@ def test_what_does_not_fit_says_so_everywhere(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("value", "text"), [(0, "0 J"), (999.6e-9, "1 µJ"), (0.01234, "12.3 mJ"), (4.2e6, "4.2 MJ"), (3e-18, "3e-18 J")]
+    ("value", "text"), [(0, "0 J"), (999.6e-9, "1 µJ"), (0.01234, "12 mJ"), (4.2e6, "4.2 MJ"), (3e-18, "3e-18 J")]
 )
 def test_quantities(value, text):
     assert si(value, "J") == text

@@ -31,7 +31,9 @@ def test_each_part_is_activity_times_its_coefficient(shaped):
     assert parts["bram"] == pytest.approx(2 * beats * 2 * 0.5 * 20e-12)
     assert parts["dram"] == 0
     assert sum(parts.values()) == pytest.approx(phase.energy_j)
-    assert sum(stage.energy_j for stage in phase.stages) == pytest.approx(phase.energy_j - 0.277 * phase.time_s)
+    assert sum(stage.energy_j for stage in phase.stages) == pytest.approx(
+        phase.energy_j - 0.277 * phase.time_s - phase.energy_breakdown_j["input"]
+    )
     low, high = phase.energy_range_j
     assert high == pytest.approx(1.4 * parts["static"] + 2 * (phase.energy_j - parts["static"]))
     assert phase.energy_j / 2 < low < phase.energy_j

@@ -36,7 +36,7 @@ def test_the_tally_and_the_least_energy_agree_with_the_program(designs):
         counted["commits"] = design.activity["batch" + CREDIT]
         assert +design.tally == {name: count for name, count in counted.items() if count}, design.point
         variant = max((each for each in designs.variants if each.items() <= design.point.items()), key=len)
-        assert designs.least_j(design.point) + designs.streamed_j(variant) < design.tallied_j(design.rough_cycles)
+        assert designs.least_j(design.point) + designs.streamed_j(variant) < design.tallied(design.rough_cycles).total_j
 
 
 def test_skipping_slow_and_oversized_designs_changes_no_choice(designs, monkeypatch):

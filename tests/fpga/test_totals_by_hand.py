@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 
 from archsim.config import resolve
+from archsim.duty import energy_range_j
 from archsim.fpga import engine, forward
 from archsim.fpga.cells import Cells
 from archsim.fpga.energy import always_w, energy
@@ -47,7 +48,7 @@ def test_energy_by_kind_and_by_stage(phase, row_bits, result_bits):
         "bram": (2 * 20 + 1 * 2) * 50,
         "dram": 800_000 + (6 * 1024 + row_bits + result_bits) * 7,
         "board": 1_800_000,
-    }
+    } | ({"input": 0} if phase == "inference" else {})
     assert {kind: joules * 1e12 for kind, joules in spent.by_kind_j.items()} == near(picojoules)
     stages = {"a": 1650 + 580 + 3200 + 2100, "output": 300 + 4 + result_bits * 7, "dram": 6 * 1024 * 7}
     stages |= {"input": row_bits * 7} if row_bits else {}
@@ -55,7 +56,7 @@ def test_energy_by_kind_and_by_stage(phase, row_bits, result_bits):
 
     fabric, dram = sum(picojoules[kind] for kind in ("clock", "logic", "dsp", "bram")), picojoules["dram"]
     low, high = 25_000 + fabric / 2 + dram / 5 + 180_000, 400_000 + fabric * 2 + dram * 5 + 18_000_000
-    assert spent.range_j(PORTS.platform.uncertainty) == near((low * 1e-12, high * 1e-12))
+    assert energy_range_j(spent.by_kind_j, PORTS.platform.factors()) == near((low * 1e-12, high * 1e-12))
 
 
 def passing(cycles):

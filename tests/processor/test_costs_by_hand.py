@@ -27,7 +27,14 @@ ROUND = {
     },
     "memory": {"capacity_bytes": 10**6, "bandwidth_gb_s": 8, "line_bytes": 32},
     "sustained": {"compute_share": 1, "bandwidth_share": 1, "exposed_share": 0, "result_cycles": 0},
-    "energy": {"static_w": 3, "active_w": 20, "awake_share": 0.25, "memory_pj_per_bit": 5, "board_w": 7},
+    "energy": {
+        "static_w": 3,
+        "active_w": 20,
+        "at_mhz": 1000,
+        "awake_share": 0.25,
+        "memory_pj_per_bit": 5,
+        "board_w": 7,
+    },
     "uncertainty": {"static": 2, "active": 4, "memory": 5, "board": 10},
 }
 
@@ -146,9 +153,9 @@ def test_a_cpu_has_no_transfers_and_is_its_own_host(boundary, watts):
     [
         (False, 900_000, 100_000, 0),
         (False, 900_000, 600_000, 1.5),
-        # Beside flash, the RAM is the cache of 100,000 bytes. Constants may take what the variables leave of it.
-        (True, 1_060_000, 40_000, 0),
-        (True, 1_260_000, 40_000, 1.2),
+        # Beside flash, the RAM is the cache of 100,000 bytes. Constants must be in flash, to outlast a reset.
+        (True, 1_000_000, 40_000, 0),
+        (True, 1_200_000, 40_000, 1.2),
         (True, 10, 130_000, 1.3),
         (True, 2_000_000, 130_000, 2),
     ],

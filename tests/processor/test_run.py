@@ -13,7 +13,17 @@ from archsim.processor import selection as run
 from archsim.processor.work import total
 from archsim.schema.workload import Workload
 
-PROCESSORS = ("cortex-a53", "cortex-a72", "cortex-m4", "gtx1080", "gtx1080ti", "jetson-nano", "h100")
+PROCESSORS = (
+    "cortex-a53",
+    "cortex-a72",
+    "cortex-m4",
+    "gtx1080",
+    "gtx1080ti",
+    "jetson-nano",
+    "h100",
+    "stm32l4r5",
+    "nrf52840",
+)
 
 
 def configure(algorithm, platform, features=617, classes=26, **keys):
@@ -148,11 +158,13 @@ def test_a_batch_trades_latency_for_energy_on_a_gpu():
     assert many.latency_s > single.latency_s > 2 * 5e-6 + 2 * 4.35e-6
     assert single.energy_j > 5 * many.energy_j
     assert [kernel.name for kernel in many.kernels] == ["encode", "search", "transfer"]
-    assert "transfer" not in [kernel.name for kernel in phase("inference", "manihd", "jetson-nano").kernels]
+    assert "transfer" not in [
+        kernel.name for kernel in phase("inference", "manihd", "jetson-nano", usage__input="none").kernels
+    ]
 
 
 def test_energy_by_hand():
-    result = phase("inference", "linear", "cortex-m4", simulation__energy_boundary="board", hardware__batch=1)
+    result = phase("inference", "linear", "cortex-m4", simulation__energy_boundary="board", usage__input="none")
     spent = result.energy_breakdown_j
     assert (spent["static"], spent["board"]) == pytest.approx((0.05 * result.time_s, 0.1 * result.time_s))
     assert spent["active"] == pytest.approx(0.1 * (result.time_s - 301 * 0.2e-6))

@@ -135,7 +135,7 @@ def test_update_energy_by_hand(file):
 
 
 def test_the_fpga_costs_retraining(file):
-    result = run(file, "arty-a7-35", algorithm__dim=16)
+    result = run(file, "arty-a7-35", algorithm__dim=16, usage__input="none")
     static, adaptive = served(result, "1", "static+labels"), served(result, "1", "adaptive+labels")
     assert static.host_energy_j == 0 < adaptive.host_energy_j
     assert adaptive.device_energy_j == pytest.approx(

@@ -1,7 +1,7 @@
 """`mlp` and `linear`, as archsim finds them."""
 
 from itertools import pairwise
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -16,6 +16,8 @@ from archsim.algorithms.outcome import Functional, even_classes, tested
 from archsim.fpga.selection import Backend
 from archsim.schema.trace import HostStep, Layer, Trace, stored_bytes
 from archsim.schema.workload import Dataset, Shape, Workload
+
+_Width = Annotated[int, Field(ge=1, le=4096)]
 
 
 class Dense(DenseKeys, Algorithm):
@@ -63,9 +65,14 @@ class Linear(Dense):
 
 class Mlp(Dense):
     family: Literal["mlp"] = "mlp"
-    hidden: int = Field(128, ge=1, le=4096)
+    hidden: _Width | Annotated[tuple[_Width, ...], Field(min_length=1, max_length=16)] = 128
+    """The units of each of `hidden_layers`; or a list, with those of each layer in turn."""
     hidden_layers: int = Field(1, ge=1, le=4)
 
     @property
     def hidden_sizes(self) -> tuple[int, ...]:
-        return (self.hidden,) * self.hidden_layers
+        return self.hidden if isinstance(self.hidden, tuple) else (self.hidden,) * self.hidden_layers
+
+    def idle_keys(self) -> dict[str, str]:
+        listed = {"hidden_layers": "as algorithm.hidden lists the layers"} if isinstance(self.hidden, tuple) else {}
+        return super().idle_keys() | listed

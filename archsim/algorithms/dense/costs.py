@@ -133,7 +133,7 @@ class Steps:
         if self.front:
             return *self.front.fed(rows), Step(MacArray.name, 0, ("rows",))
         beats = rows * self.array.row_beats
-        interval = self.ports.stream_interval(self.array.feature_lanes * self.array.layers[0].input_bits)
+        interval = self.ports.input_interval(self.array.feature_lanes * self.array.layers[0].input_bits)
         return (
             Step(Input.name, beats, ("rows" + CREDIT,), work=("features",)),
             Step(Input.name, 0, puts=(("rows", 0),), lead=beats * (interval - 1)),

@@ -3,20 +3,22 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 from archsim.algorithms.dense.costs import Feed, Steps, reads_in_flight
 from archsim.algorithms.dense.stages import TRAINING_BITS, MacArray
 from archsim.arith import ceil_div, index_bits
+from archsim.duty import Costed
 from archsim.fpga import part, schedule
 from archsim.fpga.choose import LUT_SHARE
 from archsim.fpga.costing import Design
 from archsim.fpga.ports import Ports
 from archsim.fpga.program import block
 from archsim.fpga.schedule import Schedule
-from archsim.fpga.selection import Backend
+from archsim.fpga.selection import Backend, fast_enough
+from archsim.fpga.terms import Terms
 from archsim.pipeline.family import Point
 from archsim.pipeline.front import Rescale, source_stages
 from archsim.pipeline.structure import Channel, Dram, Input, Output, Pipeline
@@ -24,7 +26,7 @@ from archsim.schema.base import PHASES, Phase
 from archsim.schema.config import Config
 from archsim.schema.hardware import unused
 from archsim.schema.platform import Fpga
-from archsim.schema.result import Costed, Violation
+from archsim.schema.result import Violation
 from archsim.schema.trace import Trace
 
 _KEYS = ("multipliers", "matrix_memory", "feature_lanes", "component_lanes", "clock_mhz")
@@ -70,7 +72,7 @@ class ArrayDesign(Design):
 
 
 def check(config: Config, _trace: Trace) -> None:
-    part.fabric(config)  # refuses an unknown name
+    part.check(config)
     where = f"{config.algorithm.name} on an FPGA, whose keys are {', '.join(_KEYS)}"
     for phase in (None, *PHASES):
         for key, value in (config.hardware.of(phase) if phase else config.hardware).given().items():
@@ -86,25 +88,26 @@ def run(config: Config, phase: Phase, trace: Trace) -> Costed:
     pins = {key: given[key] for key in _KEYS if key in given}
     if not part.device(config).dram:
         pins.pop("matrix_memory", None)  # a preset's; `check` has refused the user's
-    design = _select(config, phase, trace, pins)
+    design = fast_enough(config, Terms.of(config, phase, trace), partial(_select, config, phase, trace, pins))
     violations = [] if design.fits else list(_violations(config, design, pins))
-    return Costed(design.result(config.simulation.fast_forward), violations, list(_notes(design, pins)))
+    return design.costed(config.simulation.fast_forward, violations, _notes(design, pins))
 
 
-def _select(config: Config, phase: Phase, trace: Trace, pins: dict[str, Any]) -> ArrayDesign:
+def _select(config: Config, phase: Phase, trace: Trace, pins: dict[str, Any], terms: Terms) -> ArrayDesign:
     """The least energy, then the fewest cycles and LUTs: a coarse grid first, then the sizes near its best."""
 
     def best(points: Iterable[dict[str, Any]]) -> list[ArrayDesign]:
         designs = [
-            array_design(config, phase, trace, dict(items)) for items in dict.fromkeys(tuple(p.items()) for p in points)
+            replace(array_design(config, phase, trace, dict(items)), terms=terms)
+            for items in dict.fromkeys(tuple(p.items()) for p in points)
         ]
         least = min(design.excess for design in designs)
         nearest = (design for design in designs if design.excess == least)
-        return sorted(nearest, key=lambda design: design.energy(design.rough_cycles).total_j)[:_KEPT]
+        return sorted(nearest, key=lambda d: d.score(d.rough_cycles, d.energy(d.rough_cycles)))[:_KEPT]
 
     coarse = best(_points(config, trace, pins, {}))
     finalists = best(point for design in coarse for point in _points(config, trace, pins, design.point))
-    return min(finalists, key=lambda d: (d.energy(d.cycles).total_j, d.cycles, d.resources.lut))
+    return min(finalists, key=lambda d: (d.score(d.cycles, d.energy(d.cycles)), d.cycles, d.resources.lut))
 
 
 def _points(config: Config, trace: Trace, pins: dict[str, Any], near: Point) -> Iterator[dict[str, Any]]:
@@ -160,13 +163,13 @@ def array_design(config: Config, phase: Phase, trace: Trace, point: dict[str, An
         channels.append(Channel("words", array.name, depth, array.word_bits))
     stages.append(Output(weight_bits if trains else class_bits))
     pipeline = Pipeline(phase, tuple(stages), tuple(channels), part.fabric(config))
-    return ArrayDesign(point, pipeline, config.platform, trace, config.simulation.energy_boundary)
+    return ArrayDesign(point, pipeline, config.platform, trace, Terms.of(config, phase, trace))
 
 
 def _violations(config: Config, design: ArrayDesign, pins: dict[str, Any]) -> Iterator[Violation]:
     phase, remedy, advice = design.pipeline.phase, None, "no array was found that fits"
     sized = {key: value for key, value in pins.items() if key != "clock_mhz"}
-    if sized and (freed := _select(config, phase, design.trace, {})).fits:
+    if sized and (freed := _select(config, phase, design.trace, {}, design.terms)).fits:
         remedy = {f"hardware.{phase}.{key}": freed.point[key] for key in sized if freed.point[key] != sized[key]}
         advice = "it fits with " + " ".join(f"--set {key}={value}" for key, value in remedy.items())
     for resource, (needed, available) in design.demands.items():

@@ -36,7 +36,7 @@ def command(
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Compare algorithms and platforms on one workload. With -o, also plot them."""
+    """Compare algorithms and platforms on one workload. With -o, also plot them, and power against rate."""
     from archsim.cli import console
 
     comparison = archsim.compare(
@@ -58,11 +58,14 @@ def command(
 
 def _show(comparison: "Comparison") -> None:
     from archsim.cli import console
-    from archsim.export.comparison_plot import COLUMNS, MISFIT_LEGEND, figure_cells, heading, ratio_cells
+    from archsim.export.comparison_plot import MISFIT_LEGEND, all_deliver, columns, figure_cells, heading, ratio_cells
 
-    rows, titles = comparison.rows, ["algorithm", "platform", *(column.title for column in COLUMNS.values())]
+    rows, titles = (
+        comparison.rows,
+        ["algorithm", "platform", *(column.title for column in columns(comparison).values())],
+    )
     console.say(heading(comparison) + "\n")
-    console.table(titles, [[row.algorithm, row.platform, *figure_cells(row)] for row in rows], left=2)
+    console.table(titles, [[row.algorithm, row.platform, *figure_cells(row, comparison)] for row in rows], left=2)
     if len(rows) > 1:
         names = ", ".join(dict.fromkeys(row.baseline for row in rows))
         console.say(f"\nAs multiples of {names}\n")
@@ -70,5 +73,5 @@ def _show(comparison: "Comparison") -> None:
     console.say()
     if comparison.majority is not None:
         console.say(f"Always answering the majority class scores {comparison.majority:.1%}.")
-    if not all(row.fits and row.training_fits for row in rows):
+    if not all_deliver(comparison):
         console.say(MISFIT_LEGEND)

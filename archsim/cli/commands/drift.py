@@ -45,9 +45,8 @@ def command(
 
 def _show(result: "Drift") -> None:
     from archsim.cli import console
-    from archsim.export.drift import accuracy_table, energy_table, heading
+    from archsim.export.drift import accuracy_table, energy_table, heading, query_energy
     from archsim.export.units import count
-    from archsim.schema.units import si
 
     console.say(f"{heading(result)}\n\nAccuracy\n")
     console.table(*accuracy_table(result))
@@ -59,4 +58,4 @@ def _show(result: "Drift") -> None:
         for key in ("encoders_learned", "ranges_kept", "manifolds_kept")
     )
     console.say(f"\nOf {learned} unlabelled updates, {ranges} kept the new ranges and {manifolds} the new manifold.")
-    console.say(f"For scale, classifying one row takes {si(result.energy_per_query_j, 'J')}.")
+    console.say(f"For scale, classifying one row takes {query_energy(result)}.")
