@@ -17,6 +17,7 @@ NAMES = (
     "plugin",
     "drift",
     "comparison",
+    "deployment",
     "fronts",
     "performance",
     "explorer",

@@ -20,14 +20,14 @@ def main() -> None:
         "[The manual](../docs/compare.md) defines the figures.",
         "![The first table, plotted](comparison.png)",
     ]
-    titles = ["algorithm", "platform", *(column.title for column in export.COLUMNS.values())]
     comparisons = [
         archsim.compare(workload="isolet", algorithms=ALGORITHMS, platforms=PLATFORMS, batch=batch) for batch in BATCHES
     ]
     if comparisons[0].majority is None:
         sys.exit("the ISOLET rows were not found; name their folder in ARCHSIM_DATA")
     for comparison in comparisons:
-        rows = [[row.algorithm, row.platform, *export.figure_cells(row)] for row in comparison.rows]
+        titles = ["algorithm", "platform", *(column.title for column in export.columns(comparison).values())]
+        rows = [[row.algorithm, row.platform, *export.figure_cells(row, comparison)] for row in comparison.rows]
         parts += [f"## {export.heading(comparison)}", sections.table(titles, rows, left=2)]
     parts += ["## Notes", "\n".join(f"- {note}" for note in comparisons[0].notes)]
     files.write(sections.REPORTS / "comparison.md", "\n\n".join(parts) + "\n")

@@ -39,7 +39,7 @@ class Design:
     def measure(self, workload, seed):
         preset, fixed, _ = KINDS[self.kind]
         keys = fixed | self.searched | {"seed": seed}
-        config = resolve(workload=workload, algorithm=preset, overrides={"algorithm": keys})
+        config = resolve(workload=workload, algorithm=preset, overrides={"algorithm": keys, "usage.input": "none"})
         run = functional.run(config.workload, config.algorithm)
         self.validation.append(run.accuracy.validation)
         self.test.append(run.accuracy.test)

@@ -196,7 +196,12 @@ def plot(study, dense, presets, title):
         for (name, preset), marker in zip(presets.items(), "X*^v", strict=True):
             place = preset.joules, preset.validation if rows == "validation" else preset.tests[0]
             panel.plot(*place, marker, color=PALETTE[5] if name in DENSE else "black", markersize=9, label=name)
-        panel.set(xscale="log", ylim=(SHOWN_FROM, 1), xlabel="Energy per query (estimated)", title=f"On {rows} rows")
+        panel.set(
+            xscale="log",
+            ylim=(SHOWN_FROM, 1),
+            xlabel="Estimated energy per query, back to back over PCIe",
+            title=f"On {rows} rows",
+        )
         panel.xaxis.set_major_formatter(EngFormatter("J"))
         panel.yaxis.set_major_formatter(PercentFormatter(1, decimals=1))
         panel.grid(alpha=0.25)

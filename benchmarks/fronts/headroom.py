@@ -56,7 +56,7 @@ def regenerating(config, design):
 
     def share(primitives):
         parts = [(stage, stage, primitives(ram)) for stage, ram in random_memories(config, design)]
-        spent = energy(design.pipeline, parts, design.ports, design.activity, design.cycles, design.boundary)
+        spent = energy(design.pipeline, parts, design.ports, design.activity, design.cycles, design.terms.boundary)
         return sum(spent.by_stage_j.values()) / design.energy(design.cycles).total_j
 
     stored = share(mapper(design.pipeline.fabric).memory)
