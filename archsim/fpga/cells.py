@@ -95,9 +95,24 @@ class Mapper:
         return Cells(lut=carry.compare_luts_per_bit * bits + carry.compare_luts)
 
     def multiplier(self, a_bits: int, b_bits: int) -> Cells:
-        """A DSP, accumulating or not, with all its registers inside."""
+        """A DSP with its registers, for two signed operands."""
+        if self.fabric.dsp.holds == "everything":
+            return self._dsps(a_bits, b_bits)
+        return self._dsps(a_bits, b_bits) + registers(a_bits + b_bits - 1)
+
+    def mac(self, a_bits: int, b_bits: int, sum_bits: int) -> Cells:
+        """The same, with an accumulator in place of the last register."""
+        if self.fabric.dsp.holds == "everything":
+            return self._dsps(a_bits, b_bits)
+        return self._dsps(a_bits, b_bits) + self.accumulator(sum_bits)
+
+    def _dsps(self, a_bits: int, b_bits: int) -> Cells:
+        """One for each pair of limbs, whose products are then added."""
         dsp = self.fabric.dsp
-        return Cells(dsp=1, dsp_fill=a_bits * b_bits / (dsp.a_bits * dsp.b_bits))
+        count, across = dsp.limbs(a_bits) * dsp.limbs(b_bits), a_bits * dsp.limbs(b_bits) + b_bits * dsp.limbs(a_bits)
+        cells = Cells(dsp=count, dsp_fill=a_bits * b_bits / (dsp.a_bits * dsp.b_bits))
+        cells += Cells(lut=(count - 1) * (a_bits + b_bits - dsp.a_bits + 1))
+        return cells + registers(a_bits + b_bits + across) if dsp.holds == "nothing" else cells
 
     def holder(self, parts: int, bits: int, wraps: bool) -> Cells:
         """A register that is loaded whole and then shows its parts in turn."""
@@ -105,8 +120,10 @@ class Mapper:
         return Cells(lut=shifted * bits, ff=parts * bits)
 
     def shift_register(self, cycles: int, bits: int) -> Cells:
-        """A delay of up to `cycles`, made of LUTs."""
-        return Cells(lutram=bits * ceil_div(cycles, self.fabric.lutram.shift_depth), ff=bits)
+        """A delay of up to `cycles`, made of LUTs where the fabric can. Otherwise it takes half as many registers."""
+        if depth := self.fabric.lutram and self.fabric.lutram.shift_depth:
+            return Cells(lutram=bits * ceil_div(cycles, depth), ff=bits)
+        return registers(bits * ceil_div(cycles, 2))
 
     def select_cycles(self, count: int) -> int:
         return ceil_div(index_bits(count), self._select_bits)
@@ -147,7 +164,9 @@ class Mapper:
 
     def lutram(self, depth: int, bits: int) -> Cells:
         """Distributed RAM, in the shallowest shape that holds it, or else in several rows of the deepest."""
-        group = self.fabric.lutram
+        if (group := self.fabric.lutram) is None:
+            # Two four-input LUTs choose among four words.
+            return Cells(lut=-(-2 * (depth - 1) // 3) * bits + depth, ff=depth * bits)
         words, width = next((shape for shape in group.shapes if depth <= shape[0]), group.shapes[-1])
         rows = ceil_div(depth, words)
         choosing = ceil_div(rows - 1, self._ways - 1) * bits + rows * (rows > 1)

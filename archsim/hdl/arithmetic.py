@@ -1,8 +1,9 @@
 """Pipelined arithmetic. Functions that take values add to a circuit; the others are units."""
 
+import itertools
 from collections.abc import Sequence
 from functools import reduce
-from operator import or_
+from operator import add, or_
 
 from amaranth.hdl import Cat, Const, Mux, Shape, signed
 
@@ -101,14 +102,47 @@ DSP_UNITS = unit(_multiplier), unit(_mac)
 """Each describes one DSP, and nothing else."""
 
 
+def _bare(c: Circuit) -> None:
+    """A DSP that holds no accumulator, and perhaps no registers."""
+    cycles = int(c.fabric.dsp.holds == "registers")
+    a, b = (c.delay(c.input(name, signed(c.fabric.dsp.a_bits)), cycles) for name in "ab")
+    c.output("product", c.delay(a * b, cycles), 2 * cycles)
+
+
+def _built_product(c: Circuit, a: Bits, b: Bits, width: int) -> Bits:
+    """From a bare DSP for each pair of limbs, two cycles after the operands."""
+    dsp, outside = c.fabric.dsp, int(c.fabric.dsp.holds == "nothing")
+
+    def limbs(value: Bits) -> list[tuple[int, Bits]]:
+        *lower, top = (limb * (dsp.a_bits - 1) for limb in range(dsp.limbs(_signed_width(value))))
+        value = c.delay(value, outside)
+        highest = value[top:].as_signed() if value.shape().signed else value[top:]
+        return [*((low, value[low : low + dsp.a_bits - 1]) for low in lower), (top, highest)]
+
+    parts = []
+    for (a_low, x), (b_low, y) in itertools.product(limbs(a), limbs(b)):
+        bits = max(1, min(_signed_width(x) + _signed_width(y), width - a_low - b_low))
+        product = c.delay(c.place(unit(_bare), a=x, b=y)["product"].bits[:bits], outside)
+        parts.append(Cat(Const(0, a_low + b_low), product).as_signed())
+    return reduce(add, parts)
+
+
+def _signed_width(value: Bits) -> int:
+    return len(value) + (not value.shape().signed)
+
+
 def multiply(c: Circuit, a: Bits, b: Bits, width: int) -> Timed:
-    """One DSP. Its ports have the full width, so that synthesis never moves a narrow product to LUTs."""
+    """A DSP's ports have the full width, so that synthesis never moves a narrow product to LUTs."""
+    if c.fabric.dsp.holds != "everything":
+        return Timed(c.register(_built_product(c, a, b, width), signed(width)), c.fabric.dsp.cycles)
     product = c.place(unit(_multiplier), a=a, b=b)["product"]
     return Timed(product.bits[:width].as_signed(), product.at)
 
 
-def mac(c: Circuit, a: Bits, b: Bits) -> Timed:
-    """One accumulating DSP. The circuit's ports `valid` and `first` come a cycle before its total."""
+def mac(c: Circuit, a: Bits, b: Bits, width: int) -> Timed:
+    """An accumulating DSP, right in its lowest `width` bits. The ports `valid` and `first` come a cycle before it."""
+    if c.fabric.dsp.holds != "everything":
+        return Timed(accumulate(c, _built_product(c, a, b, width), signed(width)), c.fabric.dsp.cycles)
     return c.place(unit(_mac), a=a, b=b, valid=c.input("valid"), first=c.input("first"))["total"]
 
 

@@ -9,7 +9,7 @@ instance again. For Amaranth's own simulator, each placement is built afresh.
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from amaranth.hdl import Cat, ClockSignal, Const, Instance, Module, ResetSignal, Shape, Signal, Value
@@ -35,11 +35,14 @@ class Timed(NamedTuple):
 class Unit:
     build: Callable[..., None]
     arguments: tuple[Any, ...]
+    contents: tuple[int, ...] = ()
+    """What its memory holds from the start."""
 
     @property
     def name(self) -> str:
-        digest = hashlib.sha256(repr((self.build.__module__, self.arguments)).encode()).hexdigest()
-        return f"{self.build.__name__.lstrip('_')}_{digest[:8]}"
+        digest = hashlib.sha256(repr((self.build.__module__, self.arguments)).encode())
+        digest.update(" ".join(map(hex, self.contents)).encode())
+        return f"{self.build.__name__.lstrip('_')}_{digest.hexdigest()[:8]}"
 
 
 def unit(build: Callable[..., None], *arguments: Any) -> Unit:
@@ -49,16 +52,21 @@ def unit(build: Callable[..., None], *arguments: Any) -> Unit:
 @dataclass
 class Library:
     fabric: Fabric
-    images: Images | None = None
-    """Given for Amaranth's simulator, which starts with its memories filled."""
+    images: Images = field(default_factory=dict)
+    """What the memories hold from the start. Any other is empty until it is loaded."""
+    prefix: str | None = None
+    """The start of every Verilog module's name. Without one, each placement is built afresh, to simulate."""
     circuits: dict[Unit, "Circuit"] = field(default_factory=dict)
 
-    def fresh(self, which: Unit, contents: Sequence[int] = ()) -> "Circuit":
-        circuit = Circuit(self, contents)
+    def module(self, which: Unit) -> str:
+        return f"{self.prefix}_{which.name}"
+
+    def fresh(self, which: Unit) -> "Circuit":
+        circuit = Circuit(self, which.contents)
         which.build(circuit, *which.arguments)
         if shared := circuit.inputs.keys() & circuit.outputs.keys():
             raise ValueError(f"{which.name} has an input and an output called {shared.pop()}")
-        return self.circuits.setdefault(which, circuit) if self.images is None else circuit
+        return circuit
 
     def prototype(self, which: Unit) -> "Circuit":
         if which not in self.circuits:
@@ -143,9 +151,9 @@ class Circuit:
     ) -> dict[str, Timed]:
         """Instantiate a unit. Of `inputs`, those that it has no port for are left unconnected."""
         label = label or f"u{len(self.placed)}"
-        self.placed[label] = which
-        if self.library.images is not None:
-            child = self.library.fresh(which, contents)
+        self.placed[label] = which = replace(which, contents=tuple(contents))
+        if self.library.prefix is None:
+            child = self.library.fresh(which)
             self.m.submodules[label] = child.m
             for name, port in child.inputs.items():
                 self.drive(port, inputs[name])
@@ -153,7 +161,7 @@ class Circuit:
         child = self.library.prototype(which)
         outputs = {name: Timed(Signal.like(port.bits, name=name), port.at) for name, port in child.outputs.items()}
         self.m.submodules[label] = Instance(
-            which.name,
+            self.library.module(which),
             ("i", "clk", ClockSignal()),
             ("i", "rst", ResetSignal()),
             *(("i", name, fit(inputs[name], len(port))) for name, port in child.inputs.items()),

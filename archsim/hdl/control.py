@@ -37,6 +37,11 @@ def _occupied(c: Circuit, depth: int, start: int, up: Bits, down: Bits) -> Bits:
     return level.any()
 
 
+def small_style(c: Circuit) -> str:
+    """How synthesis is to build a memory that is read within the cycle."""
+    return "distributed" if c.fabric.lutram else "logic"
+
+
 def channel(c: Circuit, spec: Channel) -> None:
     free = c.input("free")
     c.output("credit", _occupied(c, spec.depth, spec.depth, free, c.input("claim")))
@@ -48,7 +53,7 @@ def channel(c: Circuit, spec: Channel) -> None:
         c.output("data", c.register(word, enable=send))
         return
     c.m.submodules.words = words = Memory(
-        shape=spec.width, depth=spec.depth, init=(), attrs={"ram_style": "distributed"}
+        shape=spec.width, depth=spec.depth, init=(), attrs={"ram_style": small_style(c)}
     )
     write, read = words.write_port(), words.read_port(domain="comb")
     c.drive(Cat(write.en, write.addr, write.data), Cat(send, counter(c, spec.depth, send).value, word))

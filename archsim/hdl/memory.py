@@ -10,6 +10,7 @@ from amaranth.lib.memory import Memory
 from archsim.arith import index_bits
 from archsim.hdl.arithmetic import select, skew
 from archsim.hdl.circuit import Bits, Circuit, Timed, fit, split, unit
+from archsim.hdl.control import small_style
 from archsim.pipeline.ram import Ram
 from archsim.pipeline.structure import Stage
 from archsim.schema.fabric import Fabric
@@ -20,27 +21,28 @@ def load_bus(fabric: Fabric) -> dict[str, int]:
     return {"load_data": fabric.block_ram.load_bits, "load_address": 32, "load_bank": 16, "load_memory": 16}
 
 
-def _array(c: Circuit, depth: int, width: int, style: str) -> tuple[Any, Any]:
-    c.m.submodules.words = words = Memory(shape=width, depth=depth, init=c.contents, attrs={"ram_style": style})
+def _array(c: Circuit, depth: int, width: int, attributes: dict[str, Any]) -> tuple[Any, Any]:
+    c.m.submodules.words = words = Memory(shape=width, depth=depth, init=c.contents, attrs=attributes)
     write = words.write_port()
     c.drive(Cat(write.en, write.data), Cat(c.input("write"), c.input("data", width)))
     return words, write
 
 
 def _lutram(c: Circuit, depth: int, width: int) -> None:
-    words, write = _array(c, depth, width, "distributed")
+    words, write = _array(c, depth, width, {"ram_style": small_style(c)})
     read = words.read_port(domain="comb")
     c.drive(write.addr, c.input("write_address", range(depth)))
     c.drive(read.addr, c.input("address0", range(depth)))
     c.output("word0", c.register(read.data), 1)
 
 
-def _tile(c: Circuit, depth: int, width: int, readers: int) -> None:
+def _tile(c: Circuit, depth: int, width: int, readers: int, collides: bool) -> None:
     """One tile of block RAM. With two readers, the first shares its port, and so its address, with the writer.
 
     Neither then reads during a write, which spares synthesis from emulating what such a read would see.
+    Only where the datapath writes may a read meet a write that `collides` with it, and it then gets the old word.
     """
-    words, write = _array(c, depth, width, "block")
+    words, write = _array(c, depth, width, {"ram_style": "block"} | ({} if collides else {"no_rw_check": 1}))
     read_at = c.fabric.block_ram.read_cycles
     c.drive(write.addr, c.input("address0" if readers == 2 else "write_address", range(depth)))
     for reader in range(readers):
@@ -133,7 +135,7 @@ def _in_tiles(
             rows.append(
                 [
                     c.place(
-                        unit(_tile, tiling.depth, len(bits), len(readers)),
+                        unit(_tile, tiling.depth, len(bits), len(readers), ram.written),
                         contents=_part(c.contents, row * tiling.depth, tiling.depth, column * tiling.width, len(bits)),
                         write=writes[row][column * tiling.width // bus if ram.loaded else 0],
                         write_address=address[:low],
@@ -192,4 +194,4 @@ class Memories:
             ports |= {field: c.input(field, width) for field, width in load_bus(c.fabric).items()}
             chosen = fit(ports["load_memory"], index_bits(len(self._rams))) == list(self._rams).index(name)
             ports["load"] = c.input(f"load_{self._stage.name}") & chosen
-        return place(c, ram, addresses, (c.library.images or {}).get((self._stage.name, name), ()), **ports)
+        return place(c, ram, addresses, c.library.images.get((self._stage.name, name), ()), **ports)

@@ -54,7 +54,10 @@ def in_dsps(c: Circuit, stage: Search, term_bits: int, factor_bits: int) -> None
     """Every lane accumulates by itself, and the lanes are added when the query is through."""
     terms = split(c.input("terms", stage.window * term_bits), term_bits)
     factors = split(c.input("factors", stage.window * factor_bits), factor_bits)
-    totals = [mac(c, term.as_signed(), weight(factor)) for term, factor in zip(terms, factors, strict=True)]
+    totals = [
+        mac(c, term.as_signed(), weight(factor), stage.lane_sum_bits)
+        for term, factor in zip(terms, factors, strict=True)
+    ]
     lanes = [total.bits[: stage.lane_sum_bits].as_signed() for total in totals]
     score = tree(c, lanes, stage.path.score_bits, c.input("through") if stage.window > 1 else None)
     _finish(c, score.bits, totals[0].at + score.at, totals[0].at - 1)

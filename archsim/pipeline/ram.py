@@ -45,8 +45,7 @@ class Ram:
         return index_bits(self.depth)
 
     def style(self, fabric: Fabric) -> Literal["registers", "lutram", "bram"]:
-        deepest, _ = fabric.lutram.shapes[-1]
-        return "registers" if self.depth == 1 else "lutram" if self.depth <= deepest else "bram"
+        return "registers" if self.depth == 1 else "lutram" if self.depth <= fabric.logic_depth else "bram"
 
     def tiling(self, fabric: Fabric) -> Tiling:
         return _tile(self.depth, self.width, self.readers, fabric)

@@ -1,7 +1,7 @@
 """A fabric: the primitives that all the parts of one FPGA family share. `platforms/fabrics/` has a file for each."""
 
 from collections.abc import Mapping
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
@@ -19,6 +19,10 @@ class Carry(Frozen):
     """For each comparator, whatever its width."""
     subtract_luts: float = Field(ge=0)
     """For each adder that can also subtract."""
+    operand_luts_per_bit: float = Field(0, ge=0)
+    """For each bit of an operand that is inverted or cleared on its way in, if the adder's own LUT cannot do that."""
+    chain_luts: float = Field(0, ge=0)
+    """For entering and leaving each chain."""
 
 
 class LutRam(Frozen):
@@ -27,8 +31,8 @@ class LutRam(Frozen):
     luts: PositiveInt
     shapes: tuple[Shape, ...] = Field(min_length=1)
     """What one group can hold, the shallowest first. A deeper memory than the last goes into block RAM."""
-    shift_depth: PositiveInt
-    """Cycles by which one LUT can delay a bit, as a shift register."""
+    shift_depth: PositiveInt | None = None
+    """Cycles by which one LUT can delay a bit, as a shift register. None if it cannot."""
 
 
 class BlockRam(Frozen):
@@ -54,13 +58,27 @@ class BlockRam(Frozen):
 
 
 class Dsp(Frozen):
-    """A signed multiplier of `a_bits` by `b_bits`, and an accumulator. No stage cuts an operand below 18 bits."""
+    """A signed multiplier of `a_bits` by `b_bits`, with its registers and an accumulator."""
 
-    a_bits: int = Field(ge=18)
-    b_bits: int = Field(ge=18)
+    a_bits: int = Field(ge=8)
+    b_bits: int = Field(ge=8)
     sum_bits: PositiveInt
     cycles: int = Field(ge=2)
     """A register at the operands, one at the sum, and the rest at the product."""
+    holds: Literal["everything", "registers", "nothing"] = "everything"
+    """What synthesis puts inside it, beside the multiplier. The rest is built of LUTs and flip-flops."""
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> Self:
+        if self.holds == "everything" and min(self.a_bits, self.b_bits) < 18:
+            raise ValueError("a DSP that holds everything must take 18 bits, as no stage cuts an operand below that")
+        if self.holds != "everything" and (self.cycles != 3 or self.a_bits != self.b_bits):
+            raise ValueError("a DSP that does not hold everything must be square, and take 3 cycles")
+        return self
+
+    def limbs(self, bits: int) -> int:
+        """The pieces into which a signed operand is cut. All but the highest are unsigned, and so a bit narrower."""
+        return 1 if self.holds == "everything" else max(1, -(-(bits - 1) // (self.a_bits - 1)))
 
 
 class Yosys(Frozen):
@@ -94,12 +112,20 @@ class Fabric(Frozen):
     """A regular expression for the start of the family's part numbers, in any letter case."""
     lut_inputs: int = Field(ge=4, le=6)
     carry: Carry
-    lutram: LutRam
+    lutram: LutRam | None = None
+    """None if there is no distributed RAM. A queue, or a memory of a few words, is then made of flip-flops."""
+    unpaired_share: float = Field(0, ge=0, le=1)
+    """If a flip-flop can be reached only through a LUT, the share of those with no logic before them that take one."""
     block_ram: BlockRam
     dsp: Dsp
     yosys: Yosys
     report: Report
     sources: Mapping[str, str]
+
+    @property
+    def logic_depth(self) -> int:
+        """The most words of a memory that is not in block RAM."""
+        return self.lutram.shapes[-1][0] if self.lutram else 4
 
     @property
     def select_bits(self) -> int:

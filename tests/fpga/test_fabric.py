@@ -38,7 +38,7 @@ def changed(key, value):
         ("xcku5p-ffvb676-2-e", "ultrascale-plus"),
         ("xck26-sfvc784-2LV-c", "ultrascale-plus"),
         ("xcku040-ffva1156-2-e", None),
-        ("LFE5U-25F", None),
+        ("LFE5U-25F", "ecp5"),
     ],
 )
 def test_a_part_number_tells_its_family(part, name):

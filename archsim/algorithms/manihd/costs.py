@@ -54,10 +54,14 @@ def _in_luts(stage: Project, cells: Mapper) -> tuple[Cells, Cells, int, int]:
 
 def _in_dsps(stage: Project, cells: Mapper) -> tuple[Cells, Cells, int, int]:
     layer = stage.layer
-    products = cells.multiplier(layer.input_bits + 1, min(layer.weight_bits, LIMB_BITS) + 1) * (
-        stage.lanes * stage.limbs
+    limits = [stage.limb_sum_bits(limb) for limb in range(stage.limbs)]
+    low = min(layer.weight_bits, LIMB_BITS) + 1
+    widths = [low] if stage.limbs == 1 else [low, layer.weight_bits + 1 - LIMB_BITS]
+    macs = (
+        cells.mac(layer.input_bits + 1, bits, min(stage.lane_sum_bits, limit))
+        for bits, limit in zip(widths, limits, strict=True)
     )
-    limits = map(stage.limb_sum_bits, range(stage.limbs))
+    products = sum(macs, Cells()) * stage.lanes
     trees = sum((cells.tree(stage.lanes, min(stage.lane_sum_bits, limit), limit) for limit in limits), Cells())
     if stage.limbs > 1:
         trees += logic(stage.limb_sum_bits(1)) + registers(LIMB_BITS)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from archsim.algorithms.manihd.stages import LUT_WEIGHT_BITS, FirstGather, Project, Reduce, Regather
+from archsim.algorithms.manihd.stages import LIMB_BITS, LUT_WEIGHT_BITS, FirstGather, Project, Reduce, Regather
 from archsim.arith import ceil_div
 from archsim.pipeline.family import Family, Parts, Point
 from archsim.pipeline.rows import Gather
@@ -82,7 +82,7 @@ class ProjectionFamily(Family):
                 lanes=lanes,
                 window=window,
                 in_luts=point["multipliers"] == "lut",
-                dsp_bits=self.fabric.dsp.a_bits,
+                dsp_bits=max(self.fabric.dsp.a_bits, LIMB_BITS + 2),
             )
             for kind, (layer, lanes, window) in zip(kinds, self._sized(point), strict=True)
         ]

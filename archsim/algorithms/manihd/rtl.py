@@ -44,9 +44,10 @@ def _in_dsps(c: Circuit, stage: Project, weights: list[Bits]) -> tuple[Timed, in
     limbs = [odd] if stage.limbs == 1 else [[w[:LIMB_BITS] for w in odd], [w[LIMB_BITS:].as_signed() for w in odd]]
     sums = []
     for index, limb in enumerate(limbs):
-        totals = [mac(c, weight, feature) for weight, feature in zip(limb, features, strict=True)]
         limit = stage.limb_sum_bits(index)
-        terms = [total.bits[: min(stage.lane_sum_bits, limit)].as_signed() for total in totals]
+        width = min(stage.lane_sum_bits, limit)
+        totals = [mac(c, weight, feature, width) for weight, feature in zip(limb, features, strict=True)]
+        terms = [total.bits[:width].as_signed() for total in totals]
         sums.append(tree(c, terms, limit, c.input("summed") if stage.lanes > 1 else None))
     at = totals[0].at + sums[0].at
     if stage.limbs == 1:

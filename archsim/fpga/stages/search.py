@@ -79,10 +79,10 @@ def _in_dsps(stage: Search, cells: Mapper) -> _Scoring:
     """The paper's mapping: an accumulating DSP for each class in each lane, added up once a query."""
     path, units = stage.path, stage.window * stage.path.classes
     if stage.shares_products:
-        beat = _products(stage, cells) + cells.multiplier(path.product_bits, 2) * units
+        beat = _products(stage, cells) + cells.mac(path.product_bits, 2, stage.lane_sum_bits) * units
         keys_after = operands_after = cells.dsp_cycles
     else:
-        beat = cells.multiplier(max(2, path.query_bits), path.model_bits + 1) * units
+        beat = cells.mac(max(2, path.query_bits), path.model_bits + 1, stage.lane_sum_bits) * units
         keys_after, operands_after = 0, int(path.compressed)
         if path.compressed:
             beat += logic(path.model_bits * units) + registers(stage.window * path.query_bits)

@@ -44,7 +44,7 @@ def weigh(stage: Weigh, cells: Mapper) -> StageModel:
     done_at = summed_at + 1 + index_bits(lookup.lanes)
     table_at, positions_at = (read_at - cells.read_cycles(ram) for ram in (table, stage.positions))
 
-    unit = logic(lookup.element_bits) + cells.multiplier(count.count_bits + 1, lookup.element_bits + 1)
+    unit = logic(lookup.element_bits) + cells.mac(count.count_bits + 1, lookup.element_bits + 1, stage.lane_sum_bits)
     lane = unit * lookup.window + cells.memory(stage.positions)
     lane += registers(
         count.count_bits * (read_at + 1 - count_at) + index_bits(lookup.groups) * (positions_at - address_at)

@@ -84,7 +84,7 @@ def _weighed(c: Circuit, stage: Weigh) -> None:
     signed = [
         c.register(e ^ sign.replicate(len(e))) for e, sign in zip(elements, c.input("signs", lookup.lanes), strict=True)
     ]
-    totals = [mac(c, times, element) for times, element in zip(counts, signed, strict=True)]
+    totals = [mac(c, times, element, stage.lane_sum_bits) for times, element in zip(counts, signed, strict=True)]
     through = c.input("through") if lookup.lanes > 1 else None
     total = tree(c, [total.bits[: stage.lane_sum_bits] for total in totals], stage.sum_bits, through)
     c.output("sum", total.bits, 1 + totals[0].at + total.at)
