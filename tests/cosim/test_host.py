@@ -1,0 +1,143 @@
+"""The exported manifest and host.py, against what `predict` gives the model."""
+
+import gzip
+import json
+import runpy
+import subprocess
+import sys
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import archsim
+from archsim.config import resolve
+from archsim.cosim import checks, host, manifest
+from archsim.evaluate.model_file import Saved
+
+
+def table(seed, rows=90):
+    rng = np.random.default_rng(seed)
+    y = np.arange(rows) % 3
+    frame = pd.DataFrame(rng.normal(size=(rows, 4)) * (1 + seed) + y[:, None], columns=["a", "Flow rate", "c", "d"])
+    frame["flat"], frame["site"] = 7, np.array(["North", "south.", 'a "b", c'])[(y + (rng.random(rows) < 0.3)) % 3]
+    frame.insert(1, "label", np.array(["ok", "wörn", "=broken"])[y])
+    frame["zone"] = rng.integers(1, 4, rows)
+    for column in ("a", "site", "zone"):
+        frame[column] = frame[column].mask(rng.random(rows) < 0.1)
+    if seed:
+        frame.loc[4:7, "site"] = ["NORTH", "unseen", "NA", "South"]
+    return frame
+
+
+def recording(seed, rows=150):
+    rng, y = np.random.default_rng(seed), np.arange(4 * rows) // rows
+    fast = np.sin(np.arange(len(y)) * np.where(y % 2, 2.0, 0.4)) + 0.05 * rng.normal(size=len(y))
+    columns = {"noise": rng.normal(size=len(y)), "fast": fast, "take": y, "label": np.array(["walk", "run"])[y % 2]}
+    frame = pd.DataFrame(columns)
+    frame["noise"] = frame["noise"].mask(rng.random(len(y)) < 0.02)
+    return frame
+
+
+def export(folder, frame, keys, phase="inference"):
+    frame.to_csv(folder / "train.csv", index=False)
+    keys = {"algorithm.dim": 32, "algorithm.epochs": 1, "hardware.window": 4, "hardware.chunk_lanes": 1} | keys
+    options = {"workload": folder / "train.csv", "overrides": keys}
+    archsim.simulate(**options, out=folder / "run")
+    run, (case,) = checks.prepare(resolve(**options), [phase], 4)
+    for name, text in manifest.host_files(manifest.manifest(case, run, "core")).items():
+        (folder / name).write_text(text)
+    return SimpleNamespace(**runpy.run_path(str(folder / "host.py"))), run, case
+
+
+def fed_by_predict(folder, path, run):
+    """The integers that enter the device, from the rows that `predict` hands its model."""
+    with patch.object(Saved, "predict", autospec=True, side_effect=Saved.predict) as spy:
+        archsim.predict(folder / "run", path)
+    x, preparation = spy.call_args.args[1], run.preparation
+    if preparation and (front_end := preparation.front_end):
+        return front_end.samples(x)[:, :, list(front_end.front.channels)].reshape(len(x), -1)
+    return run.trained.model.scaler(preparation(x) if preparation else x)
+
+
+def unpacked(described, rows, count):
+    bits, lanes = described["input"]["value_bits"], described["input"]["values_per_word"]
+    assert {len(row) for row in rows} == {described["input"]["words_per_row"]}
+    values = np.array([[word >> bits * lane & 2**bits - 1 for word in row for lane in range(lanes)] for row in rows])
+    assert not values[:, count:].any()
+    return values[:, :count]
+
+
+TEXT = {"workload.text": "zone", "hardware.input_lanes": 4}
+WINDOWS = {"workload.window": 16, "workload.hop": 5, "workload.recording": "take"}
+
+
+@pytest.mark.parametrize(
+    ("make", "keys"),
+    [
+        (table, TEXT),
+        (table, TEXT | {"algorithm.features": 5, "algorithm.input_bits": 5}),
+        (recording, WINDOWS),
+        (recording, WINDOWS | {"algorithm.features": 1}),
+        (recording, WINDOWS | {"algorithm.statistics": "raw", "algorithm.features": 7}),
+    ],
+)
+def test_the_words_are_what_predict_feeds_the_model(make, keys, tmp_path):
+    script, run, _ = export(tmp_path, make(0), keys)
+    new, path = make(1), tmp_path / "new.csv"
+    for written in (
+        new.to_csv(index=False).encode(),
+        new.to_csv(index=False, header=False).encode(),
+        new.drop(columns="label").to_csv(index=False, header=False, na_rep="?").encode(),
+        new.iloc[:, ::-1].rename(columns=str.upper).to_csv(sep=";", decimal=",").encode("utf-8-sig"),
+        gzip.compress(new.drop(columns="label").to_csv(index=False, sep="\t").encode()),
+    ):
+        path = path.with_name("new.csv" + ".gz" * written.startswith(b"\x1f"))
+        path.write_bytes(written)
+        expected = fed_by_predict(tmp_path, path, run)
+        assert np.array_equal(unpacked(script.load(), script.words(script.load(), path), expected.shape[1]), expected)
+        assert len(np.unique(expected)) > 8
+
+
+def test_results_become_classes_and_scores(tmp_path):
+    script, run, case = export(tmp_path, table(0), TEXT)
+    described, results, model, x = (
+        script.load(),
+        case.vectors.expected["results"],
+        run.trained.model,
+        run.dataset.test.x,
+    )
+    assert [script.answer(described, word) for word in results] == [
+        run.dataset.class_names[index] for index in model.predict(x[:4])
+    ]
+    scores = [script.fields(described["result"]["fields"], word)["score"] for word in results]
+    assert scores == model.memory.scores(model.queries(x[:4])).max(axis=1).tolist()
+    assert script.fields(described["result"]["fields"], 2 ** described["result"]["bits"] - 1)["score"] == -1
+    with pytest.raises(ValueError, match="none of the 3 classes"):
+        script.answer(described, 3)
+
+
+def test_the_script_runs_on_the_standard_library_and_refuses_bad_files(tmp_path):
+    script, _, _ = export(tmp_path, table(0), TEXT)
+    command = [sys.executable, "-I", "-S", "host.py", "train.csv"]
+    printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    described, good = script.load(), table(0)
+    rows = [[int(word, 16) for word in line.split()] for line in printed.splitlines()]
+    assert rows == script.words(described, tmp_path / "train.csv")
+    for text, complaint in {
+        "": "is empty",
+        good.drop(columns="c").to_csv(): "lacks the training data's column 'c'",
+        good.assign(d="high").to_csv(): "row 1, column 'd': 'high' is not a number",
+        good.assign(d="1,234").to_csv(sep=";"): "'1,234' is not a number",
+        good[:0].to_csv(): "no rows",
+        good.to_csv() + "1,2\n": "has 2 fields",
+        "1,2\n": "has 2 columns",
+    }.items():
+        (tmp_path / "bad.csv").write_text(text)
+        with pytest.raises(ValueError, match=complaint):
+            host.words(described, tmp_path / "bad.csv")
+    (tmp_path / "manifest.json").write_text(json.dumps(described | {"format_version": 2}))
+    with pytest.raises(ValueError, match="no manifest of version 1"):
+        script.load()
