@@ -61,6 +61,7 @@ _RESULTS: dict[str, tuple[str, set[str], dict[str, bytes]]] = {
 
 _RTL = {"archsim_*.v": rb"", "bench.sv": rb"", "README.md": rb"archsim_", "vivado.tcl": rb"archsim_"}
 _RTL |= {"constraints.xdc": rb"create_clock", "scaling.csv": rb"\Alow,span\n"}
+_RTL |= {"manifest.json": rb'\A{\n "format_version": \d+,\n "name"', "host.py": rb"an archsim core"}
 _RTL |= {f"{name}.hex": _HEX for name in ("load", "input", "*put_waits", "expected_*", "dram", "images/*")}
 
 
