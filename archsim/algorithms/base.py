@@ -59,11 +59,8 @@ class Algorithm(AlgorithmKeys):
         run = self.estimate(features, workload)
         return replace(run, shape=shape, trace=replace(run.trace, front=front))
 
-    def choose(self, dataset: Dataset, *, rtl: bool = False) -> "Algorithm":
-        """The algorithm to run on these rows. One that stands for a choice makes it here, on the validation rows.
-
-        With `rtl`, what it chooses must have RTL.
-        """
+    def choose(self, dataset: Dataset) -> "Algorithm":
+        """The algorithm to run on these rows. One that stands for a choice makes it here, on the validation rows."""
         return self
 
     def encoder_bytes(self, run: Functional) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.frontend.preparation import Preparation
+from archsim.hdc.scaling import Scaler
 from archsim.hdc.train import Trained
 from archsim.schema.result import Accuracy, Training
 from archsim.schema.trace import Trace
@@ -60,6 +61,17 @@ class Functional:
     """What the user should know of this training."""
     preparation: Preparation | None = None
     """What stands between the data set's rows and `trained`, if anything does."""
+
+    @property
+    def core(self) -> Any:
+        """The classifier without its `preparation`."""
+        return self.classifier.classifier if isinstance(self.classifier, PreparedModel) else self.classifier
+
+    @property
+    def scaler(self) -> Scaler:
+        """From prepared rows to the integers that a device takes. Every algorithm with RTL has one."""
+        scaler: Scaler = self.core.scaler
+        return scaler
 
 
 def tested(dataset: Dataset, answers: NDArray[np.intp], validation_by_epoch: list[float]) -> Accuracy:

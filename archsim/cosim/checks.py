@@ -27,17 +27,24 @@ _SECONDS = {"verilator": (5e-4, 4e-9), "amaranth": (2e-3, 1.5e-6)}
 
 
 def with_rtl(config: Config, tell: Callable[[str], None] | None) -> Config:
-    """If the algorithm stands for a choice, make it among those with RTL, and tell what was chosen."""
-    design = chosen(config, rtl=True)
-    if config.algorithm.chooses and tell:
+    """If the algorithm stands for a choice, make it. Tell what was chosen, and if some phase has no RTL."""
+    design = chosen(config)
+    if tell and config.algorithm.chooses:
         tell(design.algorithm.description)
+    if tell and design.platform.kind == "fpga" and set(design.phases) - set(design.algorithm.fpga_backend().pipelined):
+        tell(_only(design))
     return design
+
+
+def _only(config: Config) -> str:
+    phases = " and ".join(config.algorithm.fpga_backend().pipelined)
+    return f"{config.algorithm.name} has RTL for {phases} alone; its other FPGA costs are unchecked estimates"
 
 
 def prepare(
     config: Config, phases: Sequence[str] | None, rows: int, stalls: float = 0
 ) -> tuple[Functional, list[Case]]:
-    """Train, and make a case of each phase asked for, or of all that run."""
+    """Train, and make a case of each phase asked for, or of all that run and have RTL."""
     if not 1 <= rows <= MAX_QUERIES:
         raise InputError(f"the number of queries must be from 1 to {MAX_QUERIES:,}, not {rows}")
     if not 0 <= stalls <= 1:
@@ -46,19 +53,22 @@ def prepare(
         raise InputError(f"{config.platform.name} is no FPGA, so there is no RTL for it")
     if not config.algorithm.has_rtl():
         raise InputError(f"there is no RTL for {config.algorithm.name}, whose FPGA costs only `archsim simulate` gives")
+    backend = config.algorithm.fpga_backend()
     shape_only = functional.assumed(config.workload, config.algorithm).trace
     running: list[Phase] = [phase for phase in config.phases if shape_only.items(phase)]
     for name in phases or ():
         if name not in running:
             raise InputError(f"this configuration has no phase {name!r}; {nearest(name, running)}")
-    fpga.check(config, shape_only)
+        if name not in backend.pipelined:
+            raise InputError(f"there is no RTL for {name}: {_only(config)}")
+    backend.check(config, shape_only)
     run = functional.run(config.workload, config.algorithm)
-    if run.trained is None:
+    if run.classifier is None:
         raise InputError(f"RTL is run on real rows; {where_to_put(config.workload)}")
     if config.usage.queries_per_s:
         # The RTL's constraints get the clock that the rate allows.
         config = service.pinned(config, service.run(config, run.trace).costed.result.hardware)
-    designs = [fpga.select(config, phase, run.trace) for phase in running if not phases or phase in phases]
+    designs = [fpga.select(config, phase, run.trace) for phase in running if phase in (phases or backend.pipelined)]
     return run, [case(design, run, rows, stalls, config.algorithm.seed) for design in designs]
 
 

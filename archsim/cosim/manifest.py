@@ -5,7 +5,7 @@ import math
 from importlib import resources
 from typing import Any
 
-from archsim.algorithms.outcome import Functional, PreparedModel
+from archsim.algorithms.outcome import Functional
 from archsim.arith import ceil_div, index_bits
 from archsim.cosim.case import Case
 from archsim.cosim.host import FORMAT_VERSION
@@ -50,8 +50,7 @@ def input_values(run: Functional) -> list[tuple[int, float, float]]:
     if preparation and (front_end := preparation.front_end):
         ranges = _ranges(front_end.scaler)
         return [(channel, *ranges[channel]) for channel in front_end.front.channels]
-    model: Any = run.classifier.classifier if isinstance(run.classifier, PreparedModel) else run.classifier
-    ranges = _ranges(model.scaler)
+    ranges = _ranges(run.scaler)
     columns = preparation.columns.tolist() if preparation and preparation.columns is not None else range(len(ranges))
     return [(column, *own) for column, own in zip(columns, ranges, strict=True)]
 

@@ -12,7 +12,7 @@ from archsim.hdc.retrain import Retrainer
 from archsim.hdc.train import Trained
 from archsim.hdl import images
 from archsim.hdl.expected import SCORES, SUMS
-from archsim.hdl.images import Contents, cut, pack
+from archsim.hdl.images import Contents, Weights, cut, pack
 from archsim.pipeline.rows import Gather
 from archsim.pipeline.search import Search
 from archsim.pipeline.structure import Input, Pipeline
@@ -27,7 +27,7 @@ _CLASSES = 3
 class Vectors:
     trace: Trace
     """Of these rows alone."""
-    contents: Contents
+    contents: Contents | Weights
     inputs: list[tuple[int, int]]
     """Each input transfer's data and tag."""
     expected: dict[str, list[int]] = field(default_factory=dict)
@@ -39,14 +39,19 @@ class _Source:
     """A trained run, from which a phase takes its rows."""
 
     pipeline: Pipeline
-    trace: Trace
-    trained: Trained
+    run: Functional
     dataset: Dataset
     preparation: Preparation
 
+    @property
+    def trained(self) -> Trained:
+        """Of a hyperdimensional classifier."""
+        assert self.run.trained is not None
+        return self.run.trained
+
     def features(self, x: NDArray[np.floating]) -> NDArray[np.uint16]:
         """The integers that the encoder takes."""
-        return self.trained.model.scaler(self.preparation(x))
+        return self.run.scaler(self.preparation(x))
 
     def contents(self, centre: NDArray[np.signedinteger], memory: Memory, margin: int = 0) -> Contents:
         return Contents(self.trained.model.encoder, centre, memory, margin, self.preparation.front_end)
@@ -64,31 +69,33 @@ class _Source:
 
 
 def vectors(pipeline: Pipeline, run: Functional, rows: int) -> Vectors:
-    assert run.trained is not None and run.dataset is not None
+    assert run.dataset is not None
     make = {"train": _training, "retrain": _retraining, "inference": _inference}[pipeline.phase]
-    return make(
-        _Source(pipeline, run.trace, run.trained, run.dataset, run.preparation or Preparation(None, None)), rows
-    )
+    return make(_Source(pipeline, run, run.dataset, run.preparation or Preparation(None, None)), rows)
 
 
 def _inference(source: _Source, rows: int) -> Vectors:
-    pipeline, trace, trained, dataset = source.pipeline, source.trace, source.trained, source.dataset
-    model, x = trained.model, np.resize(dataset.test.x[:rows], (rows, dataset.shape.features))
-    contents = source.contents(model.centre, model.memory)
-    scores, bits = SCORES[pipeline.last](pipeline.last, contents, source.features(x))
-    class_bits = (scores.shape[1] - 1).bit_length()
+    last, run, dataset = source.pipeline.last, source.run, source.dataset
+    x = np.resize(dataset.test.x[:rows], (rows, dataset.shape.features))
+    contents: Contents | Weights = Weights(run.core, source.preparation.front_end)
+    if run.trained:
+        contents = source.contents(run.trained.model.centre, run.trained.model.memory)
+    scores, bits = SCORES[last](last, contents, source.features(x))
+    class_bits = (dataset.shape.classes - 1).bit_length()
+    # A stage that gathers the scores shows them as it takes them.
+    shown = scores.reshape(-1, last.lanes) if isinstance(last, Gather) else scores
     best = zip(scores.argmax(axis=1).tolist(), pack(scores.max(axis=1), bits), strict=True)
     return Vectors(
-        replace(trace, queries=rows),
+        replace(run.trace, queries=rows),
         contents,
         source.stream(x, [0] * rows),
-        {"results": [winner | score << class_bits for winner, score in best], "scores": pack(scores, bits)},
+        {"results": [winner | score << class_bits for winner, score in best], "scores": pack(shown, bits)},
     )
 
 
 def _retraining(source: _Source, rows: int) -> Vectors:
     """Two passes from the untrained model, with the first epoch's step and the last's."""
-    pipeline, trace, trained, dataset = source.pipeline, source.trace, source.trained, source.dataset
+    pipeline, trace, trained, dataset = source.pipeline, source.run.trace, source.trained, source.dataset
     search, model, plan = pipeline[Search], trained.model, trained.schedule
     shifts = (plan.shifts[0], plan.shifts[-1])[:rows]
     some = Rows(dataset.train.x[: max(1, rows // 2)], dataset.train.y[: max(1, rows // 2)])
@@ -112,7 +119,7 @@ def _retraining(source: _Source, rows: int) -> Vectors:
 
 
 def _training(source: _Source, rows: int) -> Vectors:
-    pipeline, trace, trained, dataset = source.pipeline, source.trace, source.trained, source.dataset
+    pipeline, trace, trained, dataset = source.pipeline, source.run.trace, source.trained, source.dataset
     model, count = trained.model, min(_CLASSES, len(trace.class_rows), rows)
     sizes = [len(part) for part in np.array_split(range(rows), count)]
     classes = [dataset.train.x[dataset.train.y == label][:size] for label, size in enumerate(sizes)]

@@ -17,14 +17,9 @@ _MAJORITY_MARGIN = 0.02
 ONLY_INFERENCE = "with --set usage.learning=host, only inference must fit"
 
 
-def chosen(config: Config, *, rtl: bool = False) -> Config:
-    """With the algorithm that its own chooses, if that stands for a choice. With `rtl`, it is one that has RTL."""
-    return replace(config, algorithm=functional.choice(config.workload, config.algorithm, rtl or _needs_rtl(config)))
-
-
-def _needs_rtl(config: Config) -> bool:
-    """So that the design for a recording can be verified from raw samples to class."""
-    return config.platform.kind == "fpga" and config.workload.window is not None
+def chosen(config: Config) -> Config:
+    """With the algorithm that its own chooses, if that stands for a choice."""
+    return replace(config, algorithm=functional.choice(config.workload, config.algorithm))
 
 
 def evaluate(config: Config, phases: tuple[Phase, ...] = PHASES, *, uncompressed: bool = False) -> Result:
@@ -39,7 +34,7 @@ def evaluate(config: Config, phases: tuple[Phase, ...] = PHASES, *, uncompressed
     usage = None
     if "inference" in running:
         costs["inference"], _, usage = service.run(config, run.trace)
-    accuracy = functional.accuracy(config.workload, asked, _needs_rtl(config))
+    accuracy = functional.accuracy(config.workload, asked)
     notes = [*_notes(config, run, accuracy), *dict.fromkeys(note for cost in costs.values() for note in cost.notes)]
     if usage and costs["inference"].result.fits and any(cost.violations for cost in costs.values()):
         notes.append(ONLY_INFERENCE)

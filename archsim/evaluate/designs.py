@@ -45,7 +45,7 @@ def misfit(config: Config, trace: Trace) -> str | None:
     """Why some phase has no design that fits; None if all have one."""
     for phase in (phase for phase in reversed(config.phases) if trace.items(phase)):
         way_out = "" if phase == "inference" else f"; {ONLY_INFERENCE}"
-        if not _has_space(config):
+        if not _has_space(config, phase):
             if violations := KINDS[config.platform.kind].run(config, phase, trace).violations:
                 return violations[0].message + way_out
         elif nearest := front.overflow(fpga.space(config, phase, trace.sample(1))):
@@ -69,9 +69,9 @@ def designs(config: Config, trace: Trace, goal: Goal) -> list[Costs] | str:
     return [_costs(config, inference, training) for inference in kept]
 
 
-def _has_space(config: Config) -> bool:
+def _has_space(config: Config, phase: Phase) -> bool:
     """Otherwise the platform's own choice is the one design."""
-    return isinstance(config.platform, Fpga) and config.algorithm.fpga_backend() is fpga.PIPELINED
+    return isinstance(config.platform, Fpga) and phase in config.algorithm.fpga_backend().pipelined
 
 
 def _energies(config: Config) -> tuple[str, ...]:
@@ -80,7 +80,7 @@ def _energies(config: Config) -> tuple[str, ...]:
 
 
 def _inference(config: Config, trace: Trace, goal: Goal) -> list[Service]:
-    if not _has_space(config) or (not goal.constraints and set(goal.objectives) <= set(_energies(config))):
+    if not _has_space(config, "inference") or (not goal.constraints and set(goal.objectives) <= set(_energies(config))):
         return [service.run(config, trace)]
 
     def score(figures: front.Figures) -> front.Score:

@@ -18,19 +18,19 @@ def run(workload: Workload, algorithm: Algorithm) -> Functional:
     return assumed(workload, algorithm) if dataset is None else _trained(algorithm, dataset)
 
 
-def choice(workload: Workload, algorithm: Algorithm, rtl: bool = False) -> Algorithm:
+def choice(workload: Workload, algorithm: Algorithm) -> Algorithm:
     """The algorithm itself, or the one that it chooses on the workload's rows."""
     if not algorithm.chooses:
         return algorithm
     if (dataset := load(workload, algorithm.seed)) is None:
         raise InputError(f"{algorithm.name} chooses on rows, and {workload.name} has none; {where_to_put(workload)}")
-    return _chosen(algorithm, dataset, rtl)
+    return _chosen(algorithm, dataset)
 
 
-def accuracy(workload: Workload, algorithm: Algorithm, rtl: bool = False) -> Accuracy | None:
-    """Of `run`, or over the workload's folds if it has any. `rtl` is as for `choice`."""
+def accuracy(workload: Workload, algorithm: Algorithm) -> Accuracy | None:
+    """Of `run`, or over the workload's folds if it has any."""
     dataset = load(workload, algorithm.seed)
-    return None if dataset is None else _scored(workload, algorithm, dataset, rtl and algorithm.chooses)
+    return None if dataset is None else _scored(workload, algorithm, dataset)
 
 
 def assumed(workload: Workload, algorithm: Algorithm) -> Functional:
@@ -58,10 +58,10 @@ def _trained(algorithm: Algorithm, dataset: Dataset) -> Functional:
 
 
 @functools.lru_cache(maxsize=8)
-def _chosen(algorithm: Algorithm, dataset: Dataset, rtl: bool) -> Algorithm:
-    return algorithm.choose(dataset, rtl=rtl)
+def _chosen(algorithm: Algorithm, dataset: Dataset) -> Algorithm:
+    return algorithm.choose(dataset)
 
 
 @functools.lru_cache(maxsize=8)
-def _scored(workload: Workload, algorithm: Algorithm, dataset: Dataset, rtl: bool) -> Accuracy | None:
-    return scores.completed(algorithm, run(workload, choice(workload, algorithm, rtl)), dataset, rtl)
+def _scored(workload: Workload, algorithm: Algorithm, dataset: Dataset) -> Accuracy | None:
+    return scores.completed(algorithm, run(workload, choice(workload, algorithm)), dataset)

@@ -15,15 +15,13 @@ from archsim.schema.result import Accuracy, FoldScores
 from archsim.schema.workload import Dataset, Fold, Rows
 
 
-def completed(
-    algorithm: Algorithm, run: Functional, dataset: Dataset, rtl: bool = False, *, by_group: bool = True
-) -> Accuracy | None:
+def completed(algorithm: Algorithm, run: Functional, dataset: Dataset, *, by_group: bool = True) -> Accuracy | None:
     """The accuracy of `run`, a training on `dataset`, with what takes further answers or further trainings.
 
     An algorithm that stands for a choice must come here unchosen, so that each fold chooses without its test rows.
     """
     if run.accuracy and dataset.folds:
-        return _of_folds(algorithm, dataset.folds(), dataset.class_names, run.accuracy, rtl)
+        return _of_folds(algorithm, dataset.folds(), dataset.class_names, run.accuracy)
     if run.accuracy is None or run.classifier is None:
         return run.accuracy
     test, more = dataset.test, dict[str, Any](balanced_validation=_balanced(run.classifier, dataset.validation))
@@ -32,13 +30,11 @@ def completed(
     return run.accuracy.model_copy(update=more)
 
 
-def _of_folds(
-    algorithm: Algorithm, folds: Iterable[Fold], class_names: tuple[str, ...], split: Accuracy, rtl: bool
-) -> Accuracy:
+def _of_folds(algorithm: Algorithm, folds: Iterable[Fold], class_names: tuple[str, ...], split: Accuracy) -> Accuracy:
     """Pool the answers to every fold's test rows. `split` is of the ordinary split."""
     truths, answers, commonest, groups, validations, balances = [], [], [], [], [], []
     for fold in folds:
-        run = algorithm.choose(fold.dataset, rtl=rtl).train(fold.dataset)
+        run = algorithm.choose(fold.dataset).train(fold.dataset)
         if run.classifier is None or run.accuracy is None:
             raise InputError(f"workload.folds needs a classifier to test, and {algorithm.name} gives none")
         truths.append(fold.test.y)

@@ -27,7 +27,7 @@ _CLAIMS = {
     "unchecked": (
         "FPGA cycles of a design without RTL",
         "estimated",
-        "There is no circuit to check them against, as with a multiply-add array.",
+        "There is no circuit to check them against, as with training on a multiply-add array.",
     ),
     "clock": (
         "FPGA time",
@@ -69,14 +69,22 @@ def _of_data(has_data: bool) -> list[str]:
 def _of_device(result: Result) -> list[str]:
     if not on_fpga(result):
         return ["processor"]
-    return ["cycles" if _has_rtl(result.config["algorithm"]) else "unchecked", "clock", "resources"]
+    checked = _phases_with_rtl(result.config["algorithm"])
+    # Every pipeline has queues. A design without them is the array on which release 0.1.0 also costed inference.
+    cycles = {
+        "cycles" if name in checked and "fifo_depth" in phase.hardware else "unchecked"
+        for name, phase in result.phases.items()
+        if phase
+    }
+    return [*sorted(cycles), "clock", "resources"]
 
 
-def _has_rtl(keys: Mapping[str, Any]) -> bool:
+def _phases_with_rtl(keys: Mapping[str, Any]) -> tuple[str, ...]:
     try:
-        return registry.load(str(keys["family"])).model_construct(**keys).has_rtl()
+        algorithm = registry.load(str(keys["family"])).model_construct(**keys)
     except InputError:  # a plug-in that is not installed here
-        return False
+        return ()
+    return algorithm.fpga_backend().pipelined if algorithm.has_rtl() else ()
 
 
 def _table(keys: Iterable[str]) -> Table:

@@ -57,8 +57,8 @@ def choose(space: Space) -> Design:
 
 
 def _widest(space: Space) -> Design:
-    limit = space.pins.get("encode_window", space.family.path.dim)
-    for power in reversed(range(min(limit, space.family.path.dim).bit_length())):
+    limit = space.pins.get("encode_window", space.family.dim)
+    for power in reversed(range(min(limit, space.family.dim).bit_length())):
         narrowed = replace(space, pins={**space.pins, "window": 2**power})
         designs = (narrowed.design(point) for variant in space.variants for point in narrowed.grid(variant))
         if any(design and _excess(design) == 0 for design in designs):

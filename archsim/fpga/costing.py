@@ -133,7 +133,7 @@ class Design:
         whole_rows = [stage.name for stage in pipeline.stages if isinstance(stage, Gather | Walk)]
         fill = sum(latency.values()) + sum(busy[name] for name in whole_rows) // rows
         for stage in pipeline.stages:
-            if isinstance(stage, Gather):
+            if isinstance(stage, Gather) and stage.hands_over:
                 busy[stage.name] += rows * latency[stage.name]
         if pipeline.find(Dram):
             fill += self.ports.dram_latency

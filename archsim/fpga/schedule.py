@@ -134,14 +134,20 @@ class Steps:
         """A row, up to the register from which the last stage that walks it takes it."""
         if not self._gathers:
             return None
-        gather, *later = self._gathers
-        row = run_of(gather.beats, lambda first, last: block(self._input(), self._gather(gather, first, last)))
-        for walk, regather in zip(self._walks, later, strict=False):
-            row = block(row, self._walked(walk, partial(self._regathered, regather)))
+        gather = self._gathers[0]
+        row = run_of(gather.beats, lambda first, last: block(self._input(), *self._taken(gather, first, last)))
+        for walk in self._walks:
+            if regather := self._gathering(walk.sends):
+                row = block(row, self._walked(walk, partial(self._taken, regather)))
         return row
 
-    def _regathered(self, stage: Gather, first: bool, last: bool) -> tuple[Step, ...]:
-        return (self._gather(stage, first, last),)
+    def _gathering(self, channel: str) -> Gather | None:
+        return next((stage for stage in self._gathers if stage.takes == channel), None)
+
+    def _taken(self, stage: Gather, first: bool, last: bool) -> tuple[Step, ...]:
+        """A beat. If the stage sends its row as one word to another that gathers, that one's beat follows the last."""
+        later = self._gathering(stage.sends) if last else None
+        return self._gather(stage, first, last), *(self._taken(later, True, True) if later else ())
 
     def _encoded(self, windows: int, consume: Consumer) -> Node:
         if not self._walks:
@@ -180,7 +186,9 @@ class Steps:
         )
 
     def decided(self) -> Node:
-        """A query whose last walk gives the result, with no search after it."""
+        """A query whose last stage gives the result, with no search after it."""
+        if isinstance(self._pipeline.last, Gather):
+            return block(self.row, self.output)
         return self._encoded(1, lambda _first, _last: (self.output,))
 
     def searched(self, opens: bool) -> Node:

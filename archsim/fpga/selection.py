@@ -41,6 +41,8 @@ class Backend:
     """Chooses the keys that were left out, and costs the design."""
     build: Callable[[Config, Phase, Trace, dict[str, Any]], Design | None]
     """Makes the design that has exactly the given keys."""
+    pipelined: tuple[Phase, ...] = PHASES
+    """The phases whose designs are the algorithm's `pipelines`. Only those can have RTL."""
 
 
 def check(config: Config, trace: Trace) -> None:

@@ -89,7 +89,7 @@ class Space:
     def _leaders(self, variant: Point) -> dict[str, tuple[int, ...]]:
         axes = {key: self._axis(key, extent) for key, extent in self.family.extents(variant).items()}
         if "encode_window" in axes and "encode_window" not in self.pins and "window" in self.pins:
-            axes["encode_window"] = self._axis("window", self.family.path.dim)
+            axes["encode_window"] = self._axis("window", self.family.dim)
         return axes
 
     def _followers(self, point: Point) -> dict[str, tuple[int, ...]]:
@@ -107,7 +107,7 @@ class Space:
         point = {**variant, **leaders}
         beats, axes = self.family.row_beats(point), self._followers(point)
         beats = max(beats, self.trace.front.window if self.trace.front else 0)
-        windows = ceil_div(self.family.path.dim, point.get("encode_window", self.family.path.dim))
+        windows = self.family.windows(point)
         per_window = max(1, beats // windows)
         if "window" in axes:
             point["window"] = _at_least(axes["window"], ceil_div(point["encode_window"], per_window))
@@ -115,7 +115,7 @@ class Space:
             beats = per_window * windows
         if "input_lanes" in axes:
             lanes = ceil_div(self.family.features, max(1, beats - _HANDOVER_CYCLES))
-            point["input_lanes"] = _at_least(axes["input_lanes"], lanes)
+            point["input_lanes"] = _at_least(axes["input_lanes"], self.family.input_lanes(point, lanes))
         depth = 2 ** index_bits(ceil_div(_ROUND_TRIP_CYCLES, per_window) + 1)
         point["fifo_depth"] = self.pins.get("fifo_depth", depth)
         point["clock_mhz"] = self.pins.get("clock_mhz", self.platform.clock_mhz)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from archsim.hdl.images import Array, Contents
+from archsim.hdl.images import Array, Contents, Weights
 from archsim.pipeline.bundle import Bundle
 from archsim.pipeline.search import Search
 from archsim.pipeline.structure import ByStage
@@ -21,7 +21,7 @@ class ClassSums(NamedTuple):
     """As `Trace.occupancy`, for these rows."""
 
 
-SCORES: ByStage[Callable[[Any, Contents, NDArray[np.uint16]], tuple[Array, int]]] = ByStage("rtl")
+SCORES: ByStage[Callable[[Any, Contents | Weights, NDArray[np.uint16]], tuple[Array, int]]] = ByStage("rtl")
 """For a stage that ends inference: from scaled rows to their scores, and the width of a score."""
 
 SUMS: ByStage[Callable[[Any, Contents, list[NDArray[np.uint16]]], ClassSums]] = ByStage("rtl")

@@ -39,11 +39,19 @@ class Contents:
         return np.array(sums), np.array([[len(inputs)] for inputs in classes])
 
 
-LAYOUTS: ByStage[Callable[[Any, Contents], Words]] = ByStage("rtl")
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """The same for a classifier that is not hyperdimensional. Only its own stages know its parts."""
+
+    classifier: Any
+    front_end: FrontEnd | None = None
+
+
+LAYOUTS: ByStage[Callable[[Any, Contents | Weights], Words]] = ByStage("rtl")
 """For each kind of stage that has loaded memories, their words."""
 
 
-def images(pipeline: Pipeline, contents: Contents) -> dict[tuple[str, str], list[int]]:
+def images(pipeline: Pipeline, contents: Contents | Weights) -> dict[tuple[str, str], list[int]]:
     """By stage and name. A streamed table or matrix is under the stage `dram`."""
     found = {}
     for stage in pipeline.stages:

@@ -23,17 +23,14 @@ Parts = tuple[list[Stage], list[Channel]]
 
 
 class Family(ABC):
-    """The designs of one algorithm for one shape of data, one phase and one fabric.
+    """The designs of one algorithm for one shape of data, one phase and one fabric."""
 
-    A subclass supplies the encoder. What follows the encoder is the same for all.
-    """
+    dim = 1
+    """The dimensions that `encode_window` cuts up, in a family that has that key."""
 
-    def __init__(self, algorithm: Learner, phase: Phase, trace: Trace, fabric: Fabric) -> None:
-        self.algorithm, self.phase, self.trace, self.fabric = algorithm, phase, trace, fabric
-        self.path = algorithm.datapath(trace.features, len(trace.class_rows))
+    def __init__(self, phase: Phase, trace: Trace, fabric: Fabric) -> None:
+        self.phase, self.trace, self.fabric = phase, trace, fabric
         self.features = trace.features
-        self.class_rows = max(trace.class_rows)
-        """Training rows of the largest class."""
 
     @abstractmethod
     def variants(self) -> list[dict[str, Any]]:
@@ -50,6 +47,14 @@ class Family(ABC):
     @abstractmethod
     def build(self, point: Point) -> Pipeline | None:
         """The design, or None if the point's keys do not go together."""
+
+    def windows(self, point: Point) -> int:
+        """The words in which a row's outputs are sent on, from which the queues' depth follows."""
+        return ceil_div(self.dim, point.get("encode_window", self.dim))
+
+    def input_lanes(self, point: Point, enough: int) -> int:
+        """The features to take in a beat, if `enough` would keep up."""
+        return enough
 
     def unasked(self, variant: Point) -> bool:
         """Whether the structure may be chosen when the user has not named it."""
@@ -68,14 +73,6 @@ class Family(ABC):
         channels = tuple(channel for _, channels in parts for channel in channels)
         return Pipeline(self.phase, stages, channels, self.fabric)
 
-    def _after_encoder(self, point: Point) -> tuple[int, Parts] | None:
-        """The stages that take the encoder's windows, and the bits of the tag that a row carries for them."""
-        depth = point["fifo_depth"]
-        if self.phase == "train":
-            return TRAIN_TAG_BITS, self._bundling(point["encode_window"], TRAIN_TAG_BITS, depth)
-        search = self._search(point)
-        return (search.tag_bits, self._searching(search, depth)) if search else None
-
     def _gathering(self, gather: Gather, depth: int) -> Parts:
         """The stages up to `gather`: the input, and the front end if there is one."""
         stages, channels = source_stages(self.trace.front, gather.lanes, gather.input_bits, gather.tag_bits, depth)
@@ -91,6 +88,25 @@ class Family(ABC):
         widths |= {"pending": fetch.pending_bits} if fetch.pending_bits else {}
         channels = [Channel(name, fetch.name, READS_IN_FLIGHT, width) for name, width in widths.items()]
         return [fetch, Dram(words.depth, words.width), reader], channels
+
+
+class HdcFamily(Family):
+    """A subclass supplies the encoder. What follows the encoder is the same for all."""
+
+    def __init__(self, algorithm: Learner, phase: Phase, trace: Trace, fabric: Fabric) -> None:
+        super().__init__(phase, trace, fabric)
+        self.algorithm, self.path = algorithm, algorithm.datapath(trace.features, len(trace.class_rows))
+        self.dim = self.path.dim
+        self.class_rows = max(trace.class_rows)
+        """Training rows of the largest class."""
+
+    def _after_encoder(self, point: Point) -> tuple[int, Parts] | None:
+        """The stages that take the encoder's windows, and the bits of the tag that a row carries for them."""
+        depth = point["fifo_depth"]
+        if self.phase == "train":
+            return TRAIN_TAG_BITS, self._bundling(point["encode_window"], TRAIN_TAG_BITS, depth)
+        search = self._search(point)
+        return (search.tag_bits, self._searching(search, depth)) if search else None
 
     def _accumulators(self) -> list[dict[str, Any]]:
         return [{}] if self.phase == "train" else [{"accumulators": "lut"}, {"accumulators": "dsp"}]

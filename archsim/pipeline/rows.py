@@ -15,6 +15,8 @@ class Gather(Stage):
     name = "gather"
     takes: ClassVar[str] = "features"
     sends: ClassVar[str] = "rows"
+    hands_over: ClassVar[bool] = True
+    """Whether the next row waits until this one is taken. Otherwise what was made of the row is sent as a word."""
     features: int
     lanes: int
     input_bits: int

@@ -23,6 +23,7 @@ class Hardware(Settings):
     feature_lanes: int | None = Field(None, ge=1, le=MAX_FEATURES)
     component_lanes: int | None = Field(None, ge=1, le=MAX_DIM)
     multipliers: Literal["dsp", "lut"] | None = None
+    other_multipliers: Literal["dsp", "lut"] | None = None
     matrix_memory: Literal["bram", "dram"] | None = None
     encodings: Literal["keep", "recompute"] | None = None
     fifo_depth: int | None = Field(None, ge=1, le=1024)

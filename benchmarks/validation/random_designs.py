@@ -76,6 +76,51 @@ def random_case(seed, folder, families=("lookhd", "lookhd", "lookhd", "hdc"), fr
     return case(select(resolved, phase, run.trace), run, rng.choice([1, 7, 12]), rng.choice([0, 0.1, 0.6]), seed)
 
 
+def random_dense_case(seed, folder, platform="kc705", front=False):
+    """Inference of `linear`, or of `mlp` with up to three hidden layers."""
+    rng = random.Random(seed)
+    features, classes = rng.choice([1, 2, 3, 7, 11, 13, 23, 70]), rng.choice([2, 3, 5, 7, 10])
+    hidden = [rng.choice([1, 2, 5, 8, 13]) for _ in range(rng.choice([0, 0, 1, 1, 2, 3]))]
+    algorithm = {
+        "seed": seed,
+        "input_bits": rng.choice([1, 3, 8, 8, 16]),
+        "model_bits": rng.choice([2, 3, 5, 7, 8, 8, 16]),
+        "epochs": 1,
+        "epoch_rows": 0,
+    } | ({"hidden": hidden} if hidden else {})
+    hardware = {
+        "feature_lanes": rng.choice([1, 2, 3, 5]),
+        "component_lanes": rng.choice([1, 2, 3, 4, 13]),
+        "fifo_depth": rng.choice([1, 1, 2, 3, 8]),
+        "multipliers": rng.choice(["dsp", "dsp", "lut"]),
+    }
+    hardware |= rng.choice([{}, {"input_lanes": rng.choice([1, 2, 5])}])
+    if hidden and hardware["multipliers"] == "dsp":
+        hardware["other_multipliers"] = rng.choice(["dsp", "lut"])
+    overrides = {f"algorithm.{key}": value for key, value in algorithm.items()}
+    if platform == "kc705":
+        hardware["matrix_memory"] = rng.choice(["bram", "bram", "dram"])
+        overrides["platform.dram.bandwidth_gb_s"] = rng.choice([12.8, 5])
+        overrides["platform.dram.latency_ns"] = rng.choice([4, 150, 400])
+    overrides |= {f"hardware.inference.{key}": value for key, value in hardware.items()}
+    # The fabric is what is tested, so a small part's budget must not refuse the design.
+    overrides |= {f"platform.budget.{key}": 10**5 for key in ("lut", "ff", "dsp", "bram36")}
+    overrides |= {"usage.input": "none", "platform.stream_gb_s": rng.choice([12.8, 12.8, 0.3, 0.03])}
+    if front:
+        overrides |= _front(rng)
+    elif features > 4 and rng.random() < 0.25:
+        overrides["algorithm.features"] = 4
+    path = write_rows(folder / f"rows{seed}.npz", features, classes, seed)
+    family = "mlp" if hidden else "linear"
+    resolved = config.resolve(workload=path, algorithm=family, platform=platform, overrides=overrides)
+    if front:
+        run = resolved.algorithm.train(windows(rng.choice([1, 2, 3]), resolved.workload.window, classes, seed))
+    else:
+        run = functional.run(resolved.workload, resolved.algorithm)
+    design = select(resolved, "inference", run.trace)
+    return case(design, run, rng.choice([1, 7, 12]), rng.choice([0, 0.1, 0.6]), seed)
+
+
 def _front(rng):
     keys = {"statistics": rng.choice(["basic", "changes", "bands"]), "sample_bits": rng.choice([2, 5, 8, 12, 12])}
     keys |= rng.choice([{}, {"features": 1}, {"features": 4}])

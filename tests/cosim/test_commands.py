@@ -83,7 +83,7 @@ def test_a_mismatch_gives_status_one_and_names_stage_and_cycle(cli, monkeypatch)
         (["--vcd"], "-o"),
         (["-w", "face"], "real rows"),
         (["-p", "cortex-a53"], "no FPGA"),
-        (["-a", "mlp"], "no RTL for mlp"),
+        (["-a", "mlp", "--phase", "train"], "no RTL for train: mlp has RTL for inference alone"),
         (
             ["--phase", "inference", "--set", "hardware.window=2000", "--set", "hardware.accumulators=dsp"],
             "times the size",

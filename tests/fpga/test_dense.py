@@ -26,11 +26,27 @@ def busy(phase, name):
 
 def test_inference_by_hand():
     result, phase = costed("mlp", ARRAY, hidden=7)
-    beats = 16 * 3 + 2 * 2
-    assert (phase.resources.dsp, busy(phase, "array"), busy(phase, "input")) == (12, 11 * beats, 11 * 16)
-    # Between the layers the array drains: a read, the DSP's 3 registers, a cascade of 4, the bias and the ReLU.
-    assert phase.cycles - round(phase.latency_s * 200e6) == 10 * (beats + 10)
-    assert any("not checked against RTL" in note for note in result.notes)
+    # The first layer takes 16 x 3 beats, in which one multiplier gets through the second's 7 x 5 weights.
+    assert (phase.resources.dsp, busy(phase, "layer1"), busy(phase, "layer2")) == (12 + 1, 11 * 48, 11 * 35)
+    assert phase.cycles - round(phase.latency_s * 200e6) == 10 * 48
+    assert not any("not checked" in note for note in result.notes)
+
+
+def test_a_layer_with_all_its_outputs_at_once_holds_no_row():
+    _, phase = costed("linear", ARRAY | {"component_lanes": 5})
+    assert [stage.name for stage in phase.stages] == ["input", "layer1", "decide", "output"]
+    assert phase.cycles - round(phase.latency_s * 200e6) == 10 * 16
+
+
+def test_the_keys_size_the_largest_layer():
+    _, phase = costed("mlp", ARRAY | {"matrix_memory": "dram"}, features=3, hidden=[8, 30])
+    assert [stage.name for stage in phase.stages][3:7] == ["gather2", "fetch", "dram", "layer2"]
+    assert busy(phase, "layer2") == 11 * 2 * 10 >= max(busy(phase, "layer1"), busy(phase, "layer3"))
+
+
+def test_the_other_layers_take_luts_when_a_pinned_one_takes_every_dsp():
+    _, phase = costed("mlp", ARRAY | {"feature_lanes": 9, "component_lanes": 10}, platform="arty-a7-35")
+    assert (phase.fits, phase.resources.dsp, phase.hardware["other_multipliers"]) == (True, 90, "lut")
 
 
 def test_training_by_hand():
@@ -38,6 +54,7 @@ def test_training_by_hand():
     rows, (first, second) = result.data.train_rows, (16 * 3, 2 * 2)
     epoch = rows * (2 * first + 3 * second + 3 * 2) + -(-rows // 8) * 2 * (first + second)
     assert busy(phase, "array") == 3 * epoch
+    assert any("not checked against RTL" in note for note in result.notes)
 
 
 @pytest.mark.parametrize("memory", ["bram", "dram"])
@@ -51,10 +68,10 @@ def test_the_fast_forward_is_exact(phase, memory):
 def test_weights_that_overflow_the_chip_stream_no_faster_than_the_dram():
     _, phase = costed("mlp", {}, platform="arty-a7-35", features=1000, hidden=400)
     assert (phase.fits, phase.hardware["matrix_memory"], phase.bottleneck) == (True, "dram", "dram")
-    assert 0.7 * 1.33e9 < phase.throughput_per_s * 1005 * 400 <= 1.34e9
+    assert 0.7 * 1.33e9 < phase.throughput_per_s * 1000 * 400 <= 1.34e9
 
 
-def test_the_chosen_array_beats_others_that_fit():
+def test_the_chosen_design_beats_others_that_fit():
     _, chosen = costed("linear", {})
     for lanes in (1, 7, 31, 61):
         assert chosen.energy_j <= costed("linear", {"feature_lanes": lanes})[1].energy_j * 1.02
@@ -68,7 +85,7 @@ def test_too_many_dsps_do_not_fit_and_the_remedy_does():
     assert costed("mlp", hardware | remedy, hidden=16)[0].fits
 
 
-@pytest.mark.parametrize("key", ["window", "inference.batch"])
+@pytest.mark.parametrize("key", ["window", "inference.batch", "train.fifo_depth"])
 def test_keys_of_other_designs_are_refused(key):
     with pytest.raises(InputError, match=f"hardware.{key}=4 does not apply to linear"):
         costed("linear", {key: 4})

@@ -1,4 +1,4 @@
-"""The multiply-add array has no RTL, so its primitives and cycles are counted by hand.
+"""The multiply-add array that trains has no RTL, so its primitives and cycles are counted by hand.
 
 Building blocks come from the mapper, which test_cells_by_hand.py checks.
 """
@@ -7,8 +7,8 @@ from dataclasses import astuple, replace
 
 import pytest
 
-from archsim.algorithms.dense import costs
-from archsim.algorithms.dense.stages import MacArray
+from archsim.algorithms.dense.array import costs
+from archsim.algorithms.dense.array.stages import MacArray
 from archsim.config import resolve
 from archsim.fpga import engine
 from archsim.fpga.cells import Cells, logic, mapper, registers
@@ -23,8 +23,7 @@ KC705 = resolve(platform="kc705").platform
 
 # 14 features, 11 hidden values and 7 classes, on 3 x 5 multipliers: 5 x 3 tiles, and then 4 x 2.
 LAYERS = Layer(14, 11, 8, 6, 19, 0, 8), Layer(11, 7, 8, 6, 18, 0, 18)
-INFERS = MacArray(LAYERS, 3, 5, "dsp", streamed=False, trains=False, batch=1)
-TRAINS = replace(INFERS, trains=True, batch=4)
+TRAINS = MacArray(LAYERS, 3, 5, "dsp", streamed=False, batch=4)
 
 
 def buffer(words, bits):
@@ -39,23 +38,13 @@ def check(array, latency, **parts):
     }
 
 
-def test_the_primitives_of_inference_in_dsps():
-    # Two of a column's three inputs are delayed. Two rows of 5 words are buffered, and 3 words of hidden values, of
-    # which the array takes one of two parts at a time.
-    beats = Cells(dsp=15, dsp_fill=15 * 48 / 450) + logic(5 * 19) + Cells(lutram=8, ff=8) * 2 + CELLS.counter(23) * 2
-    beats += buffer(2 * 5, 3 * 8) + buffer(3, 5 * 8) + CELLS.select(2, 3 * 8)
-    # 3 + 2 words of biases and 5 ReLUs. The argmax takes 5 scores and the best so far.
-    columns = CELLS.memory(Ram(5, 5 * 19)) + logic(5 * 8) + CELLS.best(6, 19)
-    # A read, the DSP's registers, the cascade, the bias and the ReLU.
-    check(INFERS, 1 + 3 + 3 + 2, beats=beats, tiles=CELLS.memory(Ram(23, 15 * 6)), columns=columns)
-
-
 def test_the_primitives_of_one_streamed_layer_in_luts():
-    # All 7 classes at once, in 4 tiles. There are no hidden values, no ReLU and no weights on the chip.
-    array = replace(INFERS, layers=LAYERS[1:], component_lanes=7, multipliers="lut", streamed=True)
-    beats = Cells(lut=48, ff=2 * 14) * 21 + (CELLS.tree(3, 14, 18) + logic(18)) * 7
-    beats += buffer(2 * 4, 3 * 8) + CELLS.counter(4) * 2
-    check(array, 1 + 3 + 2 + 2, beats=beats, tiles=Cells(), columns=CELLS.memory(Ram(1, 7 * 18)) + CELLS.best(7, 18))
+    # All 7 classes at once, in 4 tiles, a row at a time. There is no ReLU, and there are no weights on the chip.
+    array = replace(TRAINS, layers=LAYERS[1:], component_lanes=7, multipliers="lut", streamed=True, batch=1)
+    beats = Cells(lut=256, ff=2 * 32) * 21 + (CELLS.tree(3, 32, 40) + logic(40)) * 7
+    beats += buffer(2 * 4, 3 * 8) + CELLS.counter(4) * 2 + buffer(2, 7 * 16) + CELLS.select(3, 3 * 16)
+    columns = CELLS.memory(Ram(1, 7 * 40, written=True)) + (Cells(lutram=6 * 4) + logic(3 * 16)) * 7
+    check(array, 1 + 3 + 2 + 2, beats=beats, tiles=Cells(), columns=columns)
 
 
 @pytest.mark.parametrize(("batch", "weights_a_word"), [(2, 8), (4, 4)])
@@ -87,17 +76,6 @@ def counts(program, *names):
     return tuple(activity(program)[name] for name in names)
 
 
-def test_the_cycles_of_a_query():
-    # The row is in after 5 cycles. 15 tiles, a drain of 9, and 8 tiles; then 9 more, 3 argmax levels and the queue.
-    query = steps(INFERS).query()
-    assert clocks(query) == {"input": 5, "array": 5 + 15 + 9 + 8, "output": 37 + 9 + 3 + 1 + 1}
-    assert counts(query, "features", "beats", "tiles", "columns") == (5, 23, 23, 3 + 2)
-    # The third row may enter once the first is done, at 37.
-    assert clocks(block(query, repeat=3))["input"] == 37 + 5
-    # At a byte a cycle, each word of the row takes 3.
-    assert clocks(steps(INFERS, stream_gb_s=0.2).query())["array"] == 15 + 32
-
-
 def test_the_cycles_of_a_batch_of_training():
     # 4 rows go forward through 23 tiles and back through 8. Gradients take the 4 rows and 2 beats more a tile. The
     # softmax takes 3 beats for each row's 2 words of scores. Each of the five passes ends with a drain.
@@ -105,6 +83,8 @@ def test_the_cycles_of_a_batch_of_training():
     done = 4 * 5 + beats + softmax + 5 * 9
     assert clocks(batch)["array"] == done
     assert clocks(block(batch, repeat=3))["input"] == done + 4 * 5
+    # At a byte a cycle, each word of a row takes 3.
+    assert clocks(steps(TRAINS, stream_gb_s=0.2).descent(4))["array"] == done + 2 * 4 * 5
     # The weights leave in 3 cycles.
     assert clocks(block(batch, steps(TRAINS).trained(3 * 512)))["output"] == done + 3
     assert counts(batch, "features", "beats", "columns") == (4 * 5, beats, 4 * (3 + 2 + 2) + softmax)
@@ -116,12 +96,12 @@ def test_errors_go_back_through_every_layer_but_the_first():
 
 
 def test_streamed_weights_arrive_at_the_drams_pace():
-    # A burst takes 4 cycles, and its word 30 more. With room for all 23, the last arrives at 23 x 4 + 30.
-    streaming = steps(replace(INFERS, streamed=True), dram_gb_s=3.2)
-    assert clocks(streaming.query(), words=23)["array"] == 23 * 4 + 30 + 1
-    # With room for one, each read starts a cycle after the word before it came.
-    assert clocks(streaming.query(), words=1)["array"] == 23 * (4 + 30 + 1)
-    assert costs.reads_in_flight(streaming.array, streaming.ports) == 30 // 4 + 3
+    # A tile is two bursts of 4 cycles, and its word comes 30 later. A row takes 77 tiles, with room for all here.
+    streaming = steps(replace(TRAINS, streamed=True, batch=1), dram_gb_s=3.2)
+    assert clocks(streaming.descent(1), words=77)["dram"] == 77 * 8
+    # With room for one, each read starts a cycle after the word before it came. The last ends before its wait.
+    assert clocks(streaming.descent(1), words=1)["dram"] == 76 * (8 + 30 + 1) + 8
+    assert costs.reads_in_flight(streaming.array, streaming.ports) == 30 // 8 + 3
 
 
 def test_streamed_training_reads_each_tile_in_every_pass_and_writes_it_once():

@@ -30,9 +30,9 @@ class Auto(Algorithm):
 
     chooses = True
 
-    def choose(self, dataset: Dataset, *, rtl: bool = False) -> Algorithm:
+    def choose(self, dataset: Dataset) -> Algorithm:
         """What it chose, and why, is the `description` of the answer."""
-        candidates = [each for each in CANDIDATES if not rtl or self._settings(each).has_rtl()]
+        candidates = list(CANDIDATES)
         if dataset.windowing:
             # The front end does the scaling.
             statistics = self.statistics or self._statistics(dataset)
@@ -40,13 +40,10 @@ class Auto(Algorithm):
         marks = self._race(candidates, dataset)
         best, chosen = _best(marks), _preferred(marks)
         text = (
-            f"auto chose {chosen} from {len(candidates)} candidates{' with RTL' * rtl}; "
+            f"auto chose {chosen} from {len(candidates)} candidates; "
             f"it scored {marks[chosen].mean():.1%} on {len(marks[chosen]):,} validation rows"
         )
-        with_rtl = [own.mean() for each, own in marks.items() if self._settings(each).has_rtl()]
-        if with_rtl and not self._settings(chosen).has_rtl():
-            text += f", against {max(with_rtl):.1%} for the best with RTL, which verify and rtl need"
-        elif chosen is not best:
+        if chosen is not best:
             text += f", and the best, {marks[best].mean():.1%} by {best.preset}, was not clearly better"
         return self._settings(chosen).model_copy(update={"description": text})
 

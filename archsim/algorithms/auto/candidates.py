@@ -46,4 +46,4 @@ CANDIDATES = (
     Candidate("linear"),
     Candidate("mlp"),
 )
-"""In order of preference: those with RTL first, and among them those least apt to fit noise."""
+"""In order of preference: those whose training has RTL too first, and among them those least apt to fit noise."""

@@ -24,16 +24,8 @@ def race(entrants: Mapping[K, Algorithm], dataset: Dataset) -> dict[K, Marks]:
     marks = {key: np.zeros(0, bool) for key in entrants}
     for part in _rounds(dataset):
         marks = _scored(entrants, marks, part)
-        # Those with RTL race among themselves, so that one with RTL stays in.
-        best = {
-            rtl: max((marks[key] for key in marks if entrants[key].has_rtl() >= rtl), key=np.mean, default=None)
-            for rtl in (False, True)
-        }
-        marks = {
-            key: own
-            for key, own in marks.items()
-            if (rival := best[entrants[key].has_rtl()]) is None or not leads(rival, own, 0, _HOPELESS_ERRORS)
-        }
+        best = max(marks.values(), key=np.mean)
+        marks = {key: own for key, own in marks.items() if not leads(best, own, 0, _HOPELESS_ERRORS)}
         if len(marks) == 1 or len(next(iter(marks.values()))) >= _ENOUGH_ROWS:
             break
     return marks

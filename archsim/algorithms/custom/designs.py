@@ -9,7 +9,7 @@ from archsim.algorithms.custom.stages import Sum
 from archsim.arith import ceil_div
 from archsim.errors import InputError
 from archsim.hdc.learner import Learner
-from archsim.pipeline.family import Family, Point
+from archsim.pipeline.family import HdcFamily, Point
 from archsim.pipeline.rows import Gather, Quantize
 from archsim.pipeline.structure import Pipeline
 from archsim.schema.base import Phase
@@ -17,7 +17,7 @@ from archsim.schema.fabric import Fabric
 from archsim.schema.trace import Trace
 
 
-class SumFamily(Family):
+class SumFamily(HdcFamily):
     def __init__(
         self,
         algorithm: Learner,

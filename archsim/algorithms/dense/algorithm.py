@@ -7,13 +7,16 @@ import numpy as np
 from pydantic import Field
 
 from archsim.algorithms.base import Algorithm
-from archsim.algorithms.dense.designs import BACKEND
+from archsim.algorithms.dense.backend import BACKEND
+from archsim.algorithms.dense.designs import LayerFamily
 from archsim.algorithms.dense.keys import DenseKeys
 from archsim.algorithms.dense.network import DenseModel, Network, layer
 from archsim.algorithms.dense.programs import DensePrograms
 from archsim.algorithms.dense.train import train
 from archsim.algorithms.outcome import Functional, even_classes, tested
 from archsim.fpga.selection import Backend
+from archsim.schema.base import Phase
+from archsim.schema.fabric import Fabric
 from archsim.schema.trace import HostStep, Layer, Trace, stored_bytes
 from archsim.schema.workload import Dataset, Shape, Workload
 
@@ -35,7 +38,7 @@ class Dense(DenseKeys, Algorithm):
         return Functional(dataset.shape, trace, size, dataset, accuracy=accuracy, classifier=model, notes=notes)
 
     def estimate(self, shape: Shape, workload: Workload) -> Functional:
-        """The shifts are unknown without training, and no cost depends on them."""
+        """The shifts are unknown without training, and only a few flip-flops depend on them."""
         widths = (shape.features, *self.hidden_sizes)
         hidden = (layer(self, inputs, outputs, 0) for inputs, outputs in pairwise(widths))
         layers = (*hidden, layer(self, widths[-1], shape.classes, None))
@@ -55,6 +58,12 @@ class Dense(DenseKeys, Algorithm):
 
     def fpga_backend(self) -> Backend:
         return BACKEND
+
+    def pipelines(self, phase: Phase, trace: Trace, fabric: Fabric) -> LayerFamily:
+        return LayerFamily(phase, trace, fabric)
+
+    def has_rtl(self) -> bool:
+        return True
 
 
 class Linear(Dense):

@@ -1,164 +1,100 @@
-"""The multiply-add array's primitives, and its program for the engine. It has no RTL to check them against."""
+"""The layers of `mlp` and `linear`, and the choice of the best class. Times count cycles from the beat."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-
-from archsim.algorithms.dense.stages import TRAINING_BITS, MacArray
-from archsim.arith import ceil_div, index_bits
+from archsim.algorithms.dense.stages import Decide, FlowingLayer, HeldLayer, Product
+from archsim.arith import index_bits
 from archsim.fpga.cells import Cells, Mapper, logic, registers
-from archsim.fpga.ports import Ports
-from archsim.fpga.program import CREDIT, Node, Step, block
-from archsim.fpga.schedule import claim, free
-from archsim.fpga.stages.model import MODELS, StageModel
-from archsim.pipeline.front import Rescale
-from archsim.pipeline.ram import Ram
-from archsim.pipeline.structure import READS_IN_FLIGHT, Dram, Input, Output
-from archsim.schema.trace import Layer
-
-_GRADIENT_SUM_BITS = 40
-_UPDATE_BEATS = 2
-_SOFTMAX_BEATS = 3
-_EXPONENTIALS = 64
+from archsim.fpga.stages import rows
+from archsim.fpga.stages.model import MODELS, Delays, StageModel, load_decoder
 
 
-@MODELS.of(MacArray)
-def model(array: MacArray, cells: Mapper) -> StageModel:
-    last, across, down = array.layers[-1], array.feature_lanes, array.component_lanes
-    a_bits, b_bits = (TRAINING_BITS,) * 2 if array.trains else (last.input_bits, last.weight_bits)
-    sum_bits = _GRADIENT_SUM_BITS if array.trains else max(layer.sum_bits for layer in array.layers)
-    if array.multipliers == "dsp":
-        # A column's DSPs add along their cascade, so each input is delayed by its place in the column.
-        skew = cells.shift_register(across, a_bits) * (across - 1)
-        column, depth = cells.multiplier(a_bits, b_bits) * across, across
+@MODELS.of(HeldLayer)
+def held_layer(stage: HeldLayer, cells: Mapper) -> StageModel:
+    matrix, delays, read_at = stage.product.matrix, Delays(cells), _read_at(stage, cells)
+    beat = rows.walk(stage, cells)
+    if stage.streamed:
+        beat += registers(matrix.width * read_at + stage.group_bits)
     else:
-        # A LUT for each partial product bit, and registers at the half-way sums and the product.
-        multiplier, skew = Cells(lut=a_bits * b_bits, ff=2 * (a_bits + b_bits)), Cells()
-        column, depth = multiplier * across + cells.tree(across, a_bits + b_bits, sum_bits), index_bits(across)
-    rows = Ram(2 * array.batch * array.row_beats, across * last.input_bits, loaded=False, written=True)
-    weights = Ram(array.all_tiles * array.parts, array.word_bits, written=array.trains)
-    held = registers(2 * array.lanes * array.stored_bits * (array.parts > 1))
-    beat = (column + logic(sum_bits)) * down + skew + cells.memory(rows) + cells.counter(array.all_tiles) * 2
-    parts = {
-        "beats": beat + _activations(array, cells, a_bits, sum_bits),
-        "tiles": held + (Cells() if array.streamed else cells.memory(weights)),
-        "columns": _finishing(array, cells, a_bits, sum_bits),
-    }
-    return StageModel(parts, latency=cells.read_cycles(rows) + cells.dsp_cycles + depth + 2)
+        address, counter = rows.beat_counter(stage, cells)
+        beat += rows.held_row(stage, cells) + delays.read(matrix, address, read_at) + counter
+    return _layer(stage, cells, delays, beat)
 
 
-def _activations(array: MacArray, cells: Mapper, bits: int, sum_bits: int) -> Cells:
-    """The hidden values of a row; in training, every value and error of a batch, and its partial sums."""
-    width = max(array.feature_lanes, array.component_lanes)
-    layers = array.layers if array.trains else array.layers[:-1]
-    if not (words := sum(ceil_div(layer.outputs, width) for layer in layers) * array.batch * (1 + array.trains)):
-        return Cells()
-    store = cells.memory(Ram(words, width * bits, loaded=False, written=True))
-    store += cells.select(ceil_div(width, array.feature_lanes), array.feature_lanes * bits)
-    if array.batch > 1:
-        store += cells.memory(Ram(array.batch, array.component_lanes * sum_bits, loaded=False, written=True))
-    return store
+@MODELS.of(FlowingLayer)
+def flowing_layer(stage: FlowingLayer, cells: Mapper) -> StageModel:
+    delays = Delays(cells)
+    weights = delays.read(stage.product.matrix, "group", _read_at(stage, cells))
+    return _layer(stage, cells, delays, _taking(stage, cells) + weights)
 
 
-def _finishing(array: MacArray, cells: Mapper, bits: int, sum_bits: int) -> Cells:
-    """What a finished column of sums passes through: the bias, the ReLU, and the argmax or the softmax."""
-    down, classes = array.component_lanes, array.layers[-1].outputs
-    biases = Ram(sum(ceil_div(layer.outputs, down) for layer in array.layers), down * sum_bits, written=array.trains)
-    common = cells.memory(biases) + logic(bits * down * (len(array.layers) > 1))
-    if array.trains:
-        return common + (cells.lutram(_EXPONENTIALS, bits) + logic(3 * bits)) * min(down, classes)
-    return common + cells.best(min(down, classes) + (down < classes), sum_bits)
+def _taking(stage: FlowingLayer | Decide, cells: Mapper) -> Cells:
+    return cells.counter(stage.beats) + Cells(lut=2) + registers(stage.lanes * stage.input_bits)
 
 
-def reads_in_flight(array: MacArray, ports: Ports) -> int:
-    """As many as hide the DRAM's latency."""
-    return min(READS_IN_FLIGHT, 3 + ports.dram_latency // ports.dram_interval(array.word_bits))
+def _read_at(stage: HeldLayer | FlowingLayer, cells: Mapper) -> int:
+    return max(1, *map(cells.read_cycles, stage.memories.values()))
 
 
-@dataclass(frozen=True)
-class Feed:
-    """A front end that feeds the array: the program that measures a window, and the stage that scales the result."""
+def _layer(stage: HeldLayer | FlowingLayer, cells: Mapper, delays: Delays, operands: Cells) -> StageModel:
+    """`operands` is what brings each beat's inputs and weights."""
+    product, layer, read_at = stage.product, stage.product.layer, _read_at(stage, cells)
+    each_beat, each_window, accumulated_after, summed_after = _summing(product, cells)
+    each_window += cells.tree(2, layer.sum_bits, layer.sum_bits) + registers(-layer.shift)
+    if product.hidden:
+        each_window += logic(layer.output_bits) + cells.gate(layer.sum_bits - layer.shift - layer.output_bits - 1)
+    done_at = read_at + summed_after + 1 + product.hidden
 
-    measured: Node
-    rescale: Rescale
-    latency: int
+    beat = operands + each_beat * product.window + load_decoder(stage, cells)
+    beat += registers(product.lanes * layer.input_bits * (read_at - 1))
+    biases = delays.read(product.bias, "window", read_at + summed_after)
+    if product.groups > 1:
+        delays.use("fire", 1, read_at + accumulated_after)
+        delays.use("first", 1, read_at + accumulated_after)
+    delays.use("ends window" if product.groups > 1 else "fire", 1, done_at)
+    parts = {stage.name: beat + delays.cells, stage.sends: each_window * product.window + biases}
+    return StageModel(parts, latency=done_at + 1)
 
-    def fed(self, rows: int) -> tuple[Node, ...]:
-        name, takes = self.rescale.name, self.rescale.takes
-        row = block(self.measured, Step(name, self.rescale.windows, (takes,), free(takes)))
-        return Step(name, 0, claim("rows")), block(row, repeat=rows), Step(name, 0, puts=(("rows", self.latency),))
+
+def _summing(product: Product, cells: Mapper) -> tuple[Cells, Cells, int, int]:
+    """One output's primitives of every beat and of every window, and the cycles from the weights' word
+    until its terms are accumulated and until its sum is there."""
+    layer, lanes = product.layer, product.lanes
+    operands = layer.weight_bits, layer.input_bits + 1
+    if product.sums_in(cells.fabric.dsp):
+        macs = cells.mac(*operands, product.lane_sum_bits) * lanes
+        added = cells.tree(lanes, product.lane_sum_bits, layer.sum_bits)
+        return macs, added, cells.dsp_cycles - 1, cells.dsp_cycles + index_bits(lanes)
+    if product.in_luts:
+        beat, after = _in_luts(product, cells), 1 + index_bits(lanes) + index_bits(layer.weight_bits)
+    else:
+        beat = cells.multiplier(*operands) * lanes + cells.tree(lanes, product.product_bits, layer.sum_bits)
+        after = cells.dsp_cycles + index_bits(lanes)
+    accumulates = product.groups > 1
+    return beat + cells.accumulator(layer.sum_bits) * accumulates, Cells(), after, after + accumulates
 
 
-@dataclass(frozen=True)
-class Steps:
-    """The pieces of an array's program."""
+def _in_luts(product: Product, cells: Mapper) -> Cells:
+    """For each bit of the weights, registers that it clears and a tree. Then adders of the shifted sums."""
+    layer, lanes = product.layer, product.lanes
+    total = (
+        registers(lanes * layer.input_bits) + cells.tree(lanes, layer.input_bits, layer.sum_bits)
+    ) * layer.weight_bits
+    widths, shift = [layer.input_bits + index_bits(lanes)] * layer.weight_bits, 1
+    while len(widths) > 1:
+        pairs = len(widths) // 2
+        joined = min(widths[0] + shift + (shift == 1), layer.sum_bits)
+        # The bits below the shift only pass through.
+        adder = cells.tree(2, joined - shift - (shift == 1), joined - shift) + registers(shift)
+        total += adder * pairs + registers(sum(widths[2 * pairs :]))
+        widths, shift = [joined] * pairs + widths[2 * pairs :], 2 * shift
+    return total
 
-    array: MacArray
-    ports: Ports
-    latency: int
-    front: "Feed | None" = None
 
-    def query(self) -> Node:
-        decided = self.latency + index_bits(self.array.component_lanes) + 1
-        *hidden, last = self.array.layers
-        return block(
-            *self._fed(1),
-            *(piece for layer in hidden for piece in self._pass(layer, 1)),
-            *self._pass(last, 1, drains=False),
-            Step(MacArray.name, 0, ("results" + CREDIT,), (("results", decided), ("rows" + CREDIT, 0))),
-            self.output(index_bits(last.outputs)),
-        )
-
-    def descent(self, rows: int) -> Node:
-        """Forward, the errors back, then each tile's gradient and update. The next batch waits for all of it."""
-        layers = self.array.layers
-        softmax = _SOFTMAX_BEATS * rows * ceil_div(layers[-1].outputs, self.array.component_lanes)
-        return block(
-            *self._fed(rows),
-            *(piece for layer in layers for piece in self._pass(layer, rows)),
-            Step(MacArray.name, softmax, work=("columns",)),
-            *(piece for layer in layers[:0:-1] for piece in self._pass(layer, rows)),
-            *(piece for layer in layers for piece in self._pass(layer, rows, writes=True)),
-            Step(MacArray.name, 0, puts=(("rows" + CREDIT, 0),)),
-        )
-
-    def trained(self, bits: int) -> Node:
-        return block(Step(MacArray.name, 0, ("results" + CREDIT,), (("results", 0),)), self.output(bits))
-
-    def output(self, bits: int) -> Step:
-        cycles = self.ports.stream_interval(bits)
-        return Step(Output.name, cycles, ("results",), (("results" + CREDIT, cycles),))
-
-    def _fed(self, rows: int) -> tuple[Node, ...]:
-        """Rows fill one half of a buffer while the array reads the other."""
-        if self.front:
-            return *self.front.fed(rows), Step(MacArray.name, 0, ("rows",))
-        beats = rows * self.array.row_beats
-        interval = self.ports.input_interval(self.array.feature_lanes * self.array.layers[0].input_bits)
-        return (
-            Step(Input.name, beats, ("rows" + CREDIT,), work=("features",)),
-            Step(Input.name, 0, puts=(("rows", 0),), lead=beats * (interval - 1)),
-            Step(MacArray.name, 0, ("rows",)),
-        )
-
-    def _pass(self, layer: Layer, rows: int, *, writes: bool = False, drains: bool = True) -> Iterator[Node]:
-        """All of a layer's tiles. What follows needs its last sums, so it waits for the array to drain."""
-        array, name, tiles = self.array, MacArray.name, self.array.tiles(layer)
-        beats = tiles * (rows + _UPDATE_BEATS * writes)
-        words = tiles * array.parts * (1 + writes)
-        # A step counts an activity in each of its cycles, so the beats that do more stand in steps of their own.
-        fetching = min(beats, words)
-        finishing = 0 if writes else min(fetching, rows * ceil_div(layer.outputs, array.component_lanes))
-        for count, work in ((fetching - finishing, ("beats", "tiles")), (finishing, ("beats", "tiles", "columns"))):
-            yield self._fetched(count, work)
-        if array.streamed:
-            yield self._fetched(words - fetching, ("tiles",))
-        yield Step(name, beats - fetching, work=("beats",))
-        if drains:
-            yield block(Step(name, 0, puts=(("drained", self.latency),)), Step(name, 0, ("drained",)))
-
-    def _fetched(self, count: int, work: tuple[str, ...]) -> Node:
-        if not self.array.streamed or not count:
-            return Step(MacArray.name, count, work=work)
-        interval = self.ports.dram_interval(self.array.word_bits)
-        read = Step(Dram.name, interval, ("words" + CREDIT,), (("words", interval + self.ports.dram_latency),))
-        return block(read, Step(MacArray.name, 1, ("words",), (("words" + CREDIT, 1),), work=work), repeat=count)
+@MODELS.of(Decide)
+def decide(stage: Decide, cells: Mapper) -> StageModel:
+    bits, best_at, keeps = stage.input_bits, 1 + index_bits(stage.lanes), stage.beats > 1
+    beat = _taking(stage, cells) + cells.best(stage.lanes, bits) + registers(best_at + keeps)
+    if keeps:
+        beat += cells.comparator(bits) + Cells(lut=1) + registers(bits + 2 * best_at)
+        beat += cells.accumulator(stage.class_bits)
+        beat += logic(stage.class_bits) if stage.lanes.bit_count() > 1 else registers(stage.class_bits)
+    return StageModel({stage.name: beat}, latency=best_at + keeps + 1)

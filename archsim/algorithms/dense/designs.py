@@ -1,199 +1,99 @@
-"""Costing `mlp` and `linear` on an FPGA, with the engine, budgets and energies of the other designs."""
+"""The inference pipelines of `mlp` and `linear`.
 
-import itertools
-import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+The hardware keys size the layer with the most weights. Each other layer gets just enough multipliers to keep up.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 from typing import Any
 
-from archsim.algorithms.dense.costs import Feed, Steps, reads_in_flight
-from archsim.algorithms.dense.stages import TRAINING_BITS, MacArray
-from archsim.arith import ceil_div, index_bits
-from archsim.duty import Costed
-from archsim.fpga import part, schedule
-from archsim.fpga.choose import LUT_SHARE
-from archsim.fpga.costing import Design
-from archsim.fpga.ports import Ports
-from archsim.fpga.program import block
-from archsim.fpga.schedule import Schedule
-from archsim.fpga.selection import Backend, fast_enough
-from archsim.fpga.terms import Terms
-from archsim.pipeline.family import Point
-from archsim.pipeline.front import Rescale, source_stages
-from archsim.pipeline.structure import Channel, Dram, Input, Output, Pipeline
-from archsim.schema.base import PHASES, Phase
-from archsim.schema.config import Config
-from archsim.schema.hardware import unused
-from archsim.schema.platform import Fpga
-from archsim.schema.result import Violation
-from archsim.schema.trace import Trace
-
-_KEYS = ("multipliers", "matrix_memory", "feature_lanes", "component_lanes", "clock_mhz")
-_FINE = 4
-"""Sizes that are tried in each doubling, near a promising design."""
-_KEPT = 3
+from archsim.algorithms.dense.stages import Decide, FlowingLayer, HeldLayer, LayerGather, Product
+from archsim.arith import ceil_div
+from archsim.pipeline.family import Family, Parts, Point
+from archsim.pipeline.front import source_stages
+from archsim.pipeline.structure import Channel, Output, Pipeline
+from archsim.schema.trace import Layer
 
 
-@dataclass(frozen=True, eq=False)
-class ArrayDesign(Design):
+class LayerFamily(Family):
     @cached_property
-    def schedule(self) -> Schedule:
-        array, trace = self.pipeline[MacArray], self.trace
-        front = None
-        if rescale := self.pipeline.find(Rescale):
-            measured = schedule.Steps(self.pipeline, self.ports).row
-            assert measured is not None
-            front = Feed(measured, rescale, self.models[rescale.name].latency)
-        steps = Steps(array, self.ports, self.models[array.name].latency, front)
-        if not array.trains:
-            query = steps.query()
-            return Schedule(block(query, repeat=trace.queries), query)
-        rows = sum(trace.class_rows)
-        (full, rest), batch = divmod(rows, array.batch), steps.descent(array.batch)
-        epoch = block(block(batch, repeat=full), steps.descent(rest) if rest else None)
-        epochs = block(epoch, repeat=trace.items(self.pipeline.phase) // rows)
-        return Schedule(block(epochs, steps.trained(self.pipeline[Output].bits)), batch)
+    def _largest(self) -> int:
+        weights = [layer.inputs * layer.outputs for layer in self.trace.layers]
+        return weights.index(max(weights))
 
-    @cached_property
-    def rough_cycles(self) -> int:
-        """The slowest stage, with the array's drains, and the pipeline's filling. Only for ranking; never reported."""
-        activity, latency = self.activity, self.models[MacArray.name].latency
-        fed = max(activity[Input.name], activity[Rescale.name])
-        busy = activity[MacArray.name] + activity["drained"] * latency, fed, activity[Dram.name]
-        return max(busy) + min(busy[:2]) // activity["rows"] + latency
+    def variants(self) -> list[dict[str, Any]]:
+        multipliers = [{"multipliers": "dsp"}, {"multipliers": "lut"}]
+        if len(self.trace.layers) > 1:
+            pairs = ("dsp", "dsp"), ("dsp", "lut"), ("lut", "lut")
+            multipliers = [{"multipliers": largest, "other_multipliers": others} for largest, others in pairs]
+        return [choice | {"matrix_memory": memory} for choice in multipliers for memory in ("bram", "dram")]
 
-    @cached_property
-    def excess(self) -> float:
-        """0 with room to route; otherwise the greatest share that it needs of any resource."""
-        if self.fits and self.resources.lut <= LUT_SHARE * self.platform.budget.lut:
-            return 0
-        return max(needed / max(available, 0.5) for needed, available in self.demands.values())
+    def ignores(self, variant: Point) -> frozenset[str]:
+        return frozenset({"window", "encode_window"})
 
+    def extents(self, variant: Point) -> dict[str, int]:
+        layer = self.trace.layers[self._largest]
+        return {"feature_lanes": layer.inputs, "component_lanes": layer.outputs}
 
-def check(config: Config, _trace: Trace) -> None:
-    part.check(config)
-    where = f"{config.algorithm.name} on an FPGA, whose keys are {', '.join(_KEYS)}"
-    for phase in (None, *PHASES):
-        for key, value in (config.hardware.of(phase) if phase else config.hardware).given().items():
-            if key not in _KEYS:
-                raise unused(phase, key, value, where)
-            if value == "dram" and not part.device(config).dram:
-                raise part.no_dram(config, key, value)
+    def row_beats(self, point: Point) -> int:
+        layer = self.trace.layers[self._largest]
+        return ceil_div(layer.inputs, point["feature_lanes"]) * ceil_div(layer.outputs, point["component_lanes"])
 
+    def windows(self, point: Point) -> int:
+        return max(product.windows for product in self._products(point))
 
-def run(config: Config, phase: Phase, trace: Trace) -> Costed:
-    given = config.preset_hardware.given() | config.preset_hardware.of(phase).given()
-    given |= config.hardware.given() | config.hardware.of(phase).given()
-    pins = {key: given[key] for key in _KEYS if key in given}
-    if not part.device(config).dram:
-        pins.pop("matrix_memory", None)  # a preset's; `check` has refused the user's
-    design = fast_enough(config, Terms.of(config, phase, trace), partial(_select, config, phase, trace, pins))
-    violations = [] if design.fits else list(_violations(config, design, pins))
-    return design.costed(config.simulation.fast_forward, violations, _notes(design, pins))
+    def input_lanes(self, point: Point, enough: int) -> int:
+        """A first layer that can take its features as they come is spared the row's two registers."""
+        first = next(self._products(point))
+        flows = first.windows == 1 and not self._streams(point, first)
+        # More lanes than it needs would cost a front end more than those registers.
+        return first.lanes if flows and (self.trace.front is None or first.lanes <= enough) else enough
 
+    def build(self, point: Point) -> Pipeline:
+        depth, lanes, source = point["fifo_depth"], point["input_lanes"], "features"
+        bits = self.trace.layers[0].input_bits
+        stages, channels = source_stages(self.trace.front, lanes, bits, 0, depth)
+        parts: list[Parts] = [(stages, [*channels, Channel(source, stages[-1].name, depth, lanes * bits)])]
+        for product in self._products(point):
+            parts += self._layer(product, source, lanes, self._streams(point, product), depth)
+            lanes, source = product.window, product.sends
+        last = self.trace.layers[-1]
+        decide = Decide(last.outputs, lanes, last.sum_bits, 0)
+        bits = decide.class_bits + last.sum_bits
+        return self._join(*parts, ([decide, Output(bits)], [Channel(decide.sends, Output.name, depth, bits)]))
 
-def _select(config: Config, phase: Phase, trace: Trace, pins: dict[str, Any], terms: Terms) -> ArrayDesign:
-    """The least energy, then the fewest cycles and LUTs: a coarse grid first, then the sizes near its best."""
+    def _layer(self, product: Product, source: str, lanes: int, streamed: bool, depth: int) -> Iterator[Parts]:
+        """From the channel `source`, which brings `lanes` inputs a word, to the channel of the layer's outputs."""
+        layer, bits = product.layer, product.layer.input_bits
+        stage: FlowingLayer | HeldLayer
+        if product.windows == 1 and product.lanes == lanes and not streamed:
+            stage = FlowingLayer(layer.inputs, lanes, bits, 0, source, product)
+            yield [stage], []
+        else:
+            gather = LayerGather(layer.inputs, lanes, bits, 0, source, product.number)
+            stage = HeldLayer(0, layer.inputs * bits, product.lanes * bits, product.windows, streamed, product)
+            yield [gather], [Channel(gather.sends, gather.name, 1)]
+            yield self._reading(stage, product.matrix)
+        yield [], [Channel(stage.sends, stage.name, depth, product.window * layer.output_bits)]
 
-    def best(points: Iterable[dict[str, Any]]) -> list[ArrayDesign]:
-        designs = [
-            replace(array_design(config, phase, trace, dict(items)), terms=terms)
-            for items in dict.fromkeys(tuple(p.items()) for p in points)
-        ]
-        least = min(design.excess for design in designs)
-        nearest = (design for design in designs if design.excess == least)
-        return sorted(nearest, key=lambda d: d.score(d.rough_cycles, d.energy(d.rough_cycles)))[:_KEPT]
+    def _streams(self, point: Point, product: Product) -> bool:
+        """The DRAM has one port, so it serves one layer."""
+        return bool(point["matrix_memory"] == "dram" and product.number == self._largest + 1)
 
-    coarse = best(_points(config, trace, pins, {}))
-    finalists = best(point for design in coarse for point in _points(config, trace, pins, design.point))
-    return min(finalists, key=lambda d: (d.score(d.cycles, d.energy(d.cycles)), d.cycles, d.resources.lut))
-
-
-def _points(config: Config, trace: Trace, pins: dict[str, Any], near: Point) -> Iterator[dict[str, Any]]:
-    assert isinstance(config.platform, Fpga)
-    budget, first = config.platform.budget, trace.layers[0]
-    extents = {
-        "feature_lanes": max(layer.inputs for layer in trace.layers),
-        "component_lanes": max(layer.outputs for layer in trace.layers),
-    }
-    memories = ["bram", "dram"] if config.platform.dram else ["bram"]
-    axes: dict[str, list[Any]] = {
-        key: [near[key]] if near else values
-        for key, values in (("multipliers", ["dsp", "lut"]), ("matrix_memory", memories))
-    }
-    axes |= {key: _sizes(extent, near.get(key)) for key, extent in extents.items()}
-    axes["clock_mhz"] = [config.platform.clock_mhz]
-    axes |= {key: [min(value, extents.get(key, value))] for key, value in pins.items()}
-    fewest = min(axes["feature_lanes"]) * min(axes["component_lanes"])
-    most = {"dsp": budget.dsp, "lut": budget.lut // (first.input_bits * first.weight_bits)}
-    for values in itertools.product(*axes.values()):
-        point = dict(zip(axes, values, strict=True))
-        if point["feature_lanes"] * point["component_lanes"] <= max(fewest, most[point["multipliers"]]):
-            yield point
+    def _products(self, point: Point) -> Iterator[Product]:
+        layers, front = self.trace.layers, self.trace.front
+        beats = max(self.row_beats(point), front.window if front else 0)
+        for index, layer in enumerate(layers):
+            if index == self._largest:
+                sizes, kind = (point["feature_lanes"], point["component_lanes"]), point["multipliers"]
+            else:
+                sizes, kind = _keeping_up(layer, beats), point["other_multipliers"]
+            yield Product(layer, index + 1, index + 1 < len(layers), *sizes, kind == "lut")
 
 
-def _sizes(extent: int, near: int | None) -> list[int]:
-    """Lane counts that waste the least: about one for each doubling, or several within a doubling of `near`."""
-    steps = range(-extent.bit_length(), 1) if near is None else (step / _FINE for step in range(-_FINE, _FINE + 1))
-    wanted = (min(extent, math.ceil((near or extent) * 2**step)) for step in steps)
-    return sorted({ceil_div(extent, ceil_div(extent, lanes)) for lanes in wanted} | {near or 1})
-
-
-def array_design(config: Config, phase: Phase, trace: Trace, point: dict[str, Any]) -> ArrayDesign:
-    assert isinstance(config.platform, Fpga)
-    trains, layers = phase != "inference", trace.layers
-    array = MacArray(
-        layers,
-        point["feature_lanes"],
-        point["component_lanes"],
-        point["multipliers"],
-        streamed=point["matrix_memory"] == "dram",
-        trains=trains,
-        batch=min(trace.batch, sum(trace.class_rows)) if trains else 1,
-    )
-    weight_bits = TRAINING_BITS * sum((layer.inputs + 1) * layer.outputs for layer in layers)
-    class_bits = index_bits(layers[-1].outputs)
-    stages, channels = source_stages(trace.front, array.feature_lanes, layers[0].input_bits, tag_bits=0, depth=2)
-    channels += [Channel("rows", stages[-1].name, 2), Channel("results", Output.name, 16, class_bits)]
-    stages.append(array)
-    if array.streamed:
-        depth = reads_in_flight(array, Ports(config.platform, point["clock_mhz"]))
-        stages.insert(-1, Dram(array.all_tiles * array.parts, array.word_bits))
-        channels.append(Channel("words", array.name, depth, array.word_bits))
-    stages.append(Output(weight_bits if trains else class_bits))
-    pipeline = Pipeline(phase, tuple(stages), tuple(channels), part.fabric(config))
-    return ArrayDesign(point, pipeline, config.platform, trace, Terms.of(config, phase, trace))
-
-
-def _violations(config: Config, design: ArrayDesign, pins: dict[str, Any]) -> Iterator[Violation]:
-    phase, remedy, advice = design.pipeline.phase, None, "no array was found that fits"
-    sized = {key: value for key, value in pins.items() if key != "clock_mhz"}
-    if sized and (freed := _select(config, phase, design.trace, {}, design.terms)).fits:
-        remedy = {f"hardware.{phase}.{key}": freed.point[key] for key in sized if freed.point[key] != sized[key]}
-        advice = "it fits with " + " ".join(f"--set {key}={value}" for key, value in remedy.items())
-    for resource, (needed, available) in design.demands.items():
-        if needed > available:
-            message = f"{phase} needs {needed:,} of {resource} and {config.platform.name} has {available:,}; {advice}"
-            yield Violation(
-                phase=phase, resource=resource, needed=needed, available=available, remedy=remedy, message=message
-            )
-
-
-def _notes(design: ArrayDesign, pins: dict[str, Any]) -> Iterator[str]:
-    phase = design.pipeline.phase
-    yield from part.notes(design.platform, phase)
-    yield (
-        f"the multiply-add array is not checked against RTL, and its training is costed in {TRAINING_BITS}-bit "
-        "fixed point although the weights were learned in floating point"
-    )
-    for key, value in pins.items():
-        if design.point[key] != value:
-            yield f"{phase}: hardware.{key} is cut from {value} to the {design.point[key]} that there is work for"
-    if design.ports.clock_mhz > design.platform.clock_mhz:
-        yield f"{phase}: the array's clock is above the platform's, and its timing is not checked"
-    if design.fits and design.excess:
-        yield f"{phase}: the array takes over {LUT_SHARE:.0%} of the LUTs, so timing may not close"
-
-
-BACKEND = Backend(check, run, array_design)
+@lru_cache(maxsize=4096)
+def _keeping_up(layer: Layer, beats: int) -> tuple[int, int]:
+    """The least lanes and window that finish the layer in `beats`. An output's own logic counts as one lane more."""
+    windows = {ceil_div(layer.outputs, count) for count in range(1, min(beats, layer.outputs) + 1)}
+    sizes = [(ceil_div(layer.inputs, beats // ceil_div(layer.outputs, window)), window) for window in sorted(windows)]
+    return min(sizes, key=lambda size: ((size[0] + 1) * size[1], size[0] * size[1]))

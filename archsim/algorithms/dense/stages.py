@@ -1,60 +1,142 @@
-"""The structure of the multiply-add array.
+"""The stages of inference: one for each layer, and one that finds the best class.
 
-One array of `feature_lanes` x `component_lanes` multipliers works through every layer, a tile of weights at a time, and
-holds each tile for all the rows of a batch.
+All the layers work at once, each on a row of its own.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 
-from archsim.arith import ceil_div
-from archsim.pipeline.structure import Stage
+from archsim.arith import ceil_div, index_bits
+from archsim.pipeline.ram import Ram
+from archsim.pipeline.rows import Gather, Walk
+from archsim.schema.fabric import Dsp
 from archsim.schema.trace import Layer
-
-TRAINING_BITS = 16
-"""Width of both operands in training, which is assumed to learn as well as floating point does."""
-
-
-_STATE_BITS = 2 * 24
-"""A weight in training, and its velocity."""
 
 
 @dataclass(frozen=True)
-class MacArray(Stage):
-    name = "array"
-    layers: tuple[Layer, ...]
-    feature_lanes: int
-    component_lanes: int
-    multipliers: str
-    streamed: bool
-    """Whether the weights come from DRAM."""
-    trains: bool
-    batch: int
+class Product:
+    """A layer's arithmetic: `lanes` inputs by `window` outputs a beat."""
+
+    layer: Layer
+    number: int
+    """The layer's place in the network, from 1."""
+    hidden: bool
+    """Whether its sums are shifted and clipped. The last layer's are the scores."""
+    lanes: int
+    window: int
+    in_luts: bool
 
     @property
-    def lanes(self) -> int:
-        return self.feature_lanes * self.component_lanes
+    def groups(self) -> int:
+        return ceil_div(self.layer.inputs, self.lanes)
 
-    def tiles(self, layer: Layer) -> int:
-        return ceil_div(layer.inputs, self.feature_lanes) * ceil_div(layer.outputs, self.component_lanes)
+    @property
+    def windows(self) -> int:
+        return ceil_div(self.layer.outputs, self.window)
+
+    @property
+    def product_bits(self) -> int:
+        return self.layer.input_bits + self.layer.weight_bits
+
+    @property
+    def lane_sum_bits(self) -> int:
+        """What one lane adds up over a window."""
+        return min(self.product_bits + index_bits(self.groups), self.layer.sum_bits)
+
+    def sums_in(self, dsp: Dsp) -> bool:
+        """Whether each DSP keeps its own sum, so that the lanes are added once a window and not at every beat."""
+        return not self.in_luts and self.groups > 1 and dsp.holds == "everything" and self.lane_sum_bits <= dsp.sum_bits
+
+    @property
+    def matrix(self) -> Ram:
+        return Ram(self.windows * self.groups, self.lanes * self.window * self.layer.weight_bits)
+
+    @property
+    def bias(self) -> Ram:
+        return Ram(self.windows, self.window * self.layer.sum_bits)
+
+    @property
+    def sends(self) -> str:
+        return f"hidden{self.number}" if self.hidden else "sums"
+
+
+@dataclass(frozen=True)
+class HeldLayer(Walk):
+    """Holds a row, and steps through it once for each window of outputs."""
+
+    product: Product
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return f"layer{self.product.number}"
+
+    @property
+    def takes(self) -> str:  # type: ignore[override]
+        return f"rows{self.product.number}"
+
+    @property
+    def sends(self) -> str:  # type: ignore[override]
+        return self.product.sends
 
     @cached_property
-    def all_tiles(self) -> int:
-        return sum(map(self.tiles, self.layers))
+    def memories(self) -> dict[str, Ram]:
+        return {"bias": self.product.bias} | ({} if self.streamed else {"matrix": self.product.matrix})
+
+
+@dataclass(frozen=True)
+class FlowingLayer(Gather):
+    """A layer with all its outputs in one window. It needs each input only once, so it keeps sums and no row."""
+
+    hands_over = False
+    source: str
+    product: Product
 
     @property
-    def stored_bits(self) -> int:
-        return _STATE_BITS if self.trains else self.layers[0].weight_bits
+    def name(self) -> str:  # type: ignore[override]
+        return f"layer{self.product.number}"
 
     @property
-    def parts(self) -> int:
-        """Words in which a tile is fetched. One that is held for a batch can come from a narrower memory."""
-        return min(self.batch, self.lanes)
+    def takes(self) -> str:  # type: ignore[override]
+        return self.source
 
     @property
-    def word_bits(self) -> int:
-        return ceil_div(self.lanes, self.parts) * self.stored_bits
+    def sends(self) -> str:  # type: ignore[override]
+        return self.product.sends
+
+    @cached_property
+    def memories(self) -> dict[str, Ram]:
+        return {"bias": self.product.bias, "matrix": self.product.matrix}
+
+
+@dataclass(frozen=True)
+class LayerGather(Gather):
+    """Before a layer that holds its row."""
+
+    source: str
+    number: int
 
     @property
-    def row_beats(self) -> int:
-        return ceil_div(self.layers[0].inputs, self.feature_lanes)
+    def name(self) -> str:  # type: ignore[override]
+        return f"gather{self.number}"
+
+    @property
+    def takes(self) -> str:  # type: ignore[override]
+        return self.source
+
+    @property
+    def sends(self) -> str:  # type: ignore[override]
+        return f"rows{self.number}"
+
+
+@dataclass(frozen=True)
+class Decide(Gather):
+    """Takes `lanes` scores a beat, and keeps the best so far. Its `features` are the classes."""
+
+    name = "decide"
+    takes = "sums"
+    sends = "results"
+    hands_over = False
+
+    @property
+    def class_bits(self) -> int:
+        return index_bits(self.features)

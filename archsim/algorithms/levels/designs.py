@@ -8,7 +8,7 @@ from archsim.algorithms.levels.keys import LevelKeys, LookHDKeys
 from archsim.algorithms.levels.stages import Count, Encode, Fold, Lookup, Weigh
 from archsim.arith import ceil_div, index_bits
 from archsim.pipeline.bundle import TRAIN_TAG_BITS, WRITES_IN_FLIGHT
-from archsim.pipeline.family import Family, Parts, Point
+from archsim.pipeline.family import HdcFamily, Parts, Point
 from archsim.pipeline.rows import Quantize
 from archsim.pipeline.structure import Channel, Output, Pipeline
 
@@ -19,7 +19,7 @@ _FOLDED = {"encoder": "folded"}
 _SEARCH_KEYS = frozenset({"table_memory", "accumulators", "window", "encode_window"})
 
 
-class LevelFamily(Family):
+class LevelFamily(HdcFamily):
     algorithm: LevelKeys
 
     @cached_property

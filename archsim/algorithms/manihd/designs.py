@@ -5,7 +5,7 @@ from typing import Any
 
 from archsim.algorithms.manihd.stages import LIMB_BITS, LUT_WEIGHT_BITS, FirstGather, Project, Reduce, Regather
 from archsim.arith import ceil_div
-from archsim.pipeline.family import Family, Parts, Point
+from archsim.pipeline.family import HdcFamily, Parts, Point
 from archsim.pipeline.rows import Gather
 from archsim.pipeline.structure import Channel, Input, Pipeline
 from archsim.schema.trace import Layer
@@ -13,7 +13,7 @@ from archsim.schema.trace import Layer
 _ENCODER_KEYS = frozenset({"multipliers", "matrix_memory", "feature_lanes", "component_lanes", "input_lanes"})
 
 
-class ProjectionFamily(Family):
+class ProjectionFamily(HdcFamily):
     def variants(self) -> list[dict[str, Any]]:
         narrow = self.trace.layers[-1].weight_bits <= LUT_WEIGHT_BITS
         encoders = [

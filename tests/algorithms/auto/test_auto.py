@@ -49,18 +49,17 @@ def marked(monkeypatch, **right):
 
 
 @pytest.mark.parametrize(
-    ("linear", "rtl", "name", "says"),
+    ("linear", "name", "says"),
     [
-        (900, False, "lookhd", "scored 90.0% on 1,000 validation rows"),
-        (904, False, "lookhd", "the best, 90.4% by linear, was not clearly better"),
-        (920, False, "linear", "against 90.0% for the best with RTL"),
-        (920, True, "lookhd", "from 5 candidates with RTL"),
+        (900, "lookhd", "scored 90.0% on 1,000 validation rows"),
+        (904, "lookhd", "the best, 90.4% by linear, was not clearly better"),
+        (920, "linear", "from 7 candidates; it scored 92.0%"),
     ],
 )
-def test_a_dense_one_must_be_clearly_better(linear, rtl, name, says, monkeypatch):
+def test_a_dense_one_must_be_clearly_better(linear, name, says, monkeypatch):
     marked(monkeypatch, manihd=890, lookhd=900, linear=linear, mlp=800)
     config = resolve(algorithm="auto")
-    chosen = config.algorithm.choose(load(config.workload, 0), rtl=rtl)
+    chosen = config.algorithm.choose(load(config.workload, 0))
     assert (chosen.name, says in chosen.description) == (name, True)
 
 
@@ -86,11 +85,11 @@ def test_a_class_with_one_training_row_always_trains(table):
     assert [set(part.train.y) for part in race._rounds(dataset)] == [{0, 1}] * 2
 
 
-def test_verify_and_rtl_take_one_with_rtl(table, cli, monkeypatch, tmp_path):
+def test_verify_and_rtl_take_what_simulate_chooses(table, cli, monkeypatch, tmp_path):
     marked(monkeypatch, manihd=700, lookhd=800, linear=990, mlp=990)
-    options = "-w", table, "-a", "auto", "--set", "algorithm.dim=8", "--phase", "inference", "--queries", 2
+    options = "-w", table, "-a", "auto", "--set", "algorithm.dim=8", "--queries", 2
     for ran in (cli("verify", *options, "--simulator", "amaranth"), cli("rtl", *options, "-o", tmp_path / "rtl")):
-        assert (ran.status, "auto chose lookhd" in ran.err) == (0, True), ran
+        assert (ran.status, "auto chose linear" in ran.err) == (0, True), ran
 
 
 def test_compare_gives_the_figures_of_the_chosen(table, monkeypatch):
@@ -120,7 +119,7 @@ def test_refusals(cli, monkeypatch, tmp_path):
     cli("simulate", tmp_path / "shape.toml", "-a", "auto").refused("auto chooses on rows")
 
 
-def test_a_recording_gets_its_statistics_and_on_an_fpga_its_rtl(tmp_path, monkeypatch):
+def test_a_recording_gets_its_statistics_on_any_platform(tmp_path, monkeypatch):
     """The classes are waves of two periods. Here `linear` and the set `bands` are taken to be far the best."""
     rows = (f"{i // 64},{np.sin(i * (1 + i // 64 % 2)):.3f},{i // 64 % 2}\n" for i in range(64 * 20))
     (tmp_path / "waves.csv").write_text("take,a,label\n" + "".join(rows))
@@ -133,6 +132,6 @@ def test_a_recording_gets_its_statistics_and_on_an_fpga_its_rtl(tmp_path, monkey
 
     monkeypatch.setattr(auto, "race", outcome)
     keys = SMALL | {"workload.window": 16, "workload.recording": "take"}
-    for platform, family in (("kc705", "manihd"), ("cortex-a53", "linear")):
+    for platform in ("kc705", "cortex-a53"):
         result = archsim.simulate(workload=tmp_path / "waves.csv", algorithm="auto", platform=platform, overrides=keys)
-        assert (result.config["algorithm"]["family"], result.config["algorithm"]["statistics"]) == (family, "bands")
+        assert (result.config["algorithm"]["family"], result.config["algorithm"]["statistics"]) == ("linear", "bands")

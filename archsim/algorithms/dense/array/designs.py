@@ -1,0 +1,178 @@
+"""Costing the training of `mlp` and `linear` on an FPGA, with the engine, budgets and energies of the other designs."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from archsim.algorithms.dense.array.costs import Feed, Steps, reads_in_flight
+from archsim.algorithms.dense.array.stages import TRAINING_BITS, MacArray
+from archsim.arith import ceil_div, index_bits
+from archsim.duty import Costed
+from archsim.fpga import part, schedule
+from archsim.fpga.choose import LUT_SHARE
+from archsim.fpga.costing import Design
+from archsim.fpga.ports import Ports
+from archsim.fpga.program import block
+from archsim.fpga.schedule import Schedule
+from archsim.fpga.terms import Terms
+from archsim.pipeline.family import Point
+from archsim.pipeline.front import Rescale, source_stages
+from archsim.pipeline.structure import Channel, Dram, Input, Output, Pipeline
+from archsim.schema.base import Phase
+from archsim.schema.config import Config
+from archsim.schema.platform import Fpga
+from archsim.schema.result import Violation
+from archsim.schema.trace import Trace
+
+KEYS = ("multipliers", "matrix_memory", "feature_lanes", "component_lanes", "clock_mhz")
+_FINE = 4
+"""Sizes that are tried in each doubling, near a promising design."""
+_KEPT = 3
+
+
+@dataclass(frozen=True, eq=False)
+class ArrayDesign(Design):
+    @cached_property
+    def schedule(self) -> Schedule:
+        array, trace = self.pipeline[MacArray], self.trace
+        front = None
+        if rescale := self.pipeline.find(Rescale):
+            measured = schedule.Steps(self.pipeline, self.ports).row
+            assert measured is not None
+            front = Feed(measured, rescale, self.models[rescale.name].latency)
+        steps = Steps(array, self.ports, self.models[array.name].latency, front)
+        rows = sum(trace.class_rows)
+        (full, rest), batch = divmod(rows, array.batch), steps.descent(array.batch)
+        epoch = block(block(batch, repeat=full), steps.descent(rest) if rest else None)
+        epochs = block(epoch, repeat=trace.items(self.pipeline.phase) // rows)
+        return Schedule(block(epochs, steps.trained(self.pipeline[Output].bits)), batch)
+
+    @cached_property
+    def rough_cycles(self) -> int:
+        """The slowest stage, with the array's drains, and the pipeline's filling. Only for ranking; never reported."""
+        activity, latency = self.activity, self.models[MacArray.name].latency
+        fed = max(activity[Input.name], activity[Rescale.name])
+        busy = activity[MacArray.name] + activity["drained"] * latency, fed, activity[Dram.name]
+        return max(busy) + min(busy[:2]) // activity["rows"] + latency
+
+    @cached_property
+    def excess(self) -> float:
+        """0 with room to route; otherwise the greatest share that it needs of any resource."""
+        if self.fits and self.resources.lut <= LUT_SHARE * self.platform.budget.lut:
+            return 0
+        return max(needed / max(available, 0.5) for needed, available in self.demands.values())
+
+
+def run(config: Config, phase: Phase, trace: Trace) -> Costed:
+    given = config.preset_hardware.given() | config.preset_hardware.of(phase).given()
+    given |= config.hardware.given() | config.hardware.of(phase).given()
+    pins = {key: given[key] for key in KEYS if key in given}
+    if not part.device(config).dram:
+        pins.pop("matrix_memory", None)  # a preset's; the user's has been refused
+    design = _select(config, phase, trace, pins)
+    violations = [] if design.fits else list(_violations(config, design, pins))
+    return design.costed(config.simulation.fast_forward, violations, _notes(design, pins))
+
+
+def _select(config: Config, phase: Phase, trace: Trace, pins: dict[str, Any]) -> ArrayDesign:
+    """The least energy, then the fewest cycles and LUTs: a coarse grid first, then the sizes near its best."""
+
+    def best(points: Iterable[dict[str, Any]]) -> list[ArrayDesign]:
+        designs = [
+            array_design(config, phase, trace, dict(items)) for items in dict.fromkeys(tuple(p.items()) for p in points)
+        ]
+        least = min(design.excess for design in designs)
+        nearest = (design for design in designs if design.excess == least)
+        return sorted(nearest, key=lambda d: d.score(d.rough_cycles, d.energy(d.rough_cycles)))[:_KEPT]
+
+    coarse = best(_points(config, trace, pins, {}))
+    finalists = best(point for design in coarse for point in _points(config, trace, pins, design.point))
+    return min(finalists, key=lambda d: (d.score(d.cycles, d.energy(d.cycles)), d.cycles, d.resources.lut))
+
+
+def _points(config: Config, trace: Trace, pins: dict[str, Any], near: Point) -> Iterator[dict[str, Any]]:
+    assert isinstance(config.platform, Fpga)
+    budget, first = config.platform.budget, trace.layers[0]
+    extents = {
+        "feature_lanes": max(layer.inputs for layer in trace.layers),
+        "component_lanes": max(layer.outputs for layer in trace.layers),
+    }
+    memories = ["bram", "dram"] if config.platform.dram else ["bram"]
+    axes: dict[str, list[Any]] = {
+        key: [near[key]] if near else values
+        for key, values in (("multipliers", ["dsp", "lut"]), ("matrix_memory", memories))
+    }
+    axes |= {key: _sizes(extent, near.get(key)) for key, extent in extents.items()}
+    axes["clock_mhz"] = [config.platform.clock_mhz]
+    axes |= {key: [min(value, extents.get(key, value))] for key, value in pins.items()}
+    fewest = min(axes["feature_lanes"]) * min(axes["component_lanes"])
+    most = {"dsp": budget.dsp, "lut": budget.lut // (first.input_bits * first.weight_bits)}
+    for values in itertools.product(*axes.values()):
+        point = dict(zip(axes, values, strict=True))
+        if point["feature_lanes"] * point["component_lanes"] <= max(fewest, most[point["multipliers"]]):
+            yield point
+
+
+def _sizes(extent: int, near: int | None) -> list[int]:
+    """Lane counts that waste the least: about one for each doubling, or several within a doubling of `near`."""
+    steps = range(-extent.bit_length(), 1) if near is None else (step / _FINE for step in range(-_FINE, _FINE + 1))
+    wanted = (min(extent, math.ceil((near or extent) * 2**step)) for step in steps)
+    return sorted({ceil_div(extent, ceil_div(extent, lanes)) for lanes in wanted} | {near or 1})
+
+
+def array_design(config: Config, phase: Phase, trace: Trace, point: dict[str, Any]) -> ArrayDesign:
+    assert isinstance(config.platform, Fpga)
+    layers = trace.layers
+    array = MacArray(
+        layers,
+        point["feature_lanes"],
+        point["component_lanes"],
+        point["multipliers"],
+        streamed=point["matrix_memory"] == "dram",
+        batch=min(trace.batch, sum(trace.class_rows)),
+    )
+    weight_bits = TRAINING_BITS * sum((layer.inputs + 1) * layer.outputs for layer in layers)
+    class_bits = index_bits(layers[-1].outputs)
+    stages, channels = source_stages(trace.front, array.feature_lanes, layers[0].input_bits, tag_bits=0, depth=2)
+    channels += [Channel("rows", stages[-1].name, 2), Channel("results", Output.name, 16, class_bits)]
+    stages.append(array)
+    if array.streamed:
+        depth = reads_in_flight(array, Ports(config.platform, point["clock_mhz"]))
+        stages.insert(-1, Dram(array.all_tiles * array.parts, array.word_bits))
+        channels.append(Channel("words", array.name, depth, array.word_bits))
+    stages.append(Output(weight_bits))
+    pipeline = Pipeline(phase, tuple(stages), tuple(channels), part.fabric(config))
+    return ArrayDesign(point, pipeline, config.platform, trace, Terms.of(config, phase, trace))
+
+
+def _violations(config: Config, design: ArrayDesign, pins: dict[str, Any]) -> Iterator[Violation]:
+    phase, remedy, advice = design.pipeline.phase, None, "no array was found that fits"
+    sized = {key: value for key, value in pins.items() if key != "clock_mhz"}
+    if sized and (freed := _select(config, phase, design.trace, {})).fits:
+        remedy = {f"hardware.{phase}.{key}": freed.point[key] for key in sized if freed.point[key] != sized[key]}
+        advice = "it fits with " + " ".join(f"--set {key}={value}" for key, value in remedy.items())
+    for resource, (needed, available) in design.demands.items():
+        if needed > available:
+            message = f"{phase} needs {needed:,} of {resource} and {config.platform.name} has {available:,}; {advice}"
+            yield Violation(
+                phase=phase, resource=resource, needed=needed, available=available, remedy=remedy, message=message
+            )
+
+
+def _notes(design: ArrayDesign, pins: dict[str, Any]) -> Iterator[str]:
+    phase = design.pipeline.phase
+    yield from part.notes(design.platform, phase)
+    yield (
+        "training runs on a multiply-add array that is not checked against RTL, and is costed in "
+        f"{TRAINING_BITS}-bit fixed point although the weights were learned in floating point"
+    )
+    for key, value in pins.items():
+        if design.point[key] != value:
+            yield f"{phase}: hardware.{key} is cut from {value} to the {design.point[key]} that there is work for"
+    if design.ports.clock_mhz > design.platform.clock_mhz:
+        yield f"{phase}: the array's clock is above the platform's, and its timing is not checked"
+    if design.fits and design.excess:
+        yield f"{phase}: the array takes over {LUT_SHARE:.0%} of the LUTs, so timing may not close"

@@ -1,0 +1,54 @@
+"""The structure of the multiply-add array that trains.
+
+One array of `feature_lanes` x `component_lanes` multipliers works through every layer, a tile of weights at a time, and
+holds each tile for all the rows of a batch.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from archsim.arith import ceil_div
+from archsim.pipeline.structure import Stage
+from archsim.schema.trace import Layer
+
+TRAINING_BITS = 16
+"""Width of both operands in training, which is assumed to learn as well as floating point does."""
+
+STATE_BITS = 2 * 24
+"""A weight in training, and its velocity."""
+
+
+@dataclass(frozen=True)
+class MacArray(Stage):
+    name = "array"
+    layers: tuple[Layer, ...]
+    feature_lanes: int
+    component_lanes: int
+    multipliers: str
+    streamed: bool
+    """Whether the weights come from DRAM."""
+    batch: int
+
+    @property
+    def lanes(self) -> int:
+        return self.feature_lanes * self.component_lanes
+
+    def tiles(self, layer: Layer) -> int:
+        return ceil_div(layer.inputs, self.feature_lanes) * ceil_div(layer.outputs, self.component_lanes)
+
+    @cached_property
+    def all_tiles(self) -> int:
+        return sum(map(self.tiles, self.layers))
+
+    @property
+    def parts(self) -> int:
+        """Words in which a tile is fetched. One that is held for a batch can come from a narrower memory."""
+        return min(self.batch, self.lanes)
+
+    @property
+    def word_bits(self) -> int:
+        return ceil_div(self.lanes, self.parts) * STATE_BITS
+
+    @property
+    def row_beats(self) -> int:
+        return ceil_div(self.layers[0].inputs, self.feature_lanes)

@@ -1,0 +1,178 @@
+"""The layers of `mlp` and `linear`, and the choice of the best class."""
+
+import numpy as np
+from amaranth.hdl import Cat, Const, Mux, Shape, signed
+from numpy.typing import NDArray
+
+from archsim.algorithms.dense.stages import Decide, FlowingLayer, HeldLayer, Product
+from archsim.arith import index_bits
+from archsim.hdl.arithmetic import accumulate, largest, mac, multiply, tree
+from archsim.hdl.circuit import CIRCUITS, Bits, Circuit, Timed, fit, split, unit
+from archsim.hdl.control import Beats, Counter, counter, send
+from archsim.hdl.expected import SCORES
+from archsim.hdl.images import LAYOUTS, Array, Weights, Words, cut, pack
+from archsim.hdl.memory import Memories
+from archsim.hdl.rows import Walker
+
+
+def _in_luts(c: Circuit, product: Product, features: list[Bits], weights: list[Bits]) -> Timed:
+    """A tree adds the features that each bit of the weights keeps, and then those sums are shifted and added.
+
+    The weights are stored inverted, so that a bit clears its register with no logic between them.
+    """
+    layer = product.layer
+    planes = [
+        tree(c, [c.register(Mux(w[bit], 0, x)) for x, w in zip(features, weights, strict=True)], layer.sum_bits)
+        for bit in range(layer.weight_bits)
+    ]
+    sums, shift, at = [plane.bits for plane in planes], 1, 1 + planes[0].at
+    # The top bit of a weight counts negatively, so its sum is subtracted where it first meets another.
+    negative = True
+    while len(sums) > 1:
+        joined = []
+        for low, high in zip(sums[::2], sums[1::2], strict=False):
+            top = high is sums[-1]
+            upper = low[shift:] - high if top and negative else low[shift:] + high
+            width = min(len(low) + shift + (shift == 1), layer.sum_bits)
+            joined.append(c.register(Cat(low[:shift], fit(upper, width - shift)), Shape(width, top)))
+        negative &= len(sums) % 2 == 1
+        sums, shift, at = joined + [c.register(odd) for odd in sums[2 * len(joined) :]], 2 * shift, at + 1
+    return Timed(sums[0], at)
+
+
+def _summed(c: Circuit, product: Product) -> tuple[Timed, int]:
+    """One output's sum over a window, and when the ports of its accumulators are wanted."""
+    layer = product.layer
+    features = split(c.input("features", product.lanes * layer.input_bits), layer.input_bits)
+    weights = split(c.input("weights", product.lanes * layer.weight_bits), layer.weight_bits)
+    pairs = [(weight.as_signed(), feature) for weight, feature in zip(weights, features, strict=True)]
+    if product.sums_in(c.fabric.dsp):
+        totals = [mac(c, *pair, product.lane_sum_bits) for pair in pairs]
+        terms = [total.bits[: product.lane_sum_bits].as_signed() for total in totals]
+        total, at = tree(c, terms, layer.sum_bits, c.input("summed") if product.lanes > 1 else None)
+        return Timed(total, totals[0].at + at), totals[0].at - 1
+    if product.in_luts:
+        total, at = _in_luts(c, product, features, weights)
+    else:
+        products = [multiply(c, *pair, product.product_bits) for pair in pairs]
+        total, at = tree(c, [each.bits for each in products], layer.sum_bits)
+        at += products[0].at
+    if product.groups == 1:
+        return Timed(total, at), at
+    return Timed(accumulate(c, total, signed(layer.sum_bits)), at + 1), at
+
+
+def _neuron(c: Circuit, product: Product) -> None:
+    """One output. The outputs without bits tell when the later inputs are wanted."""
+    layer, (total, accumulated_at) = product.layer, _summed(c, product)
+    value = c.register((total.bits + c.input("bias", layer.sum_bits))[layer.shift : layer.sum_bits])
+    if product.hidden:
+        large = value[layer.output_bits : -1].any()
+        value = c.register(Mux(value[-1], 0, Mux(large, 2**layer.output_bits - 1, value[:-1])), layer.output_bits)
+    c.output("value", value, total.at + 1 + product.hidden)
+    c.output("accumulated", Const(0, 0), accumulated_at)
+    c.output("biased", Const(0, 0), total.at)
+
+
+def _read_at(memories: Memories, stage: HeldLayer | FlowingLayer) -> int:
+    return max(1, *map(memories.cycles, stage.memories))
+
+
+def _outputs(
+    c: Circuit,
+    product: Product,
+    memories: Memories,
+    beats: Beats,
+    group: Counter,
+    ends: Bits,
+    window: Bits,
+    features: Timed,
+    weights: Timed,
+) -> Timed:
+    """A window's outputs. `ends` marks its last beat, and `window` is its number."""
+    neuron = unit(_neuron, product)
+    times = {name: weights.at + at for name, at in c.times(neuron).items()}
+    shared = {"features": c.at(features, weights.at)}
+    if product.groups > 1:
+        shared |= {"valid": beats.later(times["accumulated"]), "first": c.delay(group.first, times["accumulated"])}
+        shared |= {"summed": c.flag(ends, times["accumulated"] + 1)}
+    biases = split(memories.word("bias", window, times["biased"]), product.layer.sum_bits)
+    columns = split(weights.bits, product.lanes * product.layer.weight_bits)
+    placed = (c.place(neuron, weights=own, bias=bias, **shared) for own, bias in zip(columns, biases, strict=True))
+    return Timed(Cat(each["value"].bits for each in placed), times["value"])
+
+
+@CIRCUITS.of(HeldLayer)
+def held_layer(c: Circuit, stage: HeldLayer) -> None:
+    product, walker = stage.product, Walker(c, stage)
+    memories = Memories(c, stage, walker.beats.fire)
+    read_at = _read_at(memories, stage)
+    if stage.streamed:
+        word, features, tag = walker.streamed(product.matrix.width, stage.group_bits)
+        weights = c.at(word, read_at)
+    else:
+        (features, tag), weights = walker.held(), memories.word("matrix", walker.beat(), read_at)
+    place = walker.group, walker.ends_window, walker.window.value
+    values = _outputs(c, product, memories, walker.beats, *place, features, Timed(weights, read_at))
+    walker.send(values.bits, tag, values.at)
+
+
+def _taking(c: Circuit, stage: FlowingLayer | Decide) -> tuple[Beats, Counter, Bits, Timed]:
+    """The beats, their place in the row, the row's last, and each beat's word."""
+    beats = Beats(c)
+    beat = counter(c, stage.beats, beats.fire)
+    word = beats.take(stage.takes, stage.lanes * stage.input_bits)
+    beats.claim(stage.sends, beat.first)
+    beats.close()
+    return beats, beat, beats.only(beat.last), Timed(c.register(word, enable=beats.fire), 1)
+
+
+@CIRCUITS.of(FlowingLayer)
+def flowing_layer(c: Circuit, stage: FlowingLayer) -> None:
+    beats, beat, ends, features = _taking(c, stage)
+    memories = Memories(c, stage, beats.fire)
+    read_at = _read_at(memories, stage)
+    weights = Timed(memories.word("matrix", beat.value, read_at), read_at)
+    values = _outputs(c, stage.product, memories, beats, beat, ends, Const(0, 0), features, weights)
+    send(c, stage.sends, c.flag(ends, values.at), values.bits)
+
+
+@CIRCUITS.of(Decide)
+def decide(c: Circuit, stage: Decide) -> None:
+    beats, beat, ends, scores = _taking(c, stage)
+    shape = signed(stage.input_bits)
+    c.output("scores_valid", beats.later(scores.at))
+    c.output("scores_data", scores.bits)
+    best = c.place(unit(largest, stage.lanes, shape), values=scores.bits, valid=beats.later(scores.at))
+    index, value, at = best["index"].bits, best["value"].bits, scores.at + best["value"].at
+    if stage.beats > 1:
+        valid, passed, kept = beats.later(at), c.state(stage.class_bits), c.state(shape, reset=False)
+        c.set(passed, Mux(c.flag(ends, at), 0, passed + stage.lanes), valid)
+        better = c.wire(valid & (c.delay(beat.first, at) | (value > kept)))
+        c.set(kept, value, better)
+        # A power of two leaves the low bits of the classes that have passed clear.
+        low = index_bits(stage.lanes)
+        index = Cat(fit(index, low), passed[low:]) if stage.lanes == 1 << low else passed + index
+        index, value, at = c.register(index, stage.class_bits, better), kept, at + 1
+    send(c, stage.sends, c.flag(ends, at), Cat(fit(index, stage.class_bits), value))
+
+
+def _padded(scores: Array, size: int, bits: int) -> Array:
+    """Whole windows of classes. Those that pad the last have the lowest score, and so never win."""
+    return np.pad(scores, [(0, 0), (0, -scores.shape[1] % size)], constant_values=-(1 << bits - 1))
+
+
+@LAYOUTS.of(HeldLayer, FlowingLayer)
+def _words(stage: HeldLayer | FlowingLayer, contents: Weights) -> Words:
+    product, layer, network = stage.product, stage.product.layer, contents.classifier.network
+    matrix, biases = network.weights[product.number - 1], network.biases[product.number - 1]
+    beats = cut(cut(matrix, product.window), product.lanes, axis=0).transpose(2, 0, 3, 1)
+    return {
+        "matrix": pack((~beats if product.in_luts else beats).reshape(product.matrix.depth, -1), layer.weight_bits),
+        "bias": pack(_padded(biases[None], product.window, layer.sum_bits).reshape(-1, product.window), layer.sum_bits),
+    }
+
+
+@SCORES.of(Decide)
+def _scores(stage: Decide, contents: Weights, inputs: NDArray[np.uint16]) -> tuple[Array, int]:
+    return _padded(contents.classifier.network.scores(inputs), stage.lanes, stage.input_bits), stage.input_bits
