@@ -44,8 +44,8 @@ class _Dram:
         self._free_from = 0
 
     def drive(self, cycle: int, asked: bool, address: int) -> dict[str, int]:
-        accepts = asked and cycle >= self._free_from
-        if accepts:
+        accepts = cycle >= self._free_from
+        if asked and accepts:
             self._free_from = cycle + self._turn
             self._answers.append((self._free_from + self._latency - 1, self._words[address]))
         due = bool(self._answers) and self._answers[0][0] == cycle

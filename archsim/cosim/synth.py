@@ -10,7 +10,7 @@ from pathlib import Path
 
 from archsim.cosim import tools
 from archsim.hdl.arithmetic import DSP_UNITS
-from archsim.hdl.verilog import PREFIX, Verilog
+from archsim.hdl.verilog import Verilog
 from archsim.pipeline.structure import Pipeline
 from archsim.schema.fabric import Yosys
 from archsim.schema.result import Resources
@@ -64,7 +64,7 @@ def synthesize(pipeline: Pipeline, design: Verilog) -> Synthesis:
     delay_ps = max(map(int, re.findall(r"Latest arrival time in .* is (\d+)", timing)))
     by_stage = {stage: resources(counts, yosys) for stage, counts in stages.items()}
     whole, in_dsps = cells(design.top), Counter[str]()
-    for name in (f"{PREFIX}_{dsp.name}" for dsp in DSP_UNITS):
+    for name in (f"{design.top}_{dsp.name}" for dsp in DSP_UNITS):
         in_dsps.update({cell: whole[name] * each for cell, each in cells(name).items()})
     beside_dsps = resources(in_dsps, yosys).model_copy(update={"dsp": 0})
     return Synthesis(resources(whole, yosys), by_stage, beside_dsps, delay_ps * 1e-12, modules, timing)

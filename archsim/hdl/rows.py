@@ -39,10 +39,11 @@ def _bytes(bits: int) -> int:
 
 @CIRCUITS.of(Dram)
 def dram_port(c: Circuit, stage: Dram) -> None:
-    """Only wires: the memory takes a request by raising `dram_arready`, and answers in order."""
-    c.output("dram_arvalid", c.input("requests_valid"))
+    """A request moves when `dram_arvalid` and `dram_arready` are both high. The memory answers in order."""
+    asks = c.input("requests_valid")
+    c.output("dram_arvalid", asks)
     c.output("dram_araddr", c.input("requests_data", stage.address_bits))
-    c.output("requests_free", c.input("dram_arready"))
+    c.output("requests_free", asks & c.input("dram_arready"))
     send(c, "words", c.input("dram_rvalid"), c.input("dram_rdata", stage.bits))
 
 

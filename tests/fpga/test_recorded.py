@@ -12,6 +12,7 @@ LUTS = {
     **dict.fromkeys(("project", "reduce", "search"), (0.025, 4)),
     "quantize": (0.06, 2),
     "encode": (0.03, 12),
+    "dram": (0, 1),
     "fetch": (0.07, 10),
     "count": (0.05, 7),
     "weigh": (0.05, 9),
@@ -64,4 +65,4 @@ def test_flip_flops_are_exact_in_all_but_a_few_stages(place):
 
 def test_every_design_and_stage_is_recorded():
     assert [(d["config"]["algorithm"]["name"], d["phase"]) for d in RECORDED] == [design[:2] for design in DESIGNS]
-    assert {stage for design in RECORDED for stage in design["yosys"]} == {*LUTS, "dram"}
+    assert {stage for design in RECORDED for stage in design["yosys"]} == {*LUTS}

@@ -140,7 +140,8 @@ def test_counting():
     # The row is held at cycle 1, the address at 2, the count at 3 and the raised count at 4, which is readable at 5.
     lane = written(48, 5) + logic(6 + 5 + 1) + registers(2 * (6 + 2))
     row = CELLS.holder(3, 8, wraps=True) + registers(2)
-    check(COUNT, 5, 5, count=lane * 2 + row + CELLS.counter(3) + Cells(lut=5) + registers(2 + 4 + 3))
+    wiping = CELLS.counter(64) + registers(3)
+    check(COUNT, 5, 5, count=lane * 2 + row + wiping + CELLS.counter(3) + Cells(lut=5) + registers(2 + 4 + 3))
 
 
 def test_weighing_waits_for_a_table_that_is_slower_than_the_counters():

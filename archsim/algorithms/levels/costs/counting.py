@@ -24,6 +24,9 @@ def count(stage: Count, cells: Mapper) -> StageModel:
     if cells.in_block_ram(counters):
         lane += logic(1) + registers(listed_at)
     beat = held_row(stage, cells) + cells.counter(stage.groups) + Cells(lut=5)
+    # Wiping the counters after a reset.
+    beat += cells.counter(1 << counters.address_bits) + registers(3)
+    lane += Cells(lut=(cells.gate(5).lut - 1) * counters.address_bits)
     if stage.sparse:
         length_bits = stage.touched.depth.bit_length()
         lane += cells.memory(stage.touched) + registers(length_bits + listed_at + reading + 2)

@@ -16,6 +16,7 @@ from archsim.pipeline.bundle import TRAIN_TAG_BITS
 def _counters(c: Circuit, stage: Count) -> None:
     """One lane. Counting gives `pattern` with `counts`; weighing gives `entry` with `weighs`.
 
+    `wipes` sets the counter at `place` to 0.
     The times of `address` and `count` run from `weighs`, and that of `written` from `counts`.
     """
     counts, weighs, counters = c.input("counts"), c.input("weighs"), stage.counters
@@ -23,9 +24,11 @@ def _counters(c: Circuit, stage: Count) -> None:
     asked_at = memory.cycles(c, stage.touched) if stage.sparse else 0
     entry = c.input("entry", (stage.touched if stage.sparse else counters).address_bits)
     listed = Signal(counters.address_bits, name="listed")
-    address = c.register(Mux(counts, c.input("pattern", counters.address_bits), listed))
+    wipes, place = c.input("wipes"), c.input("place", counters.address_bits)
+    address = c.register(Mux(counts, c.input("pattern", counters.address_bits), Mux(wipes, place, listed)))
 
-    clears, write_address = c.flag(c.input("clears"), asked_at + 1 + reading), c.delay(address, reading + 1)
+    clears = c.flag(c.wire(c.flag(c.input("clears"), asked_at) | wipes), 1 + reading)
+    write_address = c.delay(address, reading + 1)
     after, counted = c.state(stage.count_bits, reset=False), c.flag(counts, 1 + reading)
     ports = {"write": c.register(counted | clears, reset=True), "write_address": write_address, "data": after}
     if counters.style(c.fabric) == "bram":
@@ -48,17 +51,32 @@ def _counters(c: Circuit, stage: Count) -> None:
     c.output("written", Const(0, 0), reading + 2)
 
 
+def _wiping(c: Circuit, stage: Count, counts: Bits) -> tuple[Bits, dict[str, Bits]]:
+    """Whether the counters are being wiped, and the lanes' ports for that.
+
+    A reset may leave counts behind, so each one that follows any counting wipes them. They are 0 at power-up.
+    The last steps write nothing: they let the last 0 reach the memory before it is read.
+    """
+    used, stale, bits = c.state(1, reset=False), c.state(1, 1), stage.counters.address_bits
+    wiping = c.wire(used & stale)
+    step = counter(c, (1 << bits) + memory.cycles(c, stage.counters), wiping)
+    c.set(used, 1, counts)
+    c.set(stale, wiping & ~step.last)
+    return wiping, {"wipes": c.wire(wiping & ~step.value[bits:].any()), "place": step.value[:bits]}
+
+
 @CIRCUITS.of(Count)
 def count(c: Circuit, stage: Count) -> None:
     walker, lane = Walker(c, stage), unit(_counters, stage)
     beats, (group, tag) = walker.beats, walker.held()
     beats.claim("writes")
     beats.claim("counted", walker.starts_row & c.input("rows_tag", TRAIN_TAG_BITS)[0])
-    beats.close()
+    wiping, wipe = _wiping(c, stage, beats.later(group.at))
+    beats.close(~wiping)
 
     entry_bits = (stage.touched if stage.sparse else stage.counters).address_bits
     shared = {name: c.input(f"weigh_{name}") for name in ("weighs", "clears", "ends")}
-    shared |= {"entry": c.input("weigh_entry", entry_bits), "counts": beats.later(group.at)}
+    shared |= {"entry": c.input("weigh_entry", entry_bits), "counts": beats.later(group.at), **wipe}
     index = c.delay(walker.group.value, group.at)
     lanes = [
         c.place(lane, pattern=Cat(pattern, index), **shared) for pattern in split(group.bits, stage.lookup.pattern_bits)
