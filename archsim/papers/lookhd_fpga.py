@@ -72,7 +72,7 @@ TABLE4 = Experiment(
     "lookhd-table4",
     "Table IV",
     "Against an MLP on the FPGA",
-    "The paper does not give the MLP's size. Here it is the preset `mlp`, with one hidden layer of 128, on an array "
-    "that is not checked against RTL. Training is the first pass and ten epochs, for both.",
+    "The paper does not give the MLP's size. Here it is the preset `mlp`, with one hidden layer of 128. It trains on "
+    "an array that is not checked against RTL. Training is the first pass and ten epochs, for both.",
     _table4,
 )

@@ -1,9 +1,9 @@
 """Regenerates reports/validation.md.
 
-    python -m benchmarks.validation [cycles] [scale] [resources] [ultrascale] [stages] [energy] [processors]
+    python -m benchmarks.validation [PART ...]
 
-With no part named it makes them all, which takes about an hour of one core. It needs Verilator and Yosys on the
-PATH, and ISOLET in the folder that ARCHSIM_DATA names.
+`PARTS` has the names. With none it makes them all, which takes about an hour of one core. It needs Verilator and
+Yosys on the PATH, and ISOLET in the folder that ARCHSIM_DATA names.
 """
 
 import importlib
@@ -19,7 +19,7 @@ from archsim.evaluate import functional
 from archsim.fpga.selection import select
 from archsim.hdl.verilog import verilog
 from benchmarks import sections
-from benchmarks.validation import energy, stages
+from benchmarks.validation import dense, energy, stages
 from benchmarks.validation.random_designs import random_case
 
 REPORT = "validation.md"
@@ -231,6 +231,8 @@ def recorded_stages():
 PARTS = {
     "cycles": cycles,
     "scale": scale,
+    "dense": lambda: sections.replace(REPORT, "`linear` and `mlp`: random designs", dense.random_section()),
+    "dense-chosen": lambda: sections.replace(REPORT, "`linear` and `mlp`: chosen designs", dense.chosen_section()),
     "resources": resources,
     "ultrascale": ultrascale,
     "stages": recorded_stages,

@@ -28,6 +28,7 @@ _IN_LUTS = "multipliers=lut matrix_memory=bram"
 _IN_DSPS = "multipliers=dsp matrix_memory=bram"
 _OWN_EDGES = "encoder=folded .dim=16 .edges=feature"
 _FOLDED = "encoder=folded chunk_lanes=1 .dim=8"
+_OTHERS = "other_multipliers"
 _FACTORED = ".factored=true .projection=pca .components=4"
 
 # Algorithm, phase, features, classes and keys. A key that starts with a dot is the algorithm's. With `samples`,
@@ -62,6 +63,12 @@ DESIGNS = [
     ("lookhd", "inference", 2, 2, f"{_FOLDED} input_lanes=1 samples=9 .features=1 .sample_bits=6"),
     ("lookhd", "inference", 3, 2, f"{_FOLDED} input_lanes=6 samples=64 .statistics=changes .input_bits=4"),
     ("hdc", "train", 1, 2, "chunk_lanes=1 encode_window=1 input_lanes=2 samples=600 .dim=4 .statistics=bands"),
+    ("linear", "inference", 23, 5, f"{_IN_DSPS} feature_lanes=3 component_lanes=5"),
+    ("linear", "inference", 6, 3, f"{_IN_DSPS} feature_lanes=6 component_lanes=2"),
+    ("linear", "inference", 140, 7, f"{_IN_LUTS} feature_lanes=2 component_lanes=3 .model_bits=5"),
+    ("mlp", "inference", 20, 3, f"{_IN_DSPS} {_OTHERS}=lut feature_lanes=2 component_lanes=3 .hidden=8"),
+    ("mlp", "inference", 9, 4, f"{_IN_LUTS} feature_lanes=5 component_lanes=4 .hidden=4 .model_bits=3 .input_bits=4"),
+    ("mlp", "inference", 12, 5, "multipliers=dsp matrix_memory=dram feature_lanes=4 component_lanes=2 .hidden=6"),
 ]
 
 
@@ -81,6 +88,11 @@ def modelled(design):
     """The model's counts for each stage of a recorded design, as `archsim simulate` gives them."""
     stages = evaluate(resolved(design["config"]), (design["phase"],)).phases[design["phase"]].stages
     return {stage.name: dict(stage.resources) for stage in stages if stage.resources}
+
+
+def kind(stage):
+    """A network numbers its layers' stages."""
+    return stage.rstrip("0123456789")
 
 
 def recorded():
@@ -116,7 +128,7 @@ def section():
     designs, pairs = recorded(), {}
     for design in designs:
         for name, ours in modelled(design).items():
-            pairs.setdefault(name, []).append((ours, design["yosys"][name]))
+            pairs.setdefault(kind(name), []).append((ours, design["yosys"][name]))
 
     def worst(counts, key):
         ours, theirs = max(counts, key=lambda pair: abs(pair[0][key] - pair[1][key]))
@@ -134,8 +146,9 @@ coverage run --branch --include='archsim/*' -m pytest tests/fpga/test_recorded.p
 
 Each cell is the stage's largest difference, as model / Yosys.
 
-{sections.table(["Stage", "Designs", *names.values()], rows)}
+{sections.table(["Stage", "Instances", *names.values()], rows)}
 
-The model counts too much in three cases. In `project`, the odd multiples of a feature for 4-bit weights take fewer LUTs
+The model counts too much in four cases. In `project`, the odd multiples of a feature for 4-bit weights take fewer LUTs
 than it gives them. In `input`, `search` and `output`, Yosys finds a smaller layout for a queue of 70 words than two
-full rows of distributed RAM. In `fold` at a small D, Yosys may need one flip-flop fewer for each class."""
+full rows of distributed RAM. In `fold` at a small D, Yosys may need one flip-flop fewer for each class.
+In `layer`, it may need one fewer for each tree of LUT multipliers whose lanes are odd."""

@@ -13,7 +13,8 @@ from archsim.pipeline.fabrics import fabrics
 from archsim.pipeline.rows import Quantize
 from archsim.pipeline.search import Search
 from archsim.schema.fabric import Fabric
-from benchmarks.validation.random_designs import random_case, random_dense_case, write_rows
+from benchmarks.validation import dense
+from benchmarks.validation.random_designs import random_case, write_rows
 
 needs_verilator = pytest.mark.skipif(not shutil.which("verilator"), reason="Verilator is not on the PATH")
 
@@ -42,14 +43,13 @@ def test_from_raw_samples_to_class(seed, tmp_path):
 @pytest.mark.parametrize("seed", [1, 2, 3, 7, 8, 10])
 def test_dense_inference_agrees(seed, tmp_path):
     """Between them: each fabric, multiplier and kind of layer, a matrix in DRAM, and a front end."""
-    case = random_dense_case(seed, tmp_path, ("kc705", "icebreaker", "ulx3s-25f")[seed % 3], front=seed % 4 == 3)
-    checked = run.check(case, "amaranth")
+    checked = run.check(dense.seeded(seed, tmp_path), "amaranth")
     assert checked.first_mismatch is None
     assert min(checked.transfers, checked.values) > 0
 
 
 def test_one_flipped_bit_of_a_dense_layer_is_caught(tmp_path):
-    case = random_dense_case(2, tmp_path)
+    case = dense.seeded(2, tmp_path)
     case.images["layer1", "bias"][0] ^= 1
     checked = run.check(case, "amaranth")
     assert (checked.ok, checked.cycle_mismatches) == (False, 0)

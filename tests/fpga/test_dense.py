@@ -5,6 +5,7 @@ import pytest
 from archsim import InputError
 from archsim.config import resolve
 from archsim.evaluate.configuration import evaluate
+from archsim.evaluate.replay import timeline
 from archsim.schema.workload import Workload
 
 ARRAY = {"feature_lanes": 4, "component_lanes": 3, "multipliers": "dsp", "matrix_memory": "bram"}
@@ -47,6 +48,19 @@ def test_the_keys_size_the_largest_layer():
 def test_the_other_layers_take_luts_when_a_pinned_one_takes_every_dsp():
     _, phase = costed("mlp", ARRAY | {"feature_lanes": 9, "component_lanes": 10}, platform="arty-a7-35")
     assert (phase.fits, phase.resources.dsp, phase.hardware["other_multipliers"]) == (True, 90, "lut")
+
+
+@pytest.mark.parametrize(("name", "keys"), [("linear", {}), ("mlp", {"hidden": 32})])
+def test_small_networks_fit_the_smallest_part(name, keys):
+    assert costed(name, {}, platform="icebreaker", **keys)[1].fits
+
+
+def test_the_array_of_the_release_is_not_replayed_as_a_pipeline():
+    result, phase = costed("linear", ARRAY)
+    assert timeline(result, "inference", range(20))
+    released = phase.model_copy(update={"hardware": ARRAY | {"clock_mhz": 200}})
+    with pytest.raises(InputError, match="cannot be replayed"):
+        timeline(result.model_copy(update={"phases": {"inference": released}}), "inference", range(20))
 
 
 def test_training_by_hand():

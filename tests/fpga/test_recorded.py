@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.validation.stages import DESIGNS, modelled, recorded
+from benchmarks.validation.stages import DESIGNS, kind, modelled, recorded
 
 RECORDED = recorded()
 
@@ -18,6 +18,8 @@ LUTS = {
     "weigh": (0.05, 9),
     "measure": (0.06, 2),
     "rescale": (0.05, 5),
+    "layer": (0.05, 3),
+    "decide": (0.01, 2),
 }
 # In the other stages, flip-flops are exact.
 FLIP_FLOPS = dict.fromkeys(("encode", "project", "reduce", "search", "update"), (0.01, 4))
@@ -31,6 +33,8 @@ def known_excess(design, stage):
         return dict.fromkeys(("lut", "lutram"), queues.get(stage, 0))
     if stage == "project" and design["config"]["algorithm"]["projection_bits"] == 4:
         return {"lut": 9 * 32, "ff": 9 * 4}  # for each of its 9 lanes
+    if stage == "layer1" and design["config"]["hardware"]["inference"]["feature_lanes"] == 5:
+        return {"ff": 12}  # one for each tree of five terms
     if stage == "fold" and design["config"]["algorithm"]["dim"] == 16:
         return {"ff": 3}  # one for each class
     if stage == "fold" and design["config"]["workload"]["classes"] == 2:
@@ -46,7 +50,7 @@ def test_every_stage_is_near_yosys(design):
         for key, theirs in counts.items():
             # The model has no resources for a stage that only joins wires.
             ours = stages[stage][key] if stage in stages else 0
-            share, slack = TOLERANCES.get(key, {}).get(stage, (0, 0))
+            share, slack = TOLERANCES.get(key, {}).get(kind(stage), (0, 0))
             if abs(ours - known_excess(design, stage).get(key, 0) - theirs) > share * theirs + slack:
                 misses.append(f"{stage} has {ours} {key}, and Yosys {theirs}")
     assert misses == []
@@ -65,4 +69,4 @@ def test_flip_flops_are_exact_in_all_but_a_few_stages(place):
 
 def test_every_design_and_stage_is_recorded():
     assert [(d["config"]["algorithm"]["name"], d["phase"]) for d in RECORDED] == [design[:2] for design in DESIGNS]
-    assert {stage for design in RECORDED for stage in design["yosys"]} == {*LUTS}
+    assert {kind(stage) for design in RECORDED for stage in design["yosys"]} == {*LUTS}

@@ -75,17 +75,16 @@ def _summing(product: Product, cells: Mapper) -> tuple[Cells, Cells, int, int]:
 def _in_luts(product: Product, cells: Mapper) -> Cells:
     """For each bit of the weights, registers that it clears and a tree. Then adders of the shifted sums."""
     layer, lanes = product.layer, product.lanes
-    total = (
-        registers(lanes * layer.input_bits) + cells.tree(lanes, layer.input_bits, layer.sum_bits)
-    ) * layer.weight_bits
-    widths, shift = [layer.input_bits + index_bits(lanes)] * layer.weight_bits, 1
-    while len(widths) > 1:
-        pairs = len(widths) // 2
-        joined = min(widths[0] + shift + (shift == 1), layer.sum_bits)
-        # The bits below the shift only pass through.
-        adder = cells.tree(2, joined - shift - (shift == 1), joined - shift) + registers(shift)
-        total += adder * pairs + registers(sum(widths[2 * pairs :]))
-        widths, shift = [joined] * pairs + widths[2 * pairs :], 2 * shift
+    plane = registers(lanes * layer.input_bits) + cells.tree(lanes, layer.input_bits, layer.sum_bits)
+    total = plane * layer.weight_bits
+    for shift in (1 << level for level in range(index_bits(layer.weight_bits))):
+        for first in range(0, layer.weight_bits, 2 * shift):
+            bits = min(product.shifted_bits(first, 2 * shift), layer.sum_bits)
+            if first + shift < layer.weight_bits:
+                # The bits below the shift only pass through.
+                total += cells.tree(2, bits - shift - 1, bits - shift) + registers(shift)
+            else:
+                total += registers(bits)
     return total
 
 
@@ -95,6 +94,8 @@ def decide(stage: Decide, cells: Mapper) -> StageModel:
     beat = _taking(stage, cells) + cells.best(stage.lanes, bits) + registers(best_at + keeps)
     if keeps:
         beat += cells.comparator(bits) + Cells(lut=1) + registers(bits + 2 * best_at)
-        beat += cells.accumulator(stage.class_bits)
-        beat += logic(stage.class_bits) if stage.lanes.bit_count() > 1 else registers(stage.class_bits)
+        if stage.lanes.bit_count() > 1:
+            beat += cells.accumulator(stage.class_bits) + logic(stage.class_bits)
+        else:
+            beat += cells.accumulator(index_bits(stage.beats)) + registers(stage.class_bits)
     return StageModel({stage.name: beat}, latency=best_at + keeps + 1)

@@ -30,10 +30,10 @@ def _in_luts(c: Circuit, product: Product, features: list[Bits], weights: list[B
     negative = True
     while len(sums) > 1:
         joined = []
-        for low, high in zip(sums[::2], sums[1::2], strict=False):
+        for pair, (low, high) in enumerate(zip(sums[::2], sums[1::2], strict=False)):
             top = high is sums[-1]
             upper = low[shift:] - high if top and negative else low[shift:] + high
-            width = min(len(low) + shift + (shift == 1), layer.sum_bits)
+            width = min(product.shifted_bits(2 * shift * pair, 2 * shift), layer.sum_bits)
             joined.append(c.register(Cat(low[:shift], fit(upper, width - shift)), Shape(width, top)))
         negative &= len(sums) % 2 == 1
         sums, shift, at = joined + [c.register(odd) for odd in sums[2 * len(joined) :]], 2 * shift, at + 1

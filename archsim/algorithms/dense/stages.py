@@ -47,6 +47,11 @@ class Product:
         """Whether each DSP keeps its own sum, so that the lanes are added once a window and not at every beat."""
         return not self.in_luts and self.groups > 1 and dsp.holds == "everything" and self.lane_sum_bits <= dsp.sum_bits
 
+    def shifted_bits(self, first: int, count: int) -> int:
+        """In LUTs, the width of the lanes' sum over `count` bits of their weights, from the bit `first` up."""
+        count = min(count, self.layer.weight_bits - first)
+        return self.layer.input_bits + index_bits(self.lanes) + count * (count > 1)
+
     @property
     def matrix(self) -> Ram:
         return Ram(self.windows * self.groups, self.lanes * self.window * self.layer.weight_bits)
