@@ -4,8 +4,11 @@ import pytest
 
 from archsim import InputError
 from archsim.config import resolve
+from archsim.evaluate import functional
 from archsim.evaluate.configuration import evaluate
+from archsim.evaluate.designs import designs
 from archsim.evaluate.replay import timeline
+from archsim.schema.study import Goal
 from archsim.schema.workload import Workload
 
 ARRAY = {"feature_lanes": 4, "component_lanes": 3, "multipliers": "dsp", "matrix_memory": "bram"}
@@ -53,6 +56,15 @@ def test_the_other_layers_take_luts_when_a_pinned_one_takes_every_dsp():
 @pytest.mark.parametrize(("name", "keys"), [("linear", {}), ("mlp", {"hidden": 32})])
 def test_small_networks_fit_the_smallest_part(name, keys):
     assert costed(name, {}, platform="icebreaker", **keys)[1].fits
+
+
+def test_the_explorer_gets_a_front_of_sizes():
+    config = resolve(algorithm="linear", platform="icebreaker", overrides={"usage.input": "none"})
+    trace = functional.assumed(config.workload, config.algorithm).trace
+    found = designs(config, trace, Goal(objectives=["latency_s", "lut"]))
+    latencies = [each.metrics["latency_s"] for each in sorted(found, key=lambda each: each.metrics["lut"])]
+    assert latencies == sorted(latencies, reverse=True)
+    assert latencies[0] > 4 * latencies[-1]
 
 
 def test_the_array_of_the_release_is_not_replayed_as_a_pipeline():

@@ -76,7 +76,9 @@ def _in_luts(product: Product, cells: Mapper) -> Cells:
     """For each bit of the weights, registers that it clears and a tree. Then adders of the shifted sums."""
     layer, lanes = product.layer, product.lanes
     plane = registers(lanes * layer.input_bits) + cells.tree(lanes, layer.input_bits, layer.sum_bits)
-    total = plane * layer.weight_bits
+    # The top bit's sum is subtracted.
+    inverter = Cells(lut=cells.fabric.carry.operand_luts_per_bit * product.shifted_bits(0, 1))
+    total = plane * layer.weight_bits + inverter
     for shift in (1 << level for level in range(index_bits(layer.weight_bits))):
         for first in range(0, layer.weight_bits, 2 * shift):
             bits = min(product.shifted_bits(first, 2 * shift), layer.sum_bits)
