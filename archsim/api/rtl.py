@@ -35,7 +35,7 @@ def rtl(
     resolved = with_rtl(resolved, progress)
     names = [f"{phase}/{name}" for phase in PHASES if not phases or phase in phases for name in FILES]
     with claim(root, "rtl", names, run_folder.design_inputs(resolved, config), force) as output:
-        run, cases = prepare(resolved, phases, queries)
+        run, cases = prepare(resolved, phases, queries, tell=progress)
         assert output is not None
         packages = {case.pipeline.phase: package(case, run) for case in cases}
         output.save({f"{phase}/{name}": text for phase, own in packages.items() for name, text in own.items()})

@@ -49,7 +49,7 @@ def verify(
         claim(out, "verify", names, run_folder.design_inputs(resolved, config), force) as output,
         tools.scratch() as folder,
     ):
-        _, cases = checks.prepare(resolved, phases, queries, stalls)
+        _, cases = checks.prepare(resolved, phases, queries, stalls, tell)
         checks.warn_if_slow(cases, simulator, tell)
         outcomes = {}
         for case in cases:

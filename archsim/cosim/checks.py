@@ -27,12 +27,10 @@ _SECONDS = {"verilator": (5e-4, 4e-9), "amaranth": (2e-3, 1.5e-6)}
 
 
 def with_rtl(config: Config, tell: Callable[[str], None] | None) -> Config:
-    """If the algorithm stands for a choice, make it. Tell what was chosen, and if some phase has no RTL."""
+    """If the algorithm stands for a choice, make it, and tell what was chosen."""
     design = chosen(config)
     if tell and config.algorithm.chooses:
         tell(design.algorithm.description)
-    if tell and design.platform.kind == "fpga" and set(design.phases) - set(design.algorithm.fpga_backend().pipelined):
-        tell(_only(design))
     return design
 
 
@@ -42,9 +40,16 @@ def _only(config: Config) -> str:
 
 
 def prepare(
-    config: Config, phases: Sequence[str] | None, rows: int, stalls: float = 0
+    config: Config,
+    phases: Sequence[str] | None,
+    rows: int,
+    stalls: float = 0,
+    tell: Callable[[str], None] | None = None,
 ) -> tuple[Functional, list[Case]]:
-    """Train, and make a case of each phase asked for, or of all that run and have RTL."""
+    """Train, and make a case of each phase asked for, or of all that run and have RTL.
+
+    `tell` is told if that leaves a phase out.
+    """
     if not 1 <= rows <= MAX_QUERIES:
         raise InputError(f"the number of queries must be from 1 to {MAX_QUERIES:,}, not {rows}")
     if not 0 <= stalls <= 1:
@@ -69,6 +74,8 @@ def prepare(
         # The RTL's constraints get the clock that the rate allows.
         config = service.pinned(config, service.run(config, run.trace).costed.result.hardware)
     designs = [fpga.select(config, phase, run.trace) for phase in running if phase in (phases or backend.pipelined)]
+    if tell and not phases and len(designs) < len(running):
+        tell(_only(config))
     return run, [case(design, run, rows, stalls, config.algorithm.seed) for design in designs]
 
 

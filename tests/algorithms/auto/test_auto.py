@@ -91,7 +91,7 @@ def test_verify_and_rtl_take_what_simulate_chooses(table, cli, monkeypatch, tmp_
     for ran in (cli("verify", *options, "--simulator", "amaranth"), cli("rtl", *options, "-o", tmp_path / "rtl")):
         assert (ran.status, "auto chose linear" in ran.err) == (0, True), ran
         assert "linear has RTL for inference alone" in ran.err
-    assert [folder.name for folder in (tmp_path / "rtl").iterdir() if folder.is_dir()] == ["inference"]
+    assert [folder.name for folder in (tmp_path / "rtl").glob("[a-z]*")] == ["inference"]
 
 
 def test_compare_gives_the_figures_of_the_chosen(table, monkeypatch):
