@@ -10,6 +10,7 @@ from archsim.errors import InputError
 
 if TYPE_CHECKING:
     from archsim import plugin
+    from archsim.api.build import build
     from archsim.api.compare import compare
     from archsim.api.download import download
     from archsim.api.drift import drift
@@ -30,6 +31,7 @@ __all__ = [
     "LookHDClassifier",
     "ManiHDClassifier",
     "Result",
+    "build",
     "compare",
     "download",
     "drift",

@@ -18,6 +18,7 @@ NAMES = (
     "drift",
     "comparison",
     "deployment",
+    "routing",
     "fronts",
     "performance",
     "explorer",

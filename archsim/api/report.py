@@ -15,6 +15,7 @@ from archsim.export import formats, rpt, tables, timeline
 from archsim.export.figures import IMAGE_FORMATS, render
 from archsim.export.formats import DOCUMENT_FORMATS, FORMATS, Subject
 from archsim.schema.base import PHASES, check_version, validate
+from archsim.schema.build import BUILD_FILE, BUILD_VERSION, Bitstream
 from archsim.schema.comparison import COMPARISON_VERSION, Comparison
 from archsim.schema.drift import DRIFT_VERSION, Drift
 from archsim.schema.result import Result
@@ -25,7 +26,7 @@ from archsim.storage.outputs import Export, Inputs
 _TRACE_CYCLES = (0, 10_000)
 _SPELLINGS = {"htm": "html", "markdown": "md", "latex": "tex"}
 
-T = TypeVar("T", Comparison, Drift)
+T = TypeVar("T", Comparison, Drift, Bitstream)
 
 
 def report(
@@ -82,11 +83,18 @@ def _read(kind: type[T], newest: int, path: Path) -> T:
     return validate(kind, document, f"{path}: {path.stem}")
 
 
+def _bitstream(path: Path) -> Result:
+    if "run" not in files.read_json(path):
+        raise InputError(f"{path.parent} holds no bitstream to report on; its README.md has its figures")
+    return _read(Bitstream, BUILD_VERSION, path).routed_run()
+
+
 _LOADERS: dict[str, Callable[[Path], Subject]] = {
     runs.RESULT_FILE: lambda path: runs.load(path.parent),
     studies.STUDY_FILE: lambda path: studies.load(path.parent),
     "comparison.json": partial(_read, Comparison, COMPARISON_VERSION),
     "drift.json": partial(_read, Drift, DRIFT_VERSION),
+    BUILD_FILE: _bitstream,
 }
 
 

@@ -99,7 +99,9 @@ def case(design: Design, run: Functional, rows: int, stalls: float = 0, seed: in
 
 def _check_size(design: Design) -> None:
     phase, dram = design.pipeline.phase, design.pipeline.find(Dram)
-    if any(needed > MAX_OVERSIZE * available for needed, available in design.demands.values()):
+    if any(
+        needed > MAX_OVERSIZE * available for key, (needed, available) in design.demands.items() if key != "clock_mhz"
+    ):
         raise InputError(
             f"the {phase} design is more than {MAX_OVERSIZE} times the size of {design.platform.name}, "
             "so no RTL is made; `archsim simulate` says what would fit"

@@ -47,8 +47,8 @@ def scratch() -> Iterator[Path]:
         yield Path(name)
 
 
-def call(command: Sequence[str | Path], folder: Path) -> str:
-    """Run a tool in `folder` and return what it printed."""
+def call(command: Sequence[str | Path], folder: Path, name: str | None = None) -> str:
+    """Run a tool in `folder` and return what it printed. A `name` is that of a tool which pip installed."""
     environment = os.environ | {"TMPDIR": str(folder.absolute())}
     try:
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace")
@@ -57,6 +57,8 @@ def call(command: Sequence[str | Path], folder: Path) -> str:
     if done.returncode:
         lines = (done.stdout + done.stderr).strip().splitlines() or [f"status {done.returncode}"]
         cause = next((line for line in lines if re.search(_CAUSE, line)), lines[-1])
+        if name:
+            raise InputError(f"{name} failed: {cause}")
         name = Path(command[0]).name
         other = "" if name == "yosys" else ", and --simulator amaranth needs none"
         raise InputError(f"{name} failed: {cause}; tried versions come from `{INSTALL}`{other}")

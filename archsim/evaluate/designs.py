@@ -8,7 +8,7 @@ from archsim.evaluate import service
 from archsim.evaluate.configuration import ONLY_INFERENCE
 from archsim.evaluate.kinds import KINDS
 from archsim.evaluate.service import Service
-from archsim.fpga import front
+from archsim.fpga import front, shortages
 from archsim.fpga import selection as fpga
 from archsim.schema.base import Frozen, Phase
 from archsim.schema.config import Config
@@ -49,8 +49,7 @@ def misfit(config: Config, trace: Trace) -> str | None:
             if violations := KINDS[config.platform.kind].run(config, phase, trace).violations:
                 return violations[0].message + way_out
         elif nearest := front.overflow(fpga.space(config, phase, trace.sample(1))):
-            resource, (needed, available) = max(nearest.demands.items(), key=lambda d: d[1][0] / max(d[1][1], 0.5))
-            return f"{phase} needs {needed:.6g} {resource} and {config.platform.name} has {available:.6g}{way_out}"
+            return next(shortages.violations(nearest, None, "")).message + way_out
     return None
 
 

@@ -33,7 +33,15 @@ def _phase(result: Result, name: Phase, phase: PhaseResult, used: Resources) -> 
         "Device": f"{platform['part']} ({platform['name']})",
         "Design State": "Estimated; " + ("fits" if phase.fits else "DOES NOT FIT"),
     }
-    yield "This is archsim's estimate from its inventory of primitives, not a Vivado report."
+    lead = "This is archsim's estimate from its inventory of primitives, not a Vivado report."
+    if routed := result.routed:
+        lead, used = (
+            "The totals are nextpnr's, with the UART. Those by stage are archsim's estimates.",
+            routed.resources,
+        )
+        header["Design State"] = "Routed; timing " + ("met" if routed.timing_met else "NOT MET")
+        header["Clock"] = f"{routed.clock_mhz:g} MHz, of {routed.fmax_mhz:.1f} at most"
+    yield lead
     yield _RULE
     yield from (f"| {key:<12} : {' '.join(value.split())}" for key, value in header.items())
     yield from (_RULE, "", "Utilization Design Information", "", "Table of Contents", "-" * 17)

@@ -41,6 +41,7 @@ def sections(result: Result) -> dict[str, list[Part]]:
     spent = "Energy by kind. The whisker is the range of the total."
     hardware = run_tables.hardware(result)
     return {
+        **({"Routed": [run_tables.routed(result)]} if result.routed else {}),
         "Costs": [run_tables.costs(result), *run_tables.host_costs(result)],
         "Accuracy": _accuracy(result),
         "Energy": [Picture("energy", spent, partial(run_plots.energy, result)), run_tables.energy(result)],

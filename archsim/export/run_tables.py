@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from archsim.export.document import Table
-from archsim.export.tables import RESOURCE_NAMES, STATES, fpga_phases, phase_title, phases_of
+from archsim.export.tables import STATES, fpga_phases, phase_title, phases_of, resource_names
 from archsim.export.units import count
 from archsim.schema.result import Accuracy, PhaseResult, Resources, Result
 from archsim.schema.units import si
@@ -17,6 +17,7 @@ _COSTS: dict[str, Callable[[PhaseResult], str]] = {
     "latency": lambda phase: si(phase.latency_s, "s"),
     "throughput": lambda phase: si(phase.throughput_per_s, "rows/s"),
     "bottleneck": lambda phase: phase.bottleneck or "",
+    "highest clock": lambda phase: "" if phase.fmax_mhz is None else f"{phase.fmax_mhz:.0f} MHz",
     "energy": lambda phase: si(phase.energy_j, "J"),
     "energy range": lambda phase: " to ".join(si(joules, "J") for joules in phase.energy_range_j),
     "energy per row": lambda phase: si(phase.energy_j / phase.items, "J"),
@@ -90,7 +91,9 @@ def misfits(result: Result) -> list[str]:
 def costs(result: Result) -> Table:
     phases, platform = phases_of(result).values(), result.config["platform"]
     rows = [[label, *map(cell, phases)] for label, cell in _COSTS.items()]
-    rows += [[label, *(_use(phase, key, platform) for phase in phases)] for key, label in RESOURCE_NAMES.items()]
+    rows += [
+        [label, *(_use(phase, key, platform) for phase in phases)] for key, label in resource_names(result).items()
+    ]
     rows += [
         [label, *(_held(getattr(phase, key), size) for phase in phases)] for label, key, size in _memories(platform)
     ]
@@ -172,14 +175,36 @@ def classes(names: list[str], confusion: list[list[int]]) -> Table:
 
 def resources(result: Result) -> Table:
     def cells(used: Resources | None) -> list[str]:
-        return [count(getattr(used, key)) if used else "unknown" for key in RESOURCE_NAMES]
+        return [count(getattr(used, key)) if used else "unknown" for key in resource_names(result)]
 
     rows = []
     for name, phase, total in fpga_phases(result):
         stages = {stage.name: stage.resources for stage in phase.stages or ()} | {"total": total}
         rows += [[phase_title(name, phase), stage, *cells(used)] for stage, used in stages.items()]
-    rows.append(["device", "budget", *(count(result.config["platform"]["budget"][key]) for key in RESOURCE_NAMES)])
-    return Table("Estimated resources of each stage.", ["phase", "stage", *RESOURCE_NAMES.values()], rows, 2, True)
+    rows.append(
+        ["device", "budget", *(count(result.config["platform"]["budget"][key]) for key in resource_names(result))]
+    )
+    return Table(
+        "Estimated resources of each stage.", ["phase", "stage", *resource_names(result).values()], rows, 2, True
+    )
+
+
+def routed(result: Result) -> Table:
+    """For the run of a bitstream."""
+    found, budget = result.routed, result.config["platform"]["budget"]
+    assert found is not None
+    rows = [["highest clock, MHz", f"{found.fmax_mhz:.1f}", f"{found.model_fmax_mhz:.1f}", ""]]
+    for key, name in resource_names(result).items():
+        rows.append(
+            [
+                name,
+                *(count(getattr(used, key)) for used in (found.resources, found.model_resources)),
+                count(budget[key]),
+            ]
+        )
+    verdict = "meets" if found.timing_met else "DOES NOT MEET"
+    caption = f"Placed and routed by nextpnr, with the UART. The design {verdict} its clock of {found.clock_mhz:g} MHz."
+    return Table(caption, ["", "routed", "model", "device"], rows)
 
 
 def stalls(result: Result) -> Table:

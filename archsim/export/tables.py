@@ -6,11 +6,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from archsim.errors import InputError
+from archsim.pipeline.fabrics import fabric_of
 from archsim.schema.base import Phase
 from archsim.schema.result import PhaseResult, Resources, Result
 
 RESOURCE_NAMES = {"lut": "LUT", "lutram": "LUT as memory", "ff": "FF", "dsp": "DSP", "bram36": "BRAM36"}
 STATES = ("busy", "starved", "blocked", "idle")
+
+
+def resource_names(result: Result) -> dict[str, str]:
+    """In the words of the run's own FPGA family."""
+    if not on_fpga(result):
+        return RESOURCE_NAMES
+    fabric = fabric_of(result.config["platform"]["part"], result.config["platform"].get("fabric"))
+    names = (
+        RESOURCE_NAMES
+        | {"bram36": fabric.report.block_unit}
+        | ({"lut": "logic cells"} if fabric.unpaired_share else {})
+    )
+    return {key: name for key, name in names.items() if key != "lutram" or fabric.lutram}
 
 
 def title(result: Result) -> str:
@@ -50,6 +64,8 @@ def stage_rows(result: Result) -> list[dict[str, Any]]:
             rows.append(_row(name, kernel.name, None) | kernel.model_dump(exclude={"name"}))
         totals = {key: getattr(phase, key) for key in ("energy_j", "cycles", "time_s", "items", "fits")}
         rows.append(_row(name, "total", phase.resources) | totals)
+    if found := result.routed:
+        rows.append(_row("inference", "routed, with the UART", found.resources) | {"fmax_mhz": found.fmax_mhz})
     return [row | {"energy_boundary": result.energy_boundary} | _use(result, row) for row in rows]
 
 

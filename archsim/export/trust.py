@@ -32,12 +32,13 @@ _CLAIMS = {
     "clock": (
         "FPGA time",
         "estimated",
-        "Cycles at the clock given. Nothing was placed or routed, so it may not be met.",
+        "Cycles at the clock given. The highest clock is predicted from the widest adder and comparison. "
+        "That is checked against nextpnr for Lattice parts; a Xilinx part's routing is assumed.",
     ),
     "resources": (
         "FPGA resources",
         "estimated",
-        "An inventory of primitives, not a Vivado report. I/O, clocking and a DRAM controller are left out.",
+        "An inventory of primitives, unless it is marked as routed. I/O, clocking and a DRAM controller are left out.",
     ),
     "processor": (
         "CPU and GPU time",

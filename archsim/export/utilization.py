@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from archsim.export.figures import PALETTE, figure, literal
-from archsim.export.tables import RESOURCE_NAMES, fpga_phases, phase_title, title
+from archsim.export.tables import fpga_phases, phase_title, resource_names, title
 from archsim.export.units import count
 from archsim.schema.result import Result
 
@@ -15,7 +15,7 @@ _FULL_SCALE = 130
 
 def plot(result: Result) -> Figure:
     phases, config = list(fpga_phases(result)), result.config
-    budget = {key: config["platform"]["budget"][key] for key in RESOURCE_NAMES}
+    budget = {key: config["platform"]["budget"][key] for key in resource_names(result)}
     drawing = figure(8.5, 1.2 + 1.7 * len(phases))
     axes = drawing.subplots(len(phases), sharex=True, squeeze=False)[:, 0]
     bars = {}
@@ -27,7 +27,7 @@ def plot(result: Result) -> Figure:
             shares = [min(share, _FULL_SCALE - start) for share, start in zip(shares, left, strict=True)]
             lap, place = divmod(names.index(stage.name), len(PALETTE))
             style: dict[str, Any] = {"color": PALETTE[place], "hatch": "////" * lap}
-            bars[stage.name] = axis.barh(list(RESOURCE_NAMES.values()), shares, left=left, **style)
+            bars[stage.name] = axis.barh(list(resource_names(result).values()), shares, left=left, **style)
             left = [start + share for start, share in zip(left, shares, strict=True)]
         for row, (key, limit) in enumerate(budget.items()):
             label = f"{count(getattr(used, key))} of {count(limit)}"

@@ -4,7 +4,7 @@ Counts follow from structure: a LUT for each adder operand bit, a flip-flop for 
 differs between FPGA families comes from the `Fabric`. reports/validation.md judges the counts against Yosys.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from archsim.arith import ceil_div, index_bits
@@ -14,6 +14,9 @@ from archsim.schema.fabric import Fabric
 
 _remembered = lru_cache(maxsize=4096)
 """For methods of a mapper. There is one mapper for each fabric, so keeping it alive costs nothing."""
+
+_SHORT_CHAIN = 2
+"""A counter of up to this many bits needs no carry chain."""
 
 
 @dataclass(slots=True)
@@ -31,6 +34,12 @@ class Cells:
     """The DSPs, each weighted by the share of its multiplier that the operands fill."""
     bram_ports: float = 0
     """Block RAM that one access enables, a second port counting again."""
+    paired: int = field(default=0, compare=False)
+    """The flip-flops that follow a LUT which nothing else reads, so that the two can share a cell."""
+    widest_add: int = field(default=0, compare=False)
+    """The bits of the longest carry chain. It is a largest value and not a sum, as is the next."""
+    widest_choice: int = field(default=0, compare=False)
+    """The bits of the widest comparison whose outcome picks a word within the same cycle."""
 
     def __add__(self, other: "Cells") -> "Cells":
         return Cells(
@@ -41,6 +50,9 @@ class Cells:
             self.bram + other.bram,
             self.dsp_fill + other.dsp_fill,
             self.bram_ports + other.bram_ports,
+            self.paired + other.paired,
+            self.widest_add if self.widest_add > other.widest_add else other.widest_add,
+            self.widest_choice if self.widest_choice > other.widest_choice else other.widest_choice,
         )
 
     def __mul__(self, count: int) -> "Cells":
@@ -52,6 +64,9 @@ class Cells:
             self.bram * count,
             self.dsp_fill * count,
             self.bram_ports * count,
+            self.paired * count,
+            count and self.widest_add,
+            count and self.widest_choice,
         )
 
 
@@ -61,7 +76,7 @@ def registers(bits: int) -> Cells:
 
 def logic(bits: int) -> Cells:
     """Registered bits, each a function that fits one LUT."""
-    return Cells(lut=bits, ff=bits)
+    return Cells(lut=bits, ff=bits, paired=bits)
 
 
 class Mapper:
@@ -85,14 +100,20 @@ class Mapper:
     def counter(self, count: int) -> Cells:
         """Counts to `count` and wraps."""
         bits = index_bits(count)
-        return logic(bits) + self.gate(bits) * (count != 1 << bits)
+        return logic(bits) + self.gate(bits) * (count != 1 << bits) + self._chain(bits) * (bits > _SHORT_CHAIN)
+
+    def _chain(self, bits: int) -> Cells:
+        return Cells(lut=self.fabric.carry.chain_luts, widest_add=bits)
 
     def accumulator(self, bits: int, signs: bool = False) -> Cells:
-        return logic(bits) + Cells(lut=bits * signs)
+        """Its sum is cleared on the way into the adder, and with `signs` its term is inverted."""
+        return logic(bits) + Cells(lut=bits * (signs + self.fabric.carry.operand_luts_per_bit)) + self._chain(bits)
 
-    def comparator(self, bits: int) -> Cells:
+    def comparator(self, bits: int, chooses: bool = False) -> Cells:
+        """With `chooses`, its outcome steers a word of that width before the next register."""
         carry = self.fabric.carry
-        return Cells(lut=carry.compare_luts_per_bit * bits + carry.compare_luts)
+        luts = carry.compare_luts_per_bit * bits + carry.compare_luts
+        return Cells(lut=luts, widest_add=bits, widest_choice=bits * chooses)
 
     def multiplier(self, a_bits: int, b_bits: int) -> Cells:
         """A DSP with its registers, for two signed operands."""
@@ -111,13 +132,14 @@ class Mapper:
         dsp = self.fabric.dsp
         count, across = dsp.limbs(a_bits) * dsp.limbs(b_bits), a_bits * dsp.limbs(b_bits) + b_bits * dsp.limbs(a_bits)
         cells = Cells(dsp=count, dsp_fill=a_bits * b_bits / (dsp.a_bits * dsp.b_bits))
-        cells += Cells(lut=(count - 1) * (a_bits + b_bits - dsp.a_bits + 1))
+        # The sum of several limbs' products has a carry chain after a carry chain.
+        cells += Cells(lut=a_bits + b_bits - dsp.a_bits + 1, widest_add=2 * (a_bits + b_bits)) * (count - 1)
         return cells + registers(a_bits + b_bits + across) if dsp.holds == "nothing" else cells
 
     def holder(self, parts: int, bits: int, wraps: bool) -> Cells:
         """A register that is loaded whole and then shows its parts in turn."""
         shifted = parts if wraps and parts > 1 else parts - 1
-        return Cells(lut=shifted * bits, ff=parts * bits)
+        return logic(shifted * bits) + registers((parts - shifted) * bits)
 
     def shift_register(self, cycles: int, bits: int) -> Cells:
         """A delay of up to `cycles`, made of LUTs where the fabric can. Otherwise it takes half as many registers."""
@@ -133,7 +155,7 @@ class Mapper:
         cells, ways = Cells(), self._ways
         while count > 1:
             # A word that is left over alone needs a register, but no multiplexer.
-            cells += Cells(lut=ceil_div(count - 1, ways) * bits, ff=ceil_div(count, ways) * bits)
+            cells += logic(ceil_div(count - 1, ways) * bits) + registers(bits * (count % ways == 1))
             count = ceil_div(count, ways)
         return cells
 
@@ -144,10 +166,12 @@ class Mapper:
     @_remembered
     def tree(self, count: int, bits: int, limit: int, signs: bool = False) -> Cells:
         """A registered adder tree over `count` terms, at most `limit` bits wide. With `signs`, nodes can subtract."""
-        cells, subtracting = Cells(), self.fabric.carry.subtract_luts * signs
+        cells, carry = Cells(), self.fabric.carry
         while count > 1:
             (pairs, odd), wider = divmod(count, 2), min(bits + 1, limit)
-            cells += Cells(lut=pairs * (bits + subtracting), ff=pairs * (wider + signs) + odd * (bits + signs))
+            subtracting = carry.subtract_luts + carry.operand_luts_per_bit * bits if signs else 0
+            node = Cells(lut=bits + subtracting, ff=wider + signs, paired=bits) + self._chain(wider)
+            cells += node * pairs + registers(odd * (bits + signs))
             count, bits = pairs + odd, wider
         return cells
 
@@ -157,7 +181,7 @@ class Mapper:
         cells, last_index = Cells(), 0
         for level in range(index_bits(count)):
             pairs, odd = divmod(count, 2)
-            node = self.comparator(bits) + logic(bits + level) + registers(1)
+            node = self.comparator(bits, chooses=True) + logic(bits + level) + registers(1)
             cells += node * pairs + registers(bits + last_index) * odd
             count, last_index = pairs + odd, last_index if odd else level + 1
         return cells
@@ -206,6 +230,10 @@ class Mapper:
         if rows > 1:
             reader += Cells(lut=rows)
             cells += Cells(lut=rows * banks)
+        if ram.written and not block.reads_first:
+            # The write waits for a cycle, and a read of its address then takes the word from those registers.
+            cells += (registers(2 * ram.width + ram.address_bits) + logic(2) + self.gate(2 * ram.address_bits)) * rows
+            reader += Cells(lut=rows * ram.width, paired=rows * ram.width)
         if tiling.dual:
             cells += Cells(lut=ram.readers // 2 * (index_bits(tiling.depth) + 2 * rows * tiling.columns))
         return cells + reader * ram.readers

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 from archsim.duty import Costed, Load, energy_range_j, keeps_up
-from archsim.fpga import engine, forward, inventory, program
-from archsim.fpga.cells import mapper
+from archsim.fpga import clock, engine, forward, inventory, program, serial
+from archsim.fpga.cells import Cells, mapper
 from archsim.fpga.energy import Energy, energy, standing_w
 from archsim.fpga.engine import State
 from archsim.fpga.ports import Ports
@@ -20,12 +21,15 @@ from archsim.fpga.terms import Terms
 from archsim.pipeline.family import Point
 from archsim.pipeline.rows import Gather, Walk
 from archsim.pipeline.search import Search, Update
+from archsim.pipeline.serial import Serial
 from archsim.pipeline.structure import Dram, Input, Pipeline
 from archsim.schema.platform import Fpga
 from archsim.schema.result import HostCost, PhaseResult, Resources, StageResult, Violation
 from archsim.schema.trace import Trace
 
 _TOO_SLOW = 1e30
+_BIT_CYCLES = 50
+"""Of a UART, roughly. It only sizes two counters."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +56,41 @@ class Design:
 
     @cached_property
     def resources(self) -> Resources:
-        return inventory.total(self._parts)
+        return inventory.total(self._parts, self.pipeline.fabric)
+
+    @cached_property
+    def on_board(self) -> Resources:
+        """With the UART that a bitstream for the platform's board has around it."""
+        pipeline = self.pipeline
+        if self.platform.board is None or pipeline.phase != "inference":
+            return self.resources
+        uart = serial.model(Serial(pipeline, _BIT_CYCLES), mapper(pipeline.fabric))
+        return inventory.total([*self._parts, ("uart", "", uart)], pipeline.fabric)
+
+    @cached_property
+    def fmax_mhz(self) -> float:
+        slowest = Cells(
+            dsp=self.resources.dsp,
+            bram=self.resources.bram36,
+            widest_add=max(cells.widest_add for *_, cells in self._parts),
+            widest_choice=max(cells.widest_choice for *_, cells in self._parts),
+        )
+        return clock.fmax_mhz(slowest, self.pipeline.fabric, self.platform.part)
+
+    @property
+    def allowed_mhz(self) -> float:
+        return self.fmax_mhz * self.pipeline.fabric.timing.margin
+
+    def within_its_clock(self) -> Self:
+        """The same design, at a lower clock if it cannot be relied on to reach its own."""
+        if self.point["clock_mhz"] <= self.allowed_mhz:
+            return self
+        return replace(self, point={**self.point, "clock_mhz": clock.lowered_mhz(self.allowed_mhz)})
 
     @cached_property
     def demands(self) -> dict[str, tuple[float, float]]:
-        return inventory.demands(self.pipeline, self.resources, self.ports)
+        needs = inventory.demands(self.pipeline, self.on_board, self.ports)
+        return needs | {"clock_mhz": (self.ports.clock_mhz, self.allowed_mhz)}
 
     @cached_property
     def fits(self) -> bool:
@@ -196,6 +230,7 @@ class Design:
             energy_range_j=energy_range_j(spent.by_kind_j, self.platform.factors()),
             energy_breakdown_j=spent.by_kind_j,
             resources=self.resources,
+            fmax_mhz=self.fmax_mhz,
             stages=stages,
             bottleneck=max(stages, key=lambda stage: stage.busy).name,
             host=self._host(),

@@ -4,6 +4,7 @@ from archsim.fpga.cells import Cells, mapper
 from archsim.fpga.ports import Ports
 from archsim.fpga.stages import model_of
 from archsim.pipeline.structure import Dram, Pipeline
+from archsim.schema.fabric import Fabric
 from archsim.schema.result import Resources
 
 Parts = list[tuple[str, str, Cells]]
@@ -22,16 +23,16 @@ def by_stage(pipeline: Pipeline) -> dict[str, Resources]:
     """Every stage on the chip."""
     every = parts(pipeline)
     owned = {stage.name: [part for part in every if part[0] == stage.name] for stage in pipeline.stages}
-    return {name: total(own) for name, own in owned.items() if own}
+    return {name: total(own, pipeline.fabric) for name, own in owned.items() if own}
 
 
-def total(groups: Parts) -> Resources:
+def total(groups: Parts, fabric: Fabric) -> Resources:
     """LUTs are rounded stage by stage, so that the stages add up to the whole."""
     logic: dict[str, float] = {}
     lutram = ff = dsp = 0
     bram = 0.0
     for stage, _, group in groups:
-        logic[stage] = logic.get(stage, 0) + group.lut
+        logic[stage] = logic.get(stage, 0) + group.lut + fabric.unpaired_share * (group.ff - group.paired)
         lutram += group.lutram
         ff += group.ff
         dsp += group.dsp
@@ -43,6 +44,7 @@ def demands(pipeline: Pipeline, used: Resources, ports: Ports) -> dict[str, tupl
     """What the design needs of each resource, and what there is."""
     platform = ports.platform
     needs = {key: (getattr(used, key), getattr(platform.budget, key)) for key in _RESOURCES}
+    needs["lut"] = used.lut, int(platform.budget.lut * pipeline.fabric.routable_share)
     if dram := pipeline.find(Dram):
         needs["dram_bytes"] = dram.words * ports.burst_bytes(dram.bits), ports.dram.capacity_bytes
     return needs

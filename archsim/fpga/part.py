@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from archsim.errors import InputError
-from archsim.pipeline.fabrics import FALLBACK, claimant, fabric_of
+from archsim.pipeline.fabrics import claimant, fabric_of, stand_in
 from archsim.schema.base import PHASES, Phase
 from archsim.schema.config import Config
 from archsim.schema.fabric import Fabric
@@ -33,6 +33,7 @@ def no_dram(config: Config, key: str, value: object) -> InputError:
 
 def notes(platform: Fpga, phase: Phase) -> Iterator[str]:
     if platform.fabric is None and claimant(platform.part) is None:
-        yield f"the part {platform.part} is of no known family, so it is costed with platform.fabric={FALLBACK}"
+        nearest = stand_in(platform.part)
+        yield f"the part {platform.part} is of no known family, so it is costed with platform.fabric={nearest}"
     if platform.dram is None and phase != "inference":
         yield f"{platform.name} has no [dram], so training rows come from outside, and fetching them is not costed"

@@ -1,12 +1,13 @@
 """Selecting a configuration's design on an FPGA, and saying why it does not fit if it does not."""
 
 import math
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from archsim.duty import Costed
-from archsim.fpga import part
+from archsim.fpga import part, shortages
 from archsim.fpga.choose import LUT_SHARE, choose
 from archsim.fpga.costing import Design
 from archsim.fpga.pins import check_used, pin
@@ -17,7 +18,6 @@ from archsim.pipeline.structure import Dram
 from archsim.schema.base import PHASES, Phase
 from archsim.schema.config import Config
 from archsim.schema.platform import Fpga
-from archsim.schema.result import Violation
 from archsim.schema.trace import Trace
 
 _SAMPLE_BATCHES = 20
@@ -27,8 +27,7 @@ _WORTHWHILE = 0.95
 
 D = TypeVar("D", bound=Design)
 
-_NAMES = {"lut": "LUTs", "lutram": "LUTs as memory", "ff": "flip-flops", "dsp": "DSPs", "bram36": "BRAM36"}
-_NAMES["dram_bytes"] = "bytes of DRAM"
+_NO_REMEDY = "no change of hardware or dimension was found that fits"
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def _family(config: Config, phase: Phase, trace: Trace) -> Family:
 
 def run(config: Config, phase: Phase, trace: Trace) -> Costed:
     design = select(config, phase, trace)
-    violations = [] if design.fits else list(_violations(config, design))
+    violations = [] if design.fits else shortages.violations(design, _remedy(config, design), _NO_REMEDY)
     return design.costed(config.simulation.fast_forward, violations, _notes(config, design))
 
 
@@ -94,37 +93,12 @@ def _overflows_dram(space: Space, variant: dict[str, Any]) -> bool:
     return needed > available
 
 
-def _violations(config: Config, design: Design) -> Iterator[Violation]:
-    phase, remedy = design.pipeline.phase, _remedy(config, design)
-    advice = "no change of hardware or dimension was found that fits"
-    if remedy:
-        advice = "it fits with " + " ".join(f"--set {key}={value}" for key, value in remedy.items())
-    worst_first = sorted(design.demands.items(), key=lambda item: item[1][1] / (item[1][0] or 1))
-    for resource, (needed, available) in worst_first:
-        if needed > available:
-            message = (
-                f"{phase} needs {_count(needed)} {_NAMES[resource]} and {config.platform.name} has "
-                f"{_count(available)}, which is {_count(needed - available)} too few; {advice}"
-            )
-            yield Violation(
-                phase=phase,
-                resource=resource,
-                needed=needed,
-                available=available,
-                remedy=remedy,
-                message=message,
-            )
-
-
-def _count(value: float) -> str:
-    return f"{value:,.1f}".removesuffix(".0") if value < 1e15 else f"{value:.3g}"
-
-
 def _remedy(config: Config, design: Design) -> dict[str, Any] | None:
     """The smallest change found with which the phase fits: one pinned key, several, or the dimension."""
     phase, trace = design.pipeline.phase, design.trace
     pinned = pin(config, _family(config, phase, trace)).values
-    keys = tuple(key for key in pinned if key != "clock_mhz")
+    too_fast = operator.gt(*design.demands["clock_mhz"])
+    keys = tuple(sorted((key for key in pinned if key != "clock_mhz" or too_fast), key=lambda key: key != "clock_mhz"))
     for without in dict.fromkeys((*((key,) for key in keys), keys)):
         if without and (freed := select(config, phase, trace, without)).fits:
             point = {"window": freed.point.get("encode_window", pinned.get("window")), **freed.point}
@@ -147,14 +121,13 @@ def _notes(config: Config, design: Design) -> Iterator[str]:
             yield f"{phase}: hardware.{key} is {design.point[key]}, not {value}, as there is no work for more lanes"
     if design.fits and design.resources.lut > LUT_SHARE * design.platform.budget.lut:
         yield f"{phase}: more than {LUT_SHARE:.0%} of the LUTs are used, so timing may not close"
-    if design.ports.clock_mhz > design.platform.clock_mhz:
-        yield f"{phase}: the clock is above the platform's {design.platform.clock_mhz:g} MHz; timing is not checked"
-    if design.ports.clock_mhz < design.platform.clock_mhz and not design.keeps_up(
-        config.usage.queries_per_s or math.inf
-    ):
+    clock_mhz, own_mhz = design.ports.clock_mhz, design.platform.clock_mhz
+    if clock_mhz < own_mhz and "clock_mhz" not in pin(config, _family(config, phase, design.trace)).values:
+        yield f"{phase}: the clock is {clock_mhz:g} MHz, as this design cannot be relied on to reach {own_mhz:g}"
+    elif clock_mhz < own_mhz <= design.allowed_mhz and not design.keeps_up(config.usage.queries_per_s or math.inf):
         yield (
-            f"the clock is pinned at {design.ports.clock_mhz:g} MHz, below the platform's; "
-            f"--set hardware.clock_mhz={design.platform.clock_mhz:g} restores that"
+            f"the clock is pinned at {clock_mhz:g} MHz, below the platform's; "
+            f"--set hardware.clock_mhz={own_mhz:g} restores that"
         )
     yield from (f"{phase}: {model.note}" for model in design.models.values() if model.note)
     if not config.algorithm.has_rtl():

@@ -47,10 +47,12 @@ class Space:
     _designs: dict[tuple[Any, ...], Design | None] = field(default_factory=dict)
 
     def design(self, point: Point) -> Design | None:
-        key = tuple(point.items())
-        if key not in self._designs:
+        """A clock that is not pinned is the platform's, or the highest that the design can be relied on to reach."""
+        point = {**point, "clock_mhz": self.pins.get("clock_mhz", self.platform.clock_mhz)}
+        if (key := tuple(point.items())) not in self._designs:
             pipeline = self.family.build(point)
-            self._designs[key] = Design(point, pipeline, self.platform, self.trace, self.terms) if pipeline else None
+            design = Design(point, pipeline, self.platform, self.trace, self.terms) if pipeline else None
+            self._designs[key] = design.within_its_clock() if design and "clock_mhz" not in self.pins else design
         return self._designs[key]
 
     def grid(self, variant: Point) -> Iterator[Point]:
@@ -107,6 +109,9 @@ class Space:
         point = {**variant, **leaders}
         beats, axes = self.family.row_beats(point), self._followers(point)
         beats = max(beats, self.trace.front.window if self.trace.front else 0)
+        if link := self.terms.link:
+            # No stage needs to be quicker than the link that brings the rows.
+            beats = max(beats, int(self.terms.row_bits * self.platform.clock_mhz / (8000 * link.bandwidth_gb_s)))
         windows = self.family.windows(point)
         per_window = max(1, beats // windows)
         if "window" in axes:

@@ -9,7 +9,7 @@ from archsim.schema.base import validate
 from archsim.schema.fabric import Fabric
 
 FALLBACK = "7series"
-"""The fabric of a part whose number no family claims."""
+"""The fabric of a part whose number no family claims or stands in for."""
 
 
 @cache
@@ -26,10 +26,16 @@ def claimant(part: str) -> str | None:
     return names[0] if names else None
 
 
+def stand_in(part: str) -> str:
+    """The fabric with which a part of no known family is costed."""
+    near = (each for each in fabrics().values() if each.stands_in_for)
+    return next((each.name for each in near if re.match(each.stands_in_for or "", part, re.IGNORECASE)), FALLBACK)
+
+
 def fabric_of(part: str, name: str | None = None) -> Fabric:
     """The fabric that a platform's `fabric` key names, or else that of its part."""
     if name is None:
-        name = claimant(part) or FALLBACK
+        name = claimant(part) or stand_in(part)
     if name not in fabrics():
         raise InputError(f"platform.fabric cannot be {name!r:.60}; {nearest(name, fabrics())}")
     return fabrics()[name]

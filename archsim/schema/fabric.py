@@ -46,6 +46,8 @@ class BlockRam(Frozen):
     """Tiles in one unit of a platform's `budget.bram36`."""
     read_cycles: PositiveInt
     """From an address to its word: one for the memory, and one for each register that follows it."""
+    reads_first: bool = True
+    """Whether a read gets the old word when it meets a write. If not, synthesis adds logic to make it so."""
     load_bits: PositiveInt
     """Width of the bus that fills the memories before a run."""
 
@@ -81,6 +83,24 @@ class Dsp(Frozen):
         return 1 if self.holds == "everything" else max(1, -(-(bits - 1) // (self.a_bits - 1)))
 
 
+class Timing(Frozen):
+    """The delay of each kind of path from one register to the next."""
+
+    add_ns: float = Field(gt=0)
+    add_ns_per_bit: float = Field(ge=0)
+    choose_ns: float = Field(ge=0)
+    """A comparison whose outcome picks a word."""
+    choose_ns_per_bit: float = Field(ge=0)
+    dsp_ns: float = Field(ge=0)
+    ram_ns: float = Field(ge=0)
+    routing_factor: float = Field(1, ge=1)
+    """By how much routing lengthens a path, if the delays above are those of the logic alone."""
+    speeds: Mapping[str, float] = {}
+    """For parts whose number starts with one of these patterns, the share of those delays that they take."""
+    margin: float = Field(1, gt=0, le=1)
+    """The share of the predicted highest clock that a design may use."""
+
+
 class Yosys(Frozen):
     """How the family is synthesized, and how much of each resource a cell of each name takes."""
 
@@ -104,12 +124,16 @@ class Report(Frozen):
     registers: str
     blocks: str
     tiles: str
+    block_unit: str = "BRAM36"
+    """What archsim's own tables call one unit of a platform's `budget.bram36`."""
 
 
 class Fabric(Frozen):
     name: str
     parts: str
     """A regular expression for the start of the family's part numbers, in any letter case."""
+    stands_in_for: str | None = None
+    """The same for parts of families that have no file, if this one is the nearest to them."""
     lut_inputs: int = Field(ge=4, le=6)
     carry: Carry
     lutram: LutRam | None = None
@@ -118,6 +142,9 @@ class Fabric(Frozen):
     """If a flip-flop can be reached only through a LUT, the share of those with no logic before them that take one."""
     block_ram: BlockRam
     dsp: Dsp
+    timing: Timing
+    routable_share: float = Field(1, gt=0, le=1)
+    """The share of a part's LUTs up to which a design is said to fit."""
     yosys: Yosys
     report: Report
     sources: Mapping[str, str]

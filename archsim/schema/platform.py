@@ -59,6 +59,23 @@ class _UncertaintyWithDram(Uncertainty):
     dram: float = Field(ge=1)
 
 
+_PLAIN = r"^[A-Za-z0-9]+$"
+
+
+class Board(Settings):
+    """What `archsim build` needs to know of a board. Directions are the FPGA's."""
+
+    device: str = Field(pattern=r"^(lp384|[lh][px][148]k|up[35]k|u[124]k|12k|(um(5g)?-)?[248]5k)$")
+    """As nextpnr names it, such as `up5k` or `25k`."""
+    package: str = Field(pattern=_PLAIN)
+    speed: int | None = Field(None, ge=6, le=8)
+    """The speed grade of an ECP5. Left out, it is the slowest."""
+    oscillator_mhz: float = Field(ge=0.001, le=400)
+    oscillator_pin: str = Field(pattern=_PLAIN)
+    rx_pin: str = Field(pattern=_PLAIN)
+    tx_pin: str = Field(pattern=_PLAIN)
+
+
 class Fpga(Platform):
     kind: Literal["fpga"] = "fpga"
     part: str = Field(pattern=r"^[A-Za-z0-9_-]+$")
@@ -71,6 +88,7 @@ class Fpga(Platform):
     energy: FpgaEnergy
     uncertainty: Uncertainty
     host: Host | None = None
+    board: Board | None = None
 
     @field_validator("energy", "uncertainty", mode="before")
     @classmethod

@@ -93,6 +93,8 @@ class PhaseResult(Frozen):
     energy_range_j: tuple[float, float]
     energy_breakdown_j: dict[str, float]
     resources: Resources | None = None
+    fmax_mhz: float | None = None
+    """The highest clock that the design is predicted to reach."""
     stages: list[StageResult] | None = None
     bottleneck: str | None = None
     host: HostCost | None = None
@@ -166,6 +168,17 @@ class DataSummary(Frozen):
     """The features that the classifier takes, if they are statistics of windows, or only some of the data's."""
 
 
+class Routing(Frozen):
+    """What nextpnr made of an inference design with its UART, beside the model's figures for the same."""
+
+    clock_mhz: float
+    fmax_mhz: float
+    model_fmax_mhz: float
+    timing_met: bool
+    resources: Resources
+    model_resources: Resources
+
+
 class Result(Tabular):
     format_version: int = RESULT_VERSION
     config: dict[str, dict[str, Any]]
@@ -181,6 +194,8 @@ class Result(Tabular):
     """Warnings and assumptions that bear on these figures."""
     usage: UsageResult | None = None
     """None if inference was not costed, and in format version 1."""
+    routed: Routing | None = None
+    """Only in the report of a bitstream."""
 
     def conditions(self) -> str:
         """Where the energy of inference holds."""

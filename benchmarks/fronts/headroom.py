@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from archsim.algorithms.levels.encoder import quantize
-from archsim.algorithms.levels.fold import Folded
 from archsim.algorithms.levels.stages import Encode, Fold
 from archsim.algorithms.manihd.stages import Project, Reduce
 from archsim.arith import signed_bits
@@ -18,8 +17,6 @@ from archsim.hdc.datapath import Datapath
 from archsim.pipeline.search import Search
 from archsim.schema.units import si
 from benchmarks import sections
-
-KEPT_SHARES = (0.75, 0.5, 0.25)
 
 
 @dataclass(frozen=True)
@@ -65,7 +62,8 @@ def regenerating(config, design):
 
 def narrowing(run, design):
     """The same design with sums only as wide as the training rows' scores, and a first matrix's as its output."""
-    model, x = run.classifier, run.dataset.train.x
+    model, x = run.trained.model, run.dataset.train.x
+    x = run.preparation(x) if run.preparation else x
     scores = (
         model.folded.scores(levels(model, x)) if design.pipeline.find(Fold) else model.memory.scores(model.queries(x))
     )
@@ -90,30 +88,6 @@ def levels(model, x):
     return quantize(model.edges, model.scaler(x))
 
 
-def level_counts(config):
-    """Every feature at two levels bounds any mixture. A feature at one level is one that is dropped."""
-    run, design = chosen(config)
-    model, rows = run.classifier, run.dataset
-    table, bias = model.folded.table, model.folded.bias
-    usage = np.stack([(levels(model, rows.train.x) == level).mean(axis=0) for level in range(table.shape[1])], axis=1)
-    means = np.einsum("fl,flc->fc", usage, table)
-    order = np.argsort(-np.einsum("fl,flc->f", usage, (table - means[:, None]) ** 2))
-    coarse = override(config, {"algorithm.levels": 2})
-    found = {f"All at {table.shape[1]} levels": (joules(design), run.accuracy.validation)}
-    found["All at 2 levels"] = joules(chosen(coarse)[1]), chosen(coarse)[0].accuracy.validation
-    for share in KEPT_SHARES:
-        kept, dropped = np.split(order, [round(share * len(order))])
-        pruned = Folded(table[kept], bias + np.rint(means[dropped].sum(axis=0)).astype(np.int64))
-        right = pruned.scores(levels(model, rows.validation.x)[:, kept]).argmax(axis=1) == rows.validation.y
-        smaller = select(config, "inference", replace(run.trace, features=len(kept)))
-        found[f"{share:.0%} of the features kept"] = joules(smaller), right.mean()
-    lines = [
-        [name, si(spent, "J"), f"{1 - spent / joules(design):.0%}", f"{100 * accuracy:.1f}"]
-        for name, (spent, accuracy) in found.items()
-    ]
-    return sections.table(["Folded design", "Energy", "Saved", "Validation"], lines)
-
-
 def compression(config):
     (packed, small), (plain, large) = chosen(config), chosen(override(config, {"algorithm.classes_per_vector": 1}))
     return (
@@ -134,4 +108,4 @@ def section(preset, folded, factored):
         columns.append([*figures, regenerating(config, design), narrowing(run, design)])
     names = ["Energy", "Validation", "By stage", "By part", "Regenerating saves", "Narrower sums save"]
     table = sections.table(["", "`lookhd`", "Folded", "Factored"], zip(names, *columns, strict=True), left=4)
-    return "\n\n".join([table, level_counts(folded), compression(preset)])
+    return "\n\n".join([table, compression(preset)])

@@ -124,7 +124,13 @@ def test_the_tiles_of_a_memory(ram, shape, rows, columns, copies):
 
 def test_luts_are_rounded_once_for_each_stage():
     parts = [("a", "x", Cells(1.3, 4, 5, 6, 0.5)), ("b", "x", Cells(lut=2.4)), ("a", "y", Cells(1.3, 8, 1, 2, 1))]
-    assert dict(inventory.total(parts)) == {"lut": 3 + 2 + 12, "lutram": 12, "ff": 6, "dsp": 8, "bram36": 1.5}
+    assert dict(inventory.total(parts, CELLS.fabric)) == {
+        "lut": 3 + 2 + 12,
+        "lutram": 12,
+        "ff": 6,
+        "dsp": 8,
+        "bram36": 1.5,
+    }
 
 
 def test_the_pace_of_the_streams_and_the_dram():

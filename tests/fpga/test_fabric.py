@@ -11,6 +11,7 @@ from archsim.config import dotted, resolve
 from archsim.cosim import synth
 from archsim.explorer.digests import digest
 from archsim.export.rpt import utilization
+from archsim.export.tables import resource_names
 from archsim.pipeline.fabrics import claimant, fabrics
 from archsim.schema.fabric import Fabric
 
@@ -26,6 +27,7 @@ def changed(key, value):
     tables = fabrics()["7series"].model_dump()
     *section, leaf = key.split(".")
     (tables[section[0]] if section else tables)[leaf] = value
+    tables["dsp"] |= {"a_bits": 18} if key == "dsp.holds" else {}
     return Fabric.model_validate(tables)
 
 
@@ -48,7 +50,7 @@ def test_a_part_number_tells_its_family(part, name):
 def test_a_part_of_no_known_family_is_noted_unless_its_fabric_is_named(shaped):
     unknown = TABLE | {"platform.part": "mine"}
     guessed, named = (shaped(unknown | keys, **INFERENCE) for keys in ({}, {"platform.fabric": "7series"}))
-    assert guessed.phases == named.phases == shaped(TABLE, **INFERENCE).phases
+    assert guessed.phases == named.phases == shaped(TABLE | {"platform.part": "xc7a35t"}, **INFERENCE).phases
     assert set(guessed.notes) - set(named.notes) == {
         "the part mine is of no known family, so it is costed with platform.fabric=7series"
     }
@@ -95,6 +97,11 @@ MOVES = {
     "carry.compare_luts_per_bit": 1,
     "carry.compare_luts": 2,
     "carry.subtract_luts": 3,
+    "carry.operand_luts_per_bit": 1,
+    "carry.chain_luts": 2,
+    "unpaired_share": 1,
+    "routable_share": 0.0001,
+    "block_ram.reads_first": False,
     "lutram.luts": 6,
     "lutram.shapes": [[16, 4]],
     "lutram.shift_depth": 1,
@@ -107,6 +114,7 @@ MOVES = {
     "dsp.b_bits": 20,
     "dsp.sum_bits": 8,
     "dsp.cycles": 4,
+    "dsp.holds": "nothing",
     **{f"report.{key}": "renamed" for key in dict(fabrics()["7series"].report)},
 }
 
@@ -116,16 +124,21 @@ def test_every_key_of_a_fabric_moves_a_result(shaped, monkeypatch):
         designs = [
             ("lookhd", TABLE | {"window": 9, "encode_window": 9, "accumulators": "lut"}),
             ("lookhd", TABLE | {"accumulators": "dsp"}),
-            ("linear", {"multipliers": "dsp", "matrix_memory": "bram", "feature_lanes": 4, "component_lanes": 1}),
+            ("lookhd", TABLE | {"accumulators": "dsp", "algorithm.epochs": 1}),
+            ("linear", {"multipliers": "dsp", "matrix_memory": "bram", "feature_lanes": 4, "component_lanes": 1, "algorithm.epochs": 1}),
         ]
         try:
-            results = [shaped(keys, algorithm=algorithm, **INFERENCE) for algorithm, keys in designs]
+            results = [
+                shaped(keys, algorithm=algorithm, phases=("retrain" if "algorithm.epochs" in keys else "inference",))
+                for algorithm, keys in designs
+            ]
         except InputError as error:
             return str(error)
-        return [(result.phases, utilization(result)) for result in results]
+        return [(result.phases, utilization(result), resource_names(result)) for result in results]
 
     keys = {key for key in dotted(fabrics()["7series"].model_dump()) if not key.startswith(("sources", "yosys"))}
-    assert keys == {"name", "parts", *MOVES}
+    # test_clock.py has the timing and the other parts' numbers.
+    assert {key for key in keys if not key.startswith("timing.")} == {"name", "parts", "stands_in_for", *MOVES}
     before, unmoved = outcomes(), []
     for key, value in MOVES.items():
         with monkeypatch.context() as patch:

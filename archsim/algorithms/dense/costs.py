@@ -95,7 +95,7 @@ def decide(stage: Decide, cells: Mapper) -> StageModel:
     bits, best_at, keeps = stage.input_bits, 1 + index_bits(stage.lanes), stage.beats > 1
     beat = _taking(stage, cells) + cells.best(stage.lanes, bits) + registers(best_at + keeps)
     if keeps:
-        beat += cells.comparator(bits) + Cells(lut=1) + registers(bits + 2 * best_at)
+        beat += cells.comparator(bits, chooses=True) + Cells(lut=1) + registers(bits + 2 * best_at)
         if stage.lanes.bit_count() > 1:
             beat += cells.accumulator(stage.class_bits) + logic(stage.class_bits)
         else:

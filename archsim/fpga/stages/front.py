@@ -16,7 +16,7 @@ def measure(stage: Measure, cells: Mapper) -> StageModel:
     ready = read_at + 2
     each = {
         "mean": cells.accumulator(front.sum_bits),
-        "min": cells.comparator(bits) + registers(bits) + Cells(lut=1),
+        "min": cells.comparator(bits, chooses=True) + registers(bits) + Cells(lut=1),
         "change": logic(bits + 1) + logic(bits) + Cells(lut=bits - 1) + cells.accumulator(front.sum_bits),
     }
     beat = sum((each["min" if one.kind == "max" else one.kind] for one in front.statistics), Cells())

@@ -11,7 +11,7 @@ from archsim.algorithms.dense.array.costs import Feed, Steps, reads_in_flight
 from archsim.algorithms.dense.array.stages import TRAINING_BITS, MacArray
 from archsim.arith import ceil_div, index_bits
 from archsim.duty import Costed
-from archsim.fpga import part, schedule
+from archsim.fpga import part, schedule, shortages
 from archsim.fpga.choose import LUT_SHARE
 from archsim.fpga.costing import Design
 from archsim.fpga.ports import Ports
@@ -84,6 +84,7 @@ def _select(config: Config, phase: Phase, trace: Trace, pins: dict[str, Any]) ->
         designs = [
             array_design(config, phase, trace, dict(items)) for items in dict.fromkeys(tuple(p.items()) for p in points)
         ]
+        designs = designs if "clock_mhz" in pins else [design.within_its_clock() for design in designs]
         least = min(design.excess for design in designs)
         nearest = (design for design in designs if design.excess == least)
         return sorted(nearest, key=lambda d: d.score(d.rough_cycles, d.energy(d.rough_cycles)))[:_KEPT]
@@ -149,17 +150,10 @@ def array_design(config: Config, phase: Phase, trace: Trace, point: dict[str, An
 
 
 def _violations(config: Config, design: ArrayDesign, pins: dict[str, Any]) -> Iterator[Violation]:
-    phase, remedy, advice = design.pipeline.phase, None, "no array was found that fits"
-    sized = {key: value for key, value in pins.items() if key != "clock_mhz"}
-    if sized and (freed := _select(config, phase, design.trace, {})).fits:
-        remedy = {f"hardware.{phase}.{key}": freed.point[key] for key in sized if freed.point[key] != sized[key]}
-        advice = "it fits with " + " ".join(f"--set {key}={value}" for key, value in remedy.items())
-    for resource, (needed, available) in design.demands.items():
-        if needed > available:
-            message = f"{phase} needs {needed:,} of {resource} and {config.platform.name} has {available:,}; {advice}"
-            yield Violation(
-                phase=phase, resource=resource, needed=needed, available=available, remedy=remedy, message=message
-            )
+    phase, remedy = design.pipeline.phase, None
+    if pins and (freed := _select(config, phase, design.trace, {})).fits:
+        remedy = {f"hardware.{phase}.{key}": freed.point[key] for key in pins if freed.point[key] != pins[key]}
+    return shortages.violations(design, remedy, "no array was found that fits")
 
 
 def _notes(design: ArrayDesign, pins: dict[str, Any]) -> Iterator[str]:
@@ -172,7 +166,5 @@ def _notes(design: ArrayDesign, pins: dict[str, Any]) -> Iterator[str]:
     for key, value in pins.items():
         if design.point[key] != value:
             yield f"{phase}: hardware.{key} is cut from {value} to the {design.point[key]} that there is work for"
-    if design.ports.clock_mhz > design.platform.clock_mhz:
-        yield f"{phase}: the array's clock is above the platform's, and its timing is not checked"
     if design.fits and design.excess:
         yield f"{phase}: the array takes over {LUT_SHARE:.0%} of the LUTs, so timing may not close"

@@ -1,0 +1,72 @@
+"""`archsim.build`."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from archsim import files
+from archsim.bitstream import flow, package, sources
+from archsim.config import override, resolve
+from archsim.cosim import checks, tools
+from archsim.errors import InputError
+from archsim.evaluate import run_folder
+from archsim.evaluate.configuration import evaluate
+from archsim.hdl.verilog import PREFIX, check_prefix
+from archsim.schema.build import Build
+from archsim.schema.config import Config
+from archsim.schema.platform import Fpga
+from archsim.storage.outputs import claim
+
+
+def build(
+    config: str | Path | None = None,
+    *,
+    out: str | Path,
+    workload: str | Path | None = None,
+    algorithm: str | Path | None = None,
+    platform: str | Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    name: str = PREFIX,
+    check: int = 0,
+    force: bool = False,
+    progress: Callable[[str], None] | None = None,
+) -> Build:
+    """Write what runs on the device: for a Lattice board, a bitstream with the trained model and a UART.
+
+    `name` starts the name of every module. `check` sends that many test rows through the synthesized netlist, in
+    Verilator. `force` allows replacing files in `out` that archsim did not write. `progress` is told of each step.
+    """
+    resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
+    folder, tell = files.path_of(out, "out", "it names the folder to write in"), progress or (lambda _: None)
+    check_prefix(name)
+    if type(check) is not int or check < 0:
+        raise InputError(f"check cannot be {check!r}: it is a number of rows, 0 or more")
+    if not isinstance(resolved.platform, Fpga):
+        raise InputError(f"archsim builds nothing for {resolved.platform.name}; choose a Lattice board")
+    return _bitstream(resolved, config, folder, name, check, force, tell)
+
+
+def _bitstream(
+    resolved: Config,
+    file: str | Path | None,
+    folder: Path,
+    name: str,
+    check: int,
+    force: bool,
+    tell: Callable[[str], None],
+) -> Build:
+    assert isinstance(resolved.platform, Fpga)
+    flow.require(sources.target(resolved.platform)[0])
+    if check:
+        tools.require_verilator()
+    resolved = checks.with_rtl(override(resolved, {"usage.learning": "host"}), tell)
+    with claim(folder, "build", package.names(name), run_folder.design_inputs(resolved, file), force) as output:
+        tell("training")
+        result = evaluate(resolved, ("inference",))
+        if result.violations:
+            raise InputError(result.violations[0].message)
+        run, (case,) = checks.prepare(resolved, ["inference"], check or 1)
+        built, documents = package.package(case, run, result, name, bool(check), tell)
+        assert output is not None
+        output.save(documents)
+    return built

@@ -1,0 +1,1 @@
+"""From a design to a bitstream for a Lattice board, with Yosys and nextpnr."""

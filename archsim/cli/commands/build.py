@@ -1,0 +1,64 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import archsim
+from archsim.cli import options
+
+if TYPE_CHECKING:
+    from archsim.schema.build import Bitstream
+
+
+def command(
+    out: Annotated[Path, typer.Option("-o", "--out", metavar="DIR", help="The folder to write in.")],
+    config: options.ConfigFile = None,
+    workload: options.Workload = None,
+    algorithm: options.Algorithm = None,
+    platform: options.Platform = None,
+    settings: options.Settings = None,
+    name: Annotated[str, typer.Option("--name", metavar="NAME", help="Starts every module's name.")] = "archsim",
+    check: Annotated[
+        int, typer.Option("--check", metavar="N", help="Send N test rows through the netlist, in Verilator.")
+    ] = 0,
+    force: options.Force = False,
+    as_json: options.Json = False,
+) -> None:
+    """Write what runs on the device: a bitstream for a Lattice board."""
+    from archsim.cli import console
+    from archsim.schema.build import Bitstream
+
+    built = archsim.build(
+        config,
+        out=out,
+        workload=workload,
+        algorithm=algorithm,
+        platform=platform,
+        overrides=options.overrides(settings),
+        name=name,
+        check=check,
+        force=force,
+        progress=lambda message: console.warn([message]),
+    )
+    if as_json:
+        console.say(built.model_dump_json(indent=2, ensure_ascii=True))
+    else:
+        if isinstance(built, Bitstream):
+            _show(built)
+        console.say(f"{out / 'README.md'} says how to use {out / built.files[0]}")
+    console.warn(built.notes)
+    if not built.ok:
+        raise typer.Exit(1)
+
+
+def _show(built: "Bitstream") -> None:
+    from archsim.cli import console
+    from archsim.export import run_tables
+    from archsim.export.tables import title
+
+    table = run_tables.routed(built.routed_run())
+    console.say(title(built.run) + "\n")
+    console.table(table.columns, table.rows)
+    console.say(f"\n{table.caption}")
+    if built.checked_rows:
+        console.say(f"Through the netlist's UART, {built.wrong_rows} of {built.checked_rows} rows came out wrong.")

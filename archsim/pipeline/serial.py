@@ -1,0 +1,47 @@
+"""What surrounds an inference pipeline in a bitstream: a UART, over which a host sends rows and new models."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from archsim.arith import ceil_div, index_bits
+from archsim.pipeline.rows import Gather
+from archsim.pipeline.structure import Input, Output, Pipeline
+
+QUERY, LOAD = b"QL"
+"""The byte that starts a row, and the byte that starts one write to a memory."""
+
+
+@dataclass(frozen=True)
+class Serial:
+    pipeline: Pipeline
+    bit_cycles: int
+    """Cycles of the clock for each bit on the line."""
+
+    @property
+    def row_words(self) -> int:
+        return next(stage for stage in self.pipeline.stages if isinstance(stage, Gather)).beats
+
+    @property
+    def word_bytes(self) -> int:
+        return ceil_div(self.pipeline[Input].bits, 8)
+
+    @property
+    def answer_bytes(self) -> int:
+        return ceil_div(self.pipeline[Output].bits, 8)
+
+    @cached_property
+    def load_fields(self) -> dict[str, int]:
+        """The bits of each field of a write, from the lowest."""
+        fabric, stages = self.pipeline.fabric, self.pipeline.stages
+        rams = [ram for stage in stages for ram in stage.memories.values() if ram.loaded]
+        return {
+            "data": fabric.block_ram.load_bits,
+            "address": max(ram.address_bits for ram in rams),
+            "bank": index_bits(max(ram.banks(fabric) for ram in rams)),
+            "memory": index_bits(max(len(stage.memories) for stage in stages)),
+            "stage": index_bits(len(stages)),
+        }
+
+    @property
+    def load_bytes(self) -> int:
+        return ceil_div(sum(self.load_fields.values()), 8)

@@ -1,0 +1,1 @@
+"""Makes reports/routing.md."""

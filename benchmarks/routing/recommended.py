@@ -1,0 +1,78 @@
+"""From a data set to a bitstream: each Lattice board's recommended design, built, and checked through its UART."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+from sklearn.datasets import load_digits
+
+import archsim
+from archsim.bitstream import flow, netlist, package, send
+from archsim.bitstream.sources import Sources
+from archsim.config import resolve
+from archsim.cosim import checks, host
+from archsim.export.study import describe
+from archsim.schema.units import si
+from benchmarks import sections
+
+BOARDS = ("icebreaker", "ulx3s-25f", "ulx3s-85f")
+TRIALS, ROWS = 24, 40
+_WINDOWS = {"workload.window": 100, "workload.recording": "recording", "workload.group": "subject"}
+
+
+def _data(name, folder):
+    """The workload, its keys, and a file of new rows for it."""
+    rows = folder / "rows.csv"
+    if name == "digits":
+        pd.DataFrame(load_digits().data[-ROWS:]).to_csv(rows, header=False, index=False)
+        return name, {}, rows
+    path = Path(os.environ["ARCHSIM_DATA"]) / "sensors" / "watch.csv.gz"
+    whole = pd.read_csv(path)
+    some = whole.recording.unique()[:: whole.recording.nunique() // ROWS][:ROWS]
+    whole[whole.recording.isin(some)].groupby("recording").head(100).to_csv(rows, index=False)
+    return path, _WINDOWS, rows
+
+
+def _through_the_uart(config_file, built_in, rows, scratch):
+    """The class names that `send.py` gets from the netlist of the very Verilog that was built."""
+    manifest, (case,) = host.load(built_in / "manifest.json"), checks.prepare(resolve(config_file), ["inference"], 1)[1]
+    sources = Sources.of(case, "archsim")
+    (scratch / flow.SOURCE).write_bytes((built_in / "archsim.v").read_bytes())
+    flow.synthesize(case.pipeline.fabric, "archsim_board", scratch)
+    with netlist.simulated(sources, package.patience_cycles(case, sources), scratch) as port:
+        return [host.answer(manifest, send.ask(port, manifest, words)) for words in host.words(manifest, rows)]
+
+
+def report(name):
+    table = []
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        workload, keys, rows = _data(name, folder)
+        keys = keys | {"usage.input": "uart", "usage.idle": "running"}
+        for board in BOARDS:
+            study = archsim.explore(
+                "sensor", workload=workload, platform=board, overrides=keys, trials=TRIALS, out=folder / "study"
+            )
+            best, config_file = getattr(study, study.recommended), folder / "study" / f"{study.recommended}.toml"
+            built = archsim.build(config_file, out=folder / board)
+            archsim.simulate(config_file, out=folder / "run")
+            expected = [str(each) for each in archsim.predict(folder / "run", rows).predictions]
+            (scratch := folder / f"netlist-{board}").mkdir()
+            answers = _through_the_uart(config_file, folder / board, rows, scratch)
+            same = sum(ours == theirs for ours, theirs in zip(answers, expected, strict=True))
+            table.append(
+                [
+                    describe(best),
+                    f"{best.test_accuracy:.1%}",
+                    si(best.average_power_w, "W"),
+                    f"{built.resources.lut:,} ({built.model_resources.lut:,})",
+                    f"{built.fmax_mhz:.0f} ({built.model_fmax_mhz:.0f})",
+                    f"{built.clock_mhz:g}, {'met' if built.timing_met else '**not met**'}",
+                    f"{same} of {len(expected)}, in {len(set(expected))} classes",
+                ]
+            )
+            print(*table[-1], sep=" | ", file=sys.stderr, flush=True)
+    columns = ["Design", "Test", "Power", "LUTs (model)", "Highest MHz (model)", "Clock, MHz", "Answers as `predict`'s"]
+    sections.replace("routing.md", f"Recommended for {name}", sections.table(columns, table))

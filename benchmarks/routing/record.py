@@ -1,0 +1,61 @@
+"""Routing the random designs, and keeping what the tools found in benchmarks/measured/routed.json."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+from archsim import files
+from archsim.bitstream import flow, package
+from archsim.bitstream.sources import Sources
+from archsim.cosim import synth, tools
+from archsim.cosim.case import case
+from archsim.hdl.verilog import verilog
+from benchmarks.routing import designs
+
+PATH = Path(__file__).parent.parent / "measured" / "routed.json"
+FITTED, HELD_OUT = range(16), range(16, 40)
+"""The numbers of the designs that set the Lattice fabrics' coefficients, and of those that test them."""
+XILINX = "arty-a7-35"
+
+
+def recorded():
+    return (
+        {int(number): each for number, each in json.loads(PATH.read_text(encoding="utf-8")).items()}
+        if PATH.exists()
+        else {}
+    )
+
+
+def _keep(number, found):
+    merged = recorded()
+    merged[number] = merged.get(number, {}) | found
+    lines = (f'"{key}": {json.dumps(merged[key])}' for key in sorted(merged))
+    files.write(PATH, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def slowest_stage(nets):
+    """Where the slowest path ends."""
+    named = [match[1] for net in nets if (match := re.match(r"uart\.serial\.(?:core\.)?([a-z_0-9]+)\.", net))]
+    return named[-1] if named else "uart"
+
+
+def route(number):
+    drawn = recorded().get(number, {}).get("drawn") or designs.draw(number)
+    own = case(*designs.built(drawn), rows=1)
+    sources = Sources.of(own, "archsim")
+    with tools.scratch() as folder:
+        package.synthesized(sources, folder, lambda _: None)
+        routed = flow.route(
+            sources.family, own.pipeline.fabric, sources.board, sources.clock.mhz, folder, lambda _: None
+        )
+    found = {"resources": dict(routed.resources), "clock_mhz": sources.clock.mhz, "fmax_mhz": round(routed.fmax_mhz, 1)}
+    _keep(number, {"drawn": drawn, **found, "slowest": slowest_stage(routed.slowest_path)})
+    print(number, drawn["kind"], drawn["board"], found, file=sys.stderr, flush=True)
+
+
+def time_logic(number):
+    """The same design on a Xilinx part, for which Yosys gives the delay of the logic alone."""
+    design, _ = designs.built(recorded()[number]["drawn"] | {"board": XILINX})
+    delay_s = synth.synthesize(design.pipeline, verilog(design.pipeline)).logic_delay_s
+    _keep(number, {"xilinx_logic_ns": round(1e9 * delay_s, 2)})
