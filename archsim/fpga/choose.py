@@ -15,6 +15,7 @@ from archsim.pipeline.family import Point
 LUT_SHARE = 0.8
 """Beyond this share of the LUTs, a design is unlikely to close timing."""
 
+_SHARE_STEPS = 20
 _POLISHED = 3
 _SIMULATED = 3
 _PROMISING = 1.6
@@ -73,7 +74,8 @@ def _excess(design: Design) -> float:
             needed / max(available, 0.5) for needed, available in design.demands.values() if needed > available
         )
     share = design.resources.lut / design.platform.budget.lut
-    return share if share > LUT_SHARE else 0
+    # In steps, so that a few LUTs do not outweigh any amount of energy.
+    return math.ceil(share * _SHARE_STEPS) / _SHARE_STEPS if share > LUT_SHARE else 0
 
 
 def _outgrown(design: Design) -> bool:

@@ -11,12 +11,17 @@ from archsim.config import resolve
 from archsim.cosim.checks import prepare
 from archsim.hdl.circuit import Library, unit
 from archsim.hdl.serial import serial
+from benchmarks.validation.random_designs import write_rows
 
-TINY = {"algorithm": {"dim": 64, "epochs": 0, "features": 4, "levels": 2, "fold_bits": 3}, "hardware.input_lanes": 2}
+TINY = {"algorithm": {"dim": 64, "epochs": 0, "levels": 2, "fold_bits": 6}, "hardware.input_lanes": 2}
 
 
-def test_a_model_and_rows_go_in_and_answers_come_out_even_after_a_row_was_cut_off():
-    _, (case,) = prepare(resolve(platform="icebreaker", overrides=TINY), ["inference"], 3)
+def test_a_model_and_rows_go_in_and_answers_come_out_even_after_a_row_was_cut_off(tmp_path):
+    _, (case,) = prepare(
+        resolve(workload=write_rows(tmp_path / "rows.npz", 4, 3, 1), platform="icebreaker", overrides=TINY),
+        ["inference"],
+        3,
+    )
     sources = Sources.of(case, "archsim")
     link, answers = sources.link, []
     assert (sources.baud, link.bit_cycles, link.word_bytes, link.row_words) == (1_000_000, 12, 2, 2)

@@ -125,7 +125,16 @@ def test_every_key_of_a_fabric_moves_a_result(shaped, monkeypatch):
             ("lookhd", TABLE | {"window": 9, "encode_window": 9, "accumulators": "lut"}),
             ("lookhd", TABLE | {"accumulators": "dsp"}),
             ("lookhd", TABLE | {"accumulators": "dsp", "algorithm.epochs": 1}),
-            ("linear", {"multipliers": "dsp", "matrix_memory": "bram", "feature_lanes": 4, "component_lanes": 1, "algorithm.epochs": 1}),
+            (
+                "linear",
+                {
+                    "multipliers": "dsp",
+                    "matrix_memory": "bram",
+                    "feature_lanes": 4,
+                    "component_lanes": 1,
+                    "algorithm.epochs": 1,
+                },
+            ),
         ]
         try:
             results = [
