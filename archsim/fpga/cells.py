@@ -40,6 +40,8 @@ class Cells:
     """The bits of the longest carry chain. It is a largest value and not a sum, as is the next."""
     widest_choice: int = field(default=0, compare=False)
     """The bits of the widest comparison whose outcome picks a word within the same cycle."""
+    shifting: int = field(default=0, compare=False)
+    """Of the LUTs and flip-flops, those through which a row of features shifts."""
 
     def __add__(self, other: "Cells") -> "Cells":
         return Cells(
@@ -53,6 +55,7 @@ class Cells:
             self.paired + other.paired,
             self.widest_add if self.widest_add > other.widest_add else other.widest_add,
             self.widest_choice if self.widest_choice > other.widest_choice else other.widest_choice,
+            self.shifting + other.shifting,
         )
 
     def __mul__(self, count: int) -> "Cells":
@@ -67,6 +70,7 @@ class Cells:
             self.paired * count,
             count and self.widest_add,
             count and self.widest_choice,
+            self.shifting * count,
         )
 
 

@@ -12,7 +12,8 @@ def gather(stage: Gather, cells: Mapper) -> StageModel:
 
     The features wait for edges that take more than a cycle to read.
     """
-    beat = registers(stage.beats * stage.lanes * stage.value_bits) + cells.counter(stage.beats) + Cells(lut=2)
+    row_bits = stage.beats * stage.lanes * stage.value_bits
+    beat = Cells(lut=2, ff=row_bits, shifting=row_bits) + cells.counter(stage.beats)
     ready = 0
     if isinstance(stage, Quantize):
         ram = stage.memories["edges"]
@@ -27,7 +28,8 @@ def gather(stage: Gather, cells: Mapper) -> StageModel:
 
 def held_row(stage: Walk, cells: Mapper) -> Cells:
     """The register that frees the stage before for the next row, and shows one group a beat."""
-    return cells.holder(stage.groups, stage.group_bits, wraps=True) + registers(stage.tag_bits)
+    row = cells.holder(stage.groups, stage.group_bits, wraps=True)
+    return row + Cells(ff=stage.tag_bits, shifting=round(row.lut) + row.ff)
 
 
 def walk(stage: Walk, cells: Mapper) -> Cells:
