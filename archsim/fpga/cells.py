@@ -113,6 +113,10 @@ class Mapper:
         """Its sum is cleared on the way into the adder, and with `signs` its term is inverted."""
         return logic(bits) + Cells(lut=bits * (signs + self.fabric.carry.operand_luts_per_bit)) + self._chain(bits)
 
+    def subtractor(self, bits: int) -> Cells:
+        """With its register."""
+        return logic(bits) + Cells(lut=bits * self.fabric.carry.operand_luts_per_bit) + self._chain(bits)
+
     def comparator(self, bits: int, chooses: bool = False) -> Cells:
         """With `chooses`, its outcome steers a word of that width before the next register."""
         carry = self.fabric.carry
@@ -136,8 +140,8 @@ class Mapper:
         dsp = self.fabric.dsp
         count, across = dsp.limbs(a_bits) * dsp.limbs(b_bits), a_bits * dsp.limbs(b_bits) + b_bits * dsp.limbs(a_bits)
         cells = Cells(dsp=count, dsp_fill=a_bits * b_bits / (dsp.a_bits * dsp.b_bits))
-        # The sum of several limbs' products has a carry chain after a carry chain.
-        cells += Cells(lut=a_bits + b_bits - dsp.a_bits + 1, widest_add=2 * (a_bits + b_bits)) * (count - 1)
+        # Each further product takes a row of full adders, at two LUTs a bit.
+        cells += Cells(lut=2 * (a_bits + b_bits - dsp.a_bits + 1), widest_add=a_bits + b_bits) * (count - 1)
         return cells + registers(a_bits + b_bits + across) if dsp.holds == "nothing" else cells
 
     def holder(self, parts: int, bits: int, wraps: bool) -> Cells:

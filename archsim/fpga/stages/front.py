@@ -17,7 +17,7 @@ def measure(stage: Measure, cells: Mapper) -> StageModel:
     each = {
         "mean": cells.accumulator(front.sum_bits),
         "min": cells.comparator(bits, chooses=True) + registers(bits) + Cells(lut=1),
-        "change": logic(bits + 1) + logic(bits) + Cells(lut=bits - 1) + cells.accumulator(front.sum_bits),
+        "change": cells.subtractor(bits + 1) + cells.subtractor(bits) + Cells(lut=bits - 1) + cells.accumulator(front.sum_bits),
     }
     beat = sum((each["min" if one.kind == "max" else one.kind] for one in front.statistics), Cells())
     waiting = {statistic.channel for statistic in front.statistics if statistic.kind != "change"}
@@ -38,7 +38,7 @@ def rescale(stage: Rescale, cells: Mapper) -> StageModel:
     read_at = max(1, cells.read_cycles(ranges))
     done_at = read_at + logarithm_cycles + 1 + cells.dsp_cycles + 1
 
-    lane = registers(bits * (read_at - 1)) + logic(bits + 1) + registers(GAIN_BITS)
+    lane = registers(bits * (read_at - 1)) + cells.subtractor(bits + 1) + registers(GAIN_BITS)
     lane += cells.multiplier(GAIN_BITS + 1, bits + 1) + logic(front.feature_bits)
     lane += cells.gate(bits + GAIN_BITS - RANGE_BITS)
     if stage.has_logarithms:
