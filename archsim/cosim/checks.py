@@ -1,6 +1,7 @@
 """From a configuration to its cases, and from a case to its check."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from archsim.algorithms.outcome import Functional
@@ -119,10 +120,12 @@ def check(case: Case, simulator: str, *, synthesize: bool = False, vcd: Path | N
     if not (module and synthesize):
         return checked
     counted = synth.synthesize(case.pipeline, module)
-    stages = inventory.by_stage(case.pipeline)
+    # Yosys counts LUTs. Only a placer packs them into logic cells with the flip-flops.
+    unpacked = replace(case.pipeline, fabric=case.pipeline.fabric.model_copy(update={"unpaired_share": 0}))
+    stages = inventory.by_stage(unpacked)
     return checked.model_copy(
         update={
-            "model_resources": case.design.resources,
+            "model_resources": replace(case.design, pipeline=unpacked).resources,
             "synth_resources": counted.total,
             "stage_resources": {
                 name: StageCounts(model=ours, synth=counted.stages[name]) for name, ours in stages.items()
