@@ -23,6 +23,7 @@ NAMES = (
     "performance",
     "explorer",
     "validation",
+    "axi",
     "mutation",
 )
 _ALIASES = {"processors_compare": "comparison"}

@@ -43,10 +43,11 @@ def report(
 
     The format is the one given, else the suffix of `out`, else `rpt` for an FPGA design and `md` for the
     rest. `figure` names the image of a `png`, `svg` or `pdf`. A `trace` covers `cycles`, from the first up to
-    the second, of one `phase`. A study's `rpt` and `trace` are those of its recommended design.
+    the second, of one `phase`. An `rpt` covers every phase, or only `phase`.
+    A study's `rpt` and `trace` are those of its recommended design.
     `force` allows `out` to replace a file that archsim did not write.
     """
-    name = _format(format, out, traced=cycles is not None or phase is not None)
+    name = _format(format, out, cycles is not None, phase is not None)
     if figure is not None and name not in IMAGE_FORMATS:
         raise InputError(f"a figure is an image; give it one of the formats {', '.join(IMAGE_FORMATS)}")
     file = _saved_file(Path(source)) if isinstance(source, str | os.PathLike) else None
@@ -58,22 +59,24 @@ def report(
         located = studies.located(subject, folder) if folder and isinstance(subject, Exploration) else subject
         content: str | bytes = formats.csv(located) if name == "csv" else formats.json(located)
     else:
-        content = _export(subject, _run(subject, folder), name, figure, cycles or _TRACE_CYCLES, phase or "inference")
+        content = _export(subject, _run(subject, folder), name, figure, cycles or _TRACE_CYCLES, phase)
     if export:
         export.save(content)
     return content
 
 
-def _format(given: str | None, out: str | Path | None, traced: bool) -> str | None:
+def _format(given: str | None, out: str | Path | None, has_cycles: bool, has_phase: bool) -> str | None:
     suffix = Path(out or "").suffix.removeprefix(".").lower()
     # Perfetto expects a trace to be named .json.
-    implied = "trace" if traced and suffix in ("", "json") else suffix
+    implied = "trace" if (has_cycles or has_phase) and suffix in ("", "json") else suffix
     name = (given or implied).lower()
     name = _SPELLINGS.get(name, name)
     if name and name not in FORMATS:
         raise InputError(f"unknown format {name!r}; {nearest(name, FORMATS)}")
-    if traced and name != "trace":
-        raise InputError(f"cycles and a phase apply to the format trace, not to {name}")
+    if has_cycles and name != "trace":
+        raise InputError(f"cycles apply to the format trace, not to {name}")
+    if has_phase and name not in ("rpt", "trace"):
+        raise InputError(f"a phase applies to rpt or to the format trace, not to {name}")
     return name or None
 
 
@@ -121,7 +124,12 @@ def _run(subject: Subject, folder: Path | None) -> Result | None:
 
 
 def _export(
-    subject: Subject, run: Result | None, name: str | None, figure: str | None, cycles: tuple[int, int], phase: str
+    subject: Subject,
+    run: Result | None,
+    name: str | None,
+    figure: str | None,
+    cycles: tuple[int, int],
+    phase: str | None,
 ) -> str | bytes:
     if name is None:
         name = "md" if isinstance(subject, Comparison | Drift) or (run and not tables.on_fpga(run)) else "rpt"
@@ -134,7 +142,7 @@ def _export(
         return render(picture.draw(), name)
     if run is None:
         raise InputError(_why_no_run(subject, name))
-    return rpt.utilization(run) if name == "rpt" else _trace(run, cycles, phase)
+    return rpt.utilization(run, phase) if name == "rpt" else _trace(run, cycles, phase or "inference")
 
 
 def _why_no_run(subject: Subject, name: str) -> str:

@@ -7,8 +7,9 @@ from typing import Any
 from archsim import files
 from archsim.config import resolve
 from archsim.cosim.checks import prepare, with_rtl
-from archsim.cosim.package import FILES, package
+from archsim.cosim.package import file_names, package
 from archsim.evaluate import run_folder
+from archsim.hdl.verilog import PREFIX, check_prefix
 from archsim.schema.base import PHASES
 from archsim.storage.outputs import claim
 
@@ -23,20 +24,23 @@ def rtl(
     overrides: Mapping[str, Any] | None = None,
     queries: int = 16,
     phases: Sequence[str] | None = None,
+    name: str = PREFIX,
     force: bool = False,
     progress: Callable[[str], None] | None = None,
 ) -> dict[str, Path]:
-    """Write each phase's Verilog, memory images, constraints and test bench. Returns each phase's folder.
+    """Write each phase's Verilog, AXI wrapper, manifest, memory images and test bench. Returns each phase's folder.
 
+    `name` starts the name of every module.
     `force` allows replacing files in `out` that archsim did not write. `progress` is told what `auto` chose.
     """
+    check_prefix(name)
     resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
     root = files.path_of(out, "out", "it names the folder to write in")
     resolved = with_rtl(resolved, progress)
-    names = [f"{phase}/{name}" for phase in PHASES if not phases or phase in phases for name in FILES]
+    names = [f"{phase}/{file}" for phase in PHASES if not phases or phase in phases for file in file_names(name)]
     with claim(root, "rtl", names, run_folder.design_inputs(resolved, config), force) as output:
         run, cases = prepare(resolved, phases, queries, tell=progress)
         assert output is not None
-        packages = {case.pipeline.phase: package(case, run) for case in cases}
-        output.save({f"{phase}/{name}": text for phase, own in packages.items() for name, text in own.items()})
+        packages = {case.pipeline.phase: package(case, run, name) for case in cases}
+        output.save({f"{phase}/{file}": text for phase, own in packages.items() for file, text in own.items()})
     return {phase: root / phase for phase in packages}

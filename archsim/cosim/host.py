@@ -75,6 +75,49 @@ def pack(manifest: Mapping[str, Any], samples: Sequence[Sequence[float]]) -> lis
     ]
 
 
+def packet(manifest: Mapping[str, Any], rows: Sequence[Sequence[int]], user: Sequence[Mapping[str, int]] = ()) -> bytes:
+    """Rows of words as the bytes that the AXI wrapper takes, as from a DMA.
+
+    Training and retraining need `user`: for each row, a value for each field of `manifest["input"]["user"]`.
+    """
+    layout, bus = manifest["input"], manifest["axi"]["input"]
+    if layout["user"] and len(user) != len(rows):
+        raise ValueError(f"each row needs its {', '.join(field['name'] for field in layout['user'])}")
+    tags = [0] * len(rows)
+    for field in layout["user"]:
+        for row, own in enumerate(user):
+            if not 0 <= own.get(field["name"], -1) < 1 << field["bits"]:
+                raise ValueError(f"row {row + 1} needs a {field['name']!r} from 0 to {2 ** field['bits'] - 1}")
+            tags[row] |= int(own[field["name"]]) << layout["bits"] + field["low"]
+    size = bus["bits"] // 8 * bus["beats"]
+    return b"".join((word | tags[index]).to_bytes(size, "little") for index, row in enumerate(rows) for word in row)
+
+
+def results(manifest: Mapping[str, Any], received: bytes) -> list[int]:
+    """The result words in the bytes that the AXI wrapper sent."""
+    size = manifest["axi"]["result"]["bits"] // 8 * manifest["axi"]["result"]["beats"]
+    if len(received) % size:
+        raise ValueError(f"{len(received)} bytes are no whole number of results, which have {size} each")
+    return [int.from_bytes(received[start : start + size], "little") for start in range(0, len(received), size)]
+
+
+def writes(manifest: Mapping[str, Any], folder: str | Path) -> list[tuple[int, int]]:
+    """The offset and the value of each AXI4-Lite write that fills the memories from an export's images."""
+    if load(Path(folder) / "manifest.json")["axi"]["circuit"] != manifest["axi"]["circuit"]:
+        raise ValueError(f"{folder} was exported for another circuit, so this core cannot take its images")
+    registers, found = manifest["axi"]["registers"], []
+    for number, memory in enumerate(manifest["axi"]["memories"]):
+        path = Path(folder) / memory["image"]
+        image = [int(line, 16) for line in path.read_text(encoding="ascii").split()]
+        if len(image) != memory["words"] or max(image) >> memory["bits"]:
+            raise ValueError(f"{path} is not {memory['words']} words of {memory['bits']} bits, as this core needs")
+        found.append((registers["memory"], number))
+        found += [
+            (registers["data"], word >> low & 2**32 - 1) for word in image for low in range(0, memory["bits"], 32)
+        ]
+    return found
+
+
 def fields(layout: Sequence[Mapping[str, Any]], word: int) -> dict[str, int]:
     """The numbers in a word, by a list of fields such as `manifest["result"]["fields"]`."""
     found = {}

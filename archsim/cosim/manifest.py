@@ -1,7 +1,9 @@
 """What a host must know to feed a core the user's own data, and to read its answers."""
 
+import hashlib
 import json
 import math
+import re
 from importlib import resources
 from typing import Any
 
@@ -10,6 +12,8 @@ from archsim.arith import ceil_div, index_bits
 from archsim.cosim.case import Case
 from archsim.cosim.host import FORMAT_VERSION
 from archsim.hdc.scaling import Scaler
+from archsim.hdl.axi_ports import REGISTERS, STATUS, Loaded, Wrapper
+from archsim.hdl.verilog import Verilog
 from archsim.pipeline.rows import Gather
 from archsim.pipeline.search import Search
 from archsim.pipeline.structure import Input, Output, Pipeline
@@ -36,6 +40,34 @@ def manifest(case: Case, run: Functional, name: str) -> dict[str, Any]:
         "input": _input(pipeline, run, coding),
         "result": _result(case),
     }
+
+
+def axi_entry(wrapper: Wrapper, module: str, core: Verilog) -> dict[str, Any]:
+    """The entry `axi`, for a core that is exported with its wrapper."""
+    memories = [
+        {"image": image_file(each), "words": each.ram.depth, "bits": each.ram.width} for each in wrapper.memories
+    ]
+    return {
+        "module": module,
+        "circuit": _circuit(core),
+        "input": wrapper.input._asdict(),
+        "result": wrapper.output._asdict(),
+        "dram": wrapper.dram and wrapper.dram._asdict() | {"stride_bytes": wrapper.dram.stride},
+        "registers": REGISTERS,
+        "status": list(STATUS),
+        "memories": memories,
+    }
+
+
+def _circuit(core: Verilog) -> str:
+    """A digest that is equal for cores that differ only in their modules' names, and so take each other's images."""
+    numbers: dict[str, int] = {}
+    text = re.sub(rf"\b{core.top}\w*", lambda name: str(numbers.setdefault(name[0], len(numbers))), core.text)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def image_file(memory: Loaded) -> str:
+    return f"images/{memory.stage}_{memory.name}.hex"
 
 
 def host_files(described: dict[str, Any]) -> dict[str, str]:

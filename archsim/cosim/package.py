@@ -4,24 +4,29 @@ from archsim.algorithms.outcome import Functional
 from archsim.cosim import manifest
 from archsim.cosim.bench import bench_files, hex_lines, render
 from archsim.cosim.case import Case
-from archsim.hdl.verilog import PREFIX, verilog
+from archsim.hdl import axi
+from archsim.hdl.axi_ports import Wrapper
+from archsim.hdl.verilog import verilog
 
-FILES = (
-    *("archsim_*.v", "bench.sv", "README.md", "constraints.xdc", "vivado.tcl", "scaling.csv", *manifest.FILES),
-    *(f"{name}.hex" for name in ("load", "input", "input_waits", "output_waits", "expected_*", "dram", "images/*")),
-)
-"""All that `package` may name."""
+_VIVADO = ("constraints.xdc", "vivado.tcl")
 
 
-def package(case: Case, run: Functional) -> dict[str, str]:
-    """The files, by their paths within a folder."""
-    design, pipeline, module = case.design, case.pipeline, verilog(case.pipeline)
-    memories = [
-        (stage.name, index, name, ram)
-        for stage in pipeline.stages
-        for index, (name, ram) in enumerate(stage.memories.items())
-        if ram.loaded
-    ]
+def file_names(name: str) -> tuple[str, ...]:
+    """All that `package` may name."""
+    images = (
+        f"{own}.hex" for own in ("load", "input", "input_waits", "output_waits", "expected_*", "dram", "images/*")
+    )
+    return f"{name}_*.v", "bench.sv", "README.md", "scaling.csv", "dram.bin", *_VIVADO, *manifest.FILES, *images
+
+
+def package(case: Case, run: Functional, name: str) -> dict[str, str | bytes]:
+    """The files, by their paths within a folder. `name` starts the name of every module."""
+    design, pipeline, described = case.design, case.pipeline, manifest.manifest(case, run, name)
+    drain = case.drain if pipeline.phase == "retrain" else 0
+    wrapper = Wrapper(pipeline, described["input"]["words_per_row"], described["result"]["words"], drain)
+    module, wrapped = verilog(pipeline, prefix=name), axi.verilog(wrapper, case.images, name)
+    described["axi"] = manifest.axi_entry(wrapper, wrapped.top, module)
+    vivado = _VIVADO if pipeline.fabric.yosys.command.startswith("synth_xilinx") else ()
     values = {
         "top": module.top,
         "phase": pipeline.phase,
@@ -32,17 +37,24 @@ def package(case: Case, run: Functional) -> dict[str, str]:
         "cycles": design.cycles,
         "inputs": module.inputs,
         "outputs": module.outputs,
-        "memories": memories,
+        "memories": wrapper.memories,
         "load_bits": pipeline.fabric.block_ram.load_bits,
-        "streams": bool(case.dram_words),
+        "axi": described["axi"],
+        "row_words": wrapper.row_words,
+        "result_words": wrapper.result_words,
+        "vivado": bool(vivado),
     }
-    return {
+    files: dict[str, str | bytes] = {
         **bench_files(case, module, design.cycles),
-        **{name: render(name, **values) for name in ("README.md", "constraints.xdc", "vivado.tcl")},
-        **{f"images/{stage}_{name}.hex": hex_lines(case.images[stage, name]) for stage, _, name, _ in memories},
+        f"{wrapped.top}.v": wrapped.text,
+        **{file: render(file, **values) for file in ("README.md", *vivado)},
+        **{manifest.image_file(each): hex_lines(case.images[each.stage, each.name]) for each in wrapper.memories},
         "scaling.csv": _scaling(run),
-        **manifest.host_files(manifest.manifest(case, run, PREFIX)),
+        **manifest.host_files(described),
     }
+    if bus := wrapper.dram:
+        files["dram.bin"] = b"".join(word.to_bytes(bus.stride, "little") for word in case.dram_words)
+    return files
 
 
 def _scaling(run: Functional) -> str:

@@ -1,9 +1,10 @@
 """The utilization report, in the layout that Vivado users know."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 
+from archsim.errors import InputError, nearest
 from archsim.export.tables import RESOURCE_NAMES, fpga_phases
 from archsim.pipeline.fabrics import fabric_of
 from archsim.schema.base import Phase
@@ -18,9 +19,16 @@ _SIZING_KEYS = (
 _RULE = "-" * 90
 
 
-def utilization(result: Result) -> str:
-    """One report for each phase, as each is its own bitstream."""
-    return "\n".join(line for phase in fpga_phases(result) for line in _phase(result, *phase))
+def utilization(result: Result, only: str | None = None) -> str:
+    """One report for each phase, as each is its own bitstream; or for `only` one.
+
+    Inference comes last, because parsers of Vivado's reports keep the last table of each name.
+    """
+    phases = sorted(fpga_phases(result), key=lambda phase: phase[0] == "inference")
+    names = [name for name, *_ in phases]
+    if only is not None and only not in names:
+        raise InputError(f"this design has no phase {only!r}; {nearest(only, names)}")
+    return "\n".join(line for phase in phases if only in (None, phase[0]) for line in _phase(result, *phase))
 
 
 def _phase(result: Result, name: Phase, phase: PhaseResult, used: Resources) -> Iterator[str]:
@@ -62,27 +70,31 @@ def _sections(phase: PhaseResult, used: Resources, budget: dict[str, Any], fabri
     names, tiles = fabric.report, fabric.block_ram.tiles_per_block
     logic = [
         site(names.luts, used.lut, budget["lut"]),
-        site("  LUT as Logic", used.lut - used.lutram, budget["lut"]),
-        site("  LUT as Memory", used.lutram, budget["lutram"]),
         site(names.registers, used.ff, budget["ff"]),
     ]
+    columns = dict(RESOURCE_NAMES) | ({"bram36": names.blocks} if tiles == 1 else {})
+    if fabric.lutram:
+        logic.insert(1, site("  LUT as Logic", used.lut - used.lutram, budget["lut"]))
+        logic.insert(2, site("  LUT as Memory", used.lutram, budget["lutram"]))
+    else:
+        del columns["lutram"]
     memory = [site(names.blocks, used.bram36, budget["bram36"])]
     memory.append(site(f"  {names.tiles}", tiles * used.bram36, tiles * budget["bram36"]))
-    stages = [("(top)", *_counts(used))]
-    stages += [(f"  {stage.name}", *_counts(stage.resources)) for stage in phase.stages or ()]
+    stages = [("(top)", *_counts(used, columns))]
+    stages += [(f"  {stage.name}", *_counts(stage.resources, columns)) for stage in phase.stages or ()]
     return {
         names.logic_section: _table(_SITE_COLUMNS, logic),
         names.memory_section: _table(_SITE_COLUMNS, memory),
         names.dsp_section: _table(_SITE_COLUMNS, [site("DSPs", used.dsp, budget["dsp"])]),
         "Utilization by Stage": [
-            *_table(("Instance", *RESOURCE_NAMES.values()), stages),
+            *_table(("Instance", *columns.values()), stages),
             "* Not modelled: I/O, clocking, carry chains, wide multiplexers and a DRAM controller.",
         ],
     }
 
 
-def _counts(resources: Resources | None) -> list[str]:
-    return [_number(getattr(resources, key)) if resources else "unknown" for key in RESOURCE_NAMES]
+def _counts(resources: Resources | None, keys: Iterable[str]) -> list[str]:
+    return [_number(getattr(resources, key)) if resources else "unknown" for key in keys]
 
 
 def _number(value: float) -> str:

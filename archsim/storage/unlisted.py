@@ -71,9 +71,9 @@ _RESULTS: dict[str, tuple[str, set[str], dict[str, bytes]]] = {
 }
 """For each command: its main file, keys which that has, and its other files, each with what its first bytes hold."""
 
-_RTL = {"archsim_*.v": rb"", "bench.sv": rb"", "README.md": rb"archsim_", "vivado.tcl": rb"archsim_"}
-_RTL |= {"constraints.xdc": rb"create_clock", "scaling.csv": rb"\Alow,span\n"}
-_RTL |= {"manifest.json": rb'\A{\n "format_version": \d+,\n "name"', "host.py": rb"an archsim core"}
+_RTL = {"bench.sv": rb"", "README.md": rb"archsim", "vivado.tcl": rb"archsim"}
+_RTL |= {"constraints.xdc": rb"create_clock", "scaling.csv": rb"\Alow,span(,column)?\n"}
+_RTL |= {"manifest.json": rb'\A{\n "format_version": \d+,\n "name"', "host.py": rb"an archsim core", "dram.bin": rb""}
 _RTL |= {f"{name}.hex": _HEX for name in ("load", "input", "*put_waits", "expected_*", "dram", "images/*")}
 
 
@@ -88,9 +88,13 @@ def results(folder: Path, listed: set[str]) -> Iterator[Entry]:
                 if "config.toml" in found and not _holds(folder / "config.toml", config):
                     found["config.toml"] = _EDITED
             yield Entry(command=command, design=design, files={k: v for k, v in found.items() if k not in listed})
-    modules = {phase: f"{phase}/archsim_{phase}.v" for phase in PHASES}
-    if phases := [phase for phase, name in modules.items() if name not in listed and (folder / name).is_file()]:
-        patterns = {f"{phase}/{name}": start for phase in phases for name, start in _RTL.items()}
+    patterns: dict[str, bytes] = {}
+    for phase in PHASES:
+        prefix = str(_document(folder / phase / "manifest.json").get("name", ""))
+        prefix = prefix if prefix.isidentifier() else "archsim"
+        if (module := f"{phase}/{prefix}_{phase}.v") not in listed and (folder / module).is_file():
+            patterns |= {f"{phase}/{name}": start for name, start in {f"{prefix}_*.v": rb"", **_RTL}.items()}
+    if patterns:
         yield Entry(command="rtl", files=_matching(folder, patterns))
 
 

@@ -83,6 +83,25 @@ def test_the_utilization_report(saved, phases):
     assert text.count("not a Vivado report") == 3
 
 
+def test_a_report_for_each_phase(cli, saved, phases, tmp_path):
+    alone = [archsim.report(saved, format="rpt", phase=name) for name in ("train", "retrain", "inference")]
+    assert "\n".join(alone) == archsim.report(saved)
+    assert cli("report", saved, "--phase", "retrain", "-o", tmp_path / "one.rpt").status == 0
+    used = re.findall(r"\| Slice LUTs *\| *(\d+) ", (tmp_path / "one.rpt").read_text())
+    assert used == [str(phases["retrain"]["resources"]["lut"])]
+    cli("report", saved, "--format", "rpt", "--phase", "infer").refused("no phase 'infer'", "did you mean inference")
+
+
+@pytest.mark.parametrize(("platform", "luts", "lutram"), [("icebreaker", "Logic Cells", 0), ("ulx3s-25f", "LUT4s", 2)])
+def test_a_lattice_part_has_its_own_rows(platform, luts, lutram):
+    keys = {"algorithm.dim": 16, "algorithm.epochs": 0, "usage.learning": "host"}
+    result = archsim.simulate(platform=platform, overrides=keys)
+    text, used = archsim.report(result, format="rpt", phase="inference"), result.phases["inference"].resources
+    assert re.search(rf"\| {luts} *\| *{used.lut} \|.*\| EBR *\| *{used.bram36:g} \|", text, re.S)
+    assert text.lower().count("lut as memory") == lutram
+    assert not re.search("Slice|BRAM36|RAMB", text)
+
+
 def test_the_plots(result):
     budget = result.config["platform"]["budget"]
     panels = (plot(result).axes for plot in (utilization.plot, run_plots.energy, run_plots.stalls))

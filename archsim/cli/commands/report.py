@@ -32,7 +32,11 @@ def command(
     ] = None,
     phase: Annotated[
         str | None,
-        typer.Option("--phase", metavar="PHASE", help="Of a trace: train, retrain or inference. [default: inference]"),
+        typer.Option(
+            "--phase",
+            metavar="PHASE",
+            help="train, retrain or inference. [default: all in an rpt, inference in a trace]",
+        ),
     ] = None,
     force: options.Force = False,
 ) -> None:

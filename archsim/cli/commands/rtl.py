@@ -18,10 +18,11 @@ def command(
     settings: options.Settings = None,
     queries: Queries = 16,
     phases: Phases = None,
+    name: Annotated[str, typer.Option("--name", metavar="NAME", help="Starts the name of every module.")] = "archsim",
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Write Verilog, memory images, constraints and a test bench."""
+    """Write Verilog with AXI ports, memory images and a test bench."""
     from archsim.cli import console
 
     folders = archsim.rtl(
@@ -34,6 +35,7 @@ def command(
         overrides=options.overrides(settings),
         queries=queries,
         phases=phases,
+        name=name,
         progress=lambda message: console.warn([message]),
     )
     if as_json:

@@ -1,0 +1,1 @@
+"""The AXI wrapper under cocotbext-axi's bus models."""
