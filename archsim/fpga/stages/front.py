@@ -17,7 +17,10 @@ def measure(stage: Measure, cells: Mapper) -> StageModel:
     each = {
         "mean": cells.accumulator(front.sum_bits),
         "min": cells.comparator(bits, chooses=True) + registers(bits) + Cells(lut=1),
-        "change": cells.subtractor(bits + 1) + cells.subtractor(bits) + Cells(lut=bits - 1) + cells.accumulator(front.sum_bits),
+        "change": cells.subtractor(bits + 1)
+        + cells.subtractor(bits)
+        + Cells(lut=bits - 1)
+        + cells.accumulator(front.sum_bits),
     }
     beat = sum((each["min" if one.kind == "max" else one.kind] for one in front.statistics), Cells())
     waiting = {statistic.channel for statistic in front.statistics if statistic.kind != "change"}
