@@ -24,6 +24,7 @@ NAMES = (
     "explorer",
     "validation",
     "axi",
+    "activity",
     "mutation",
 )
 _ALIASES = {"processors_compare": "comparison"}

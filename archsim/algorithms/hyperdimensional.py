@@ -3,15 +3,18 @@
 from abc import abstractmethod
 
 import numpy as np
+from numpy.typing import NDArray
 
 from archsim.algorithms.base import Algorithm
 from archsim.algorithms.outcome import Functional, even_classes, tested
+from archsim.arith import ceil_div
 from archsim.hdc.adapt import Adapter
 from archsim.hdc.encoding import queries_of
 from archsim.hdc.learner import Learner
+from archsim.hdc.model import Model
 from archsim.hdc.train import Trained, train
 from archsim.schema.result import Training
-from archsim.schema.trace import HostStep, Trace
+from archsim.schema.trace import FLIP_ROWS, HostStep, Trace, flip_share
 from archsim.schema.workload import Dataset, Rows, Shape, Workload
 
 
@@ -30,6 +33,7 @@ class Hyperdimensional(Learner, Algorithm):
             shape.test_rows,
             trained.occupancy,
             self.host_steps(shape),
+            flips=flip_share(*self.held(trained.model, dataset.train.x[:: ceil_div(shape.train_rows, FLIP_ROWS)])),
         )
         answers = memory.predict(queries_of(trained.model, dataset.test))
         accuracy = tested(dataset, answers, trained.validation_by_epoch)
@@ -44,6 +48,10 @@ class Hyperdimensional(Learner, Algorithm):
             shape.features, even_classes(shape), updates, self.batch, shape.test_rows, None, self.host_steps(shape)
         )
         return Functional(shape, trace, self.datapath(shape.features, shape.classes).model_bytes)
+
+    def held(self, model: Model, x: NDArray[np.floating]) -> tuple[NDArray[np.unsignedinteger], int]:
+        """The rows as the device holds them, and the bits of each feature."""
+        return model.scaler(x), self.input_bits
 
     @abstractmethod
     def host_steps(self, shape: Shape) -> tuple[HostStep, ...]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from archsim.config import resolve
-from archsim.cosim import checks, tools
+from archsim.cosim import checks, toggles, tools
 from archsim.errors import InputError
 from archsim.evaluate import run_folder
 from archsim.schema.base import PHASES
@@ -25,6 +25,7 @@ def verify(
     stalls: float = 0.0,
     simulator: str | None = None,
     synth: bool = False,
+    power: bool = False,
     vcd: bool = False,
     out: str | Path | None = None,
     force: bool = False,
@@ -33,18 +34,20 @@ def verify(
     """Run the design's RTL beside the model on `queries` real rows a phase, and compare values and cycles.
 
     `stalls` is the share of input and output transfers that are held up at random. `synth` also counts
-    cells with Yosys. With `out`, the outcome is saved there as verify.json, and with `vcd` each phase's
-    waveforms too. `force` allows replacing files there that archsim did not write.
+    cells with Yosys. `power` runs the rows through the synthesized netlist too, and sets the power from its
+    toggles beside the model's. With `out`, the outcome is saved there as verify.json, with `vcd` each phase's
+    waveforms, and with `power` its toggles as SAIF. `force` allows replacing files there that archsim did not write.
     `progress` is told of each step, and warned before a slow run.
     """
     resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
     simulator, tell = checks.pick_simulator(simulator), progress or (lambda _: None)
-    if synth:
+    if synth or power:
         tools.require("yosys")
     if vcd and out is None:
         raise InputError("waveforms need a folder; give one with -o")
     resolved = checks.with_rtl(resolved, tell)
-    names = ["verify.json", *(f"{phase}.vcd" for phase in PHASES if vcd and (not phases or phase in phases))]
+    kinds = ["vcd"] * vcd + ["saif"] * power
+    names = ["verify.json", *(f"{phase}.{kind}" for phase in PHASES if not phases or phase in phases for kind in kinds)]
     with (
         claim(out, "verify", names, run_folder.design_inputs(resolved, config), force) as output,
         tools.scratch() as folder,
@@ -58,6 +61,12 @@ def verify(
             outcomes[phase] = checks.check(
                 case, simulator, synthesize=synth, vcd=folder / f"{phase}.vcd" if vcd else None
             )
+            if power:
+                tell(f"counting the toggles of {phase} in Yosys's netlist")
+                counted = toggles.run(case, toggles.netlist(case))
+                outcomes[phase] = toggles.with_power(outcomes[phase], case, counted)
+                if outcomes[phase].power:
+                    (folder / f"{phase}.saif").write_text(counted.saif, encoding="utf-8")
         outcome = Verification(ok=all(check.ok for check in outcomes.values()), simulator=simulator, phases=outcomes)
         if output:
             waves = {path.name: path.read_bytes() for path in sorted(folder.iterdir())}

@@ -15,6 +15,7 @@ def show(outcome: Verification) -> None:
     )
     for name, check in outcome.phases.items():
         _resources(name, check)
+        _power(name, check)
     console.say()
     for name, check in outcome.phases.items():
         if mismatch := check.first_mismatch:
@@ -40,6 +41,21 @@ def _resources(name: str, check: PhaseCheck) -> None:
             "accumulators and registers, which it cannot pack into this family's DSP."
         )
     console.say(f"Longest logic delay, without routing: {si(check.logic_delay_s or 0, 's')}")
+
+
+def _power(name: str, check: PhaseCheck) -> None:
+    if not check.power:
+        return
+    sides = check.power.model, check.power.netlist
+    rows = [
+        [kind, *(si(side.energy_breakdown_j[kind] / check.items, "J") for side in sides)]
+        for kind in sides[0].energy_breakdown_j
+    ]
+    console.say()
+    console.table(
+        [f"{name}: dynamic energy a row", "model", "from toggles"],
+        [*rows, ["as power", *(si(side.power_w, "W") for side in sides)]],
+    )
 
 
 def _pair(counts: StageCounts, key: str) -> str:

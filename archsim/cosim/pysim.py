@@ -3,7 +3,7 @@
 import contextlib
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -68,36 +68,49 @@ def _compiled(module: Module) -> Simulator:
         sys.setrecursionlimit(limit)
 
 
+def empty_log(case: Case) -> Log:
+    return Log({event: [] for event in transfers(case.pipeline)}, {name: [] for name in case.vectors.expected})
+
+
+def drive(case: Case, log: Log, get: Callable[[str], int], put: Callable[[str, int], None]) -> Iterator[None]:
+    """The test bench, through any simulator's ports. It yields whenever the clock is to tick."""
+    source, sink, dram = _Stream(case.waits(Input)), _Stream(case.waits(Output)), _Dram(case)
+    cycle, end = 0, case.timeout
+    while cycle < end:
+        drives: dict[str, int] = {"s_axis_tvalid": source.ready(cycle), "m_axis_tready": sink.ready(cycle)}
+        if source.ready(cycle):
+            drives["s_axis_tdata"], drives["s_axis_tuser"] = case.vectors.inputs[source.moved]
+        if case.dram_turn:
+            drives |= dram.drive(cycle, bool(get("dram_arvalid")), get("dram_araddr"))
+        for name, word in drives.items():
+            put(name, word)
+
+        if source.ready(cycle) and get("s_axis_tready"):
+            source.move(cycle)
+        if sink.ready(cycle) and get("m_axis_tvalid"):
+            log.values["results"].append((cycle, get("m_axis_tdata")))
+            sink.move(cycle)
+            end = cycle + case.drain if sink.moved == len(case.vectors.expected["results"]) else end
+        for probe in log.values.keys() & PROBES:
+            if get(f"{probe}_valid"):
+                log.values[probe].append((cycle, get(f"{probe}_data")))
+        log.monitor(cycle, get("monitor"))
+        yield
+        cycle += 1
+
+
 def run(case: Case, vcd: Path | None = None) -> Log:
     circuit = Library(case.pipeline.fabric, case.images).fresh(unit(top, case.pipeline))
     ports = circuit.inputs | {name: timed.bits for name, timed in circuit.outputs.items()}
-    log = Log({event: [] for event in transfers(case.pipeline)}, {name: [] for name in case.vectors.expected})
+    log = empty_log(case)
 
     async def bench(context: Any) -> None:
-        source, sink, dram = _Stream(case.waits(Input)), _Stream(case.waits(Output)), _Dram(case)
-        cycle, end = 0, case.timeout
-        while cycle < end:
-            drives: dict[str, int] = {"s_axis_tvalid": source.ready(cycle), "m_axis_tready": sink.ready(cycle)}
-            if source.ready(cycle):
-                drives["s_axis_tdata"], drives["s_axis_tuser"] = case.vectors.inputs[source.moved]
-            if case.dram_turn:
-                address = context.get(ports["dram_araddr"])
-                drives |= dram.drive(cycle, context.get(ports["dram_arvalid"]), address)
-            for name in drives.keys() & ports.keys():
-                context.set(ports[name], drives[name])
+        def put(name: str, word: int) -> None:
+            if name in ports:
+                context.set(ports[name], word)
 
-            if source.ready(cycle) and context.get(ports["s_axis_tready"]):
-                source.move(cycle)
-            if sink.ready(cycle) and context.get(ports["m_axis_tvalid"]):
-                log.values["results"].append((cycle, context.get(ports["m_axis_tdata"])))
-                sink.move(cycle)
-                end = cycle + case.drain if sink.moved == len(case.vectors.expected["results"]) else end
-            for probe in log.values.keys() & PROBES:
-                if context.get(ports[f"{probe}_valid"]):
-                    log.values[probe].append((cycle, context.get(ports[f"{probe}_data"])))
-            log.monitor(cycle, context.get(ports["monitor"]))
+        for _ in drive(case, log, lambda name: context.get(ports[name]), put):
             await context.tick()
-            cycle += 1
 
     simulator = _compiled(circuit.m)
     simulator.add_clock(1e-6 / case.design.ports.clock_mhz)

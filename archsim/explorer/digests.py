@@ -19,7 +19,7 @@ from archsim.schema.workload import Workload
 TRAINING_REVISION = 1
 """Raise it when the same keys and rows come to train another model. Until then, stored trainings stay in use."""
 
-CANNOT_CHANGE_A_COST = ("api", "bitstream", "cli", "cosim", "export", "plugin")
+CANNOT_CHANGE_A_COST = ("activity", "api", "bitstream", "cli", "cosim", "export", "plugin")
 """The packages that only ask for costs, check them or show them. Every other file counts, a new one included."""
 
 LEFT_OUT = (

@@ -36,6 +36,7 @@ class Learned(Frozen):
     """This and the fields below are not in a ledger of format version 1."""
     balanced: float | None = None
     folds: FoldScores | None = None
+    flips: float | None = None
 
 
 class Offer(Frozen):
@@ -82,7 +83,9 @@ def run(job: Job, dataset: Dataset | None) -> Record:
         outcome = job.algorithm.train(dataset) if dataset else outcome
         learned, trace = learned or _learned(job.algorithm, outcome, dataset), outcome.trace
     else:
-        trace = replace(trace, class_rows=learned.class_rows, layers=learned.layers, front=learned.front)
+        trace = replace(
+            trace, class_rows=learned.class_rows, layers=learned.layers, front=learned.front, flips=learned.flips
+        )
     return Record(learned=learned, offers={key: _offer(config, trace, job.goal) for key, config in configs.items()})
 
 
@@ -104,7 +107,12 @@ def _learned(algorithm: Algorithm, outcome: Functional, dataset: Dataset | None)
     scores: dict[str, Any] = {key: getattr(accuracy, key, None) for key in kept}
     trace = outcome.trace
     return Learned(
-        **scores, model_bytes=outcome.model_bytes, class_rows=trace.class_rows, layers=trace.layers, front=trace.front
+        **scores,
+        model_bytes=outcome.model_bytes,
+        class_rows=trace.class_rows,
+        layers=trace.layers,
+        front=trace.front,
+        flips=trace.flips,
     )
 
 

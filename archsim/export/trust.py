@@ -48,7 +48,8 @@ _CLAIMS = {
     "energy": (
         "Energy",
         "estimated",
-        "Activity times the platform's coefficients. Only the STM32L4R5's has been compared with a measurement. "
+        "Activity times the platform's coefficients. An FPGA's activity is checked against toggles in its netlist. "
+        "Only the coefficients of the iCE40 and the STM32L4R5 have been compared with measurements. "
         "The range puts every coefficient at its low end at once, and at its high end.",
     ),
 }

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from archsim.duty import Costed, Load, energy_range_j, keeps_up
-from archsim.fpga import clock, engine, forward, inventory, program, serial
+from archsim.fpga import clock, engine, forward, inventory, program, serial, switching
 from archsim.fpga.cells import Cells, mapper
 from archsim.fpga.energy import Energy, energy, standing_w
 from archsim.fpga.engine import State
@@ -25,6 +25,7 @@ from archsim.pipeline.serial import Serial
 from archsim.pipeline.structure import Dram, Input, Pipeline
 from archsim.schema.platform import Fpga
 from archsim.schema.result import HostCost, PhaseResult, Resources, StageResult, Violation
+from archsim.schema.switching import Switching
 from archsim.schema.trace import Trace
 
 _TOO_SLOW = 1e30
@@ -117,7 +118,12 @@ class Design:
 
     def _spent(self, activity: Counter[str], cycles: int) -> Energy:
         bits = self.terms.row_bits * self.trace.queries
-        return energy(self.pipeline, self._parts, self.ports, activity, cycles, self.terms.boundary, bits)
+        switched = switching.by_stage(self._parts, activity, cycles, self.trace.flips)
+        return energy(self.pipeline, switched, self.ports, activity, cycles, self.terms.boundary, bits)
+
+    @property
+    def switching(self) -> dict[str, Switching]:
+        return switching.by_stage(self._parts, self.activity, self.cycles, self.trace.flips)
 
     def energy(self, cycles: int) -> Energy:
         return self._spent(self.activity, cycles)

@@ -1,13 +1,16 @@
-"""Energy: activity times the energy of each primitive, plus the powers that are always drawn."""
+"""Energy: what switches, at the platform's coefficients, plus the powers that are always drawn."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from archsim.fpga.inventory import Parts
 from archsim.fpga.ports import Ports
+from archsim.fpga.switching import TYPICAL_TOGGLES
 from archsim.pipeline.structure import Dram, Input, Output, Pipeline
 from archsim.schema.config import Boundary
 from archsim.schema.platform import FpgaEnergy
+from archsim.schema.switching import Switching, total
 
 _PJ = 1e-12
 
@@ -27,7 +30,8 @@ def always_w(ports: Ports, boundary: Boundary) -> float:
     """What every design draws, whatever it holds."""
     rates = ports.platform.energy
     board_w = rates.board_w if boundary == "board" else 0.0
-    return rates.static_w + rates.clock_manager_w + board_w + (ports.link.standing_w if ports.link else 0.0)
+    clock_w = rates.clock_manager_w + rates.clock_pj * _PJ * ports.clock_mhz * 1e6
+    return rates.static_w + clock_w + board_w + (ports.link.standing_w if ports.link else 0.0)
 
 
 def standing_w(
@@ -35,40 +39,41 @@ def standing_w(
 ) -> tuple[dict[str, float], dict[str, float]]:
     """The powers in `energy` that need no work: those that stop with the clock, and those that never stop."""
     rates, clocked = ports.platform.energy, sum(cells.ff + cells.lutram for *_, cells in parts)
-    tree_w = clocked * rates.ff_pj * _PJ * ports.clock_mhz * 1e6
+    tree_w = (clocked * rates.ff_pj + rates.clock_pj) * _PJ * ports.clock_mhz * 1e6
     always = {"dram": rates.dram_interface_w or 0.0} if pipeline.find(Dram) else {}
     always |= {"input": ports.link.standing_w} if ports.link else {}
     always |= {"board": rates.board_w} if boundary == "board" else {}
     return {"static": rates.static_w, "clock": rates.clock_manager_w + tree_w}, always
 
 
+def dynamic_j(switched: Switching, rates: FpgaEnergy, cycles: int = 0) -> dict[str, float]:
+    """The energy of what switched, and of `cycles` of the clock's own wires."""
+    products = switched.products * rates.dsp_fixed_share + switched.filled_products * (1 - rates.dsp_fixed_share)
+    return {
+        "clock": (switched.clocked * rates.ff_pj + cycles * rates.clock_pj) * _PJ,
+        "logic": switched.toggles * rates.lut_pj / TYPICAL_TOGGLES * _PJ,
+        "dsp": products * rates.dsp_pj * _PJ,
+        "bram": switched.accesses * rates.bram36_pj * _PJ,
+    }
+
+
 def energy(
     pipeline: Pipeline,
-    parts: Parts,
+    switched: Mapping[str, Switching],
     ports: Ports,
     activity: Counter[str],
     cycles: int,
     boundary: Boundary,
     input_bits: int = 0,
 ) -> Energy:
-    """`input_bits` is all that the link of `ports` brings."""
+    """`switched` is by stage. `input_bits` is all that the link of `ports` brings."""
     rates, seconds = ports.platform.energy, cycles / (ports.clock_mhz * 1e6)
-    by_kind = dict.fromkeys(("static", "clock", "logic", "dsp", "bram", "dram"), 0.0)
-    by_stage: defaultdict[str, float] = defaultdict(float)
-    for stage, name, cells in parts:
-        beats = activity[name]
-        # The clock reaches every register and every LUT used as memory, whether or not it works.
-        by_kind["clock"] += (clock := (cells.ff + cells.lutram) * cycles * rates.ff_pj * _PJ)
-        by_kind["logic"] += (logic := (cells.lut + cells.lutram) * beats * rates.lut_pj * _PJ)
-        dsps = cells.dsp * rates.dsp_fixed_share + cells.dsp_fill * (1 - rates.dsp_fixed_share)
-        by_kind["dsp"] += (dsp := dsps * beats * rates.dsp_pj * _PJ)
-        by_kind["bram"] += (bram := cells.bram_ports * beats * rates.bram36_pj * _PJ)
-        by_stage[stage] = by_stage[stage] + clock + logic + dsp + bram
+    by_kind = {"static": rates.static_w * seconds, **dynamic_j(total(switched.values()), rates, cycles), "dram": 0.0}
+    by_stage = defaultdict(float, {stage: sum(dynamic_j(own, rates).values()) for stage, own in switched.items()})
     for stage, bits in _dram_bits(pipeline, ports, activity).items():
         by_kind["dram"] += (dram := dram_j(bits, rates))
         by_stage[stage] += dram
 
-    by_kind["static"] = rates.static_w * seconds
     by_kind["clock"] += rates.clock_manager_w * seconds
     if pipeline.find(Dram):
         assert rates.dram_interface_w is not None

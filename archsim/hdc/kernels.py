@@ -3,25 +3,15 @@
 Numba widens all arithmetic to 64 bits. The casts narrow it again, so that the loops fill the SIMD lanes.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from archsim.compiled import compiled
+
 Lanes = NDArray[np.signedinteger]
-F = TypeVar("F", bound=Callable[..., Any])
 
 
-def _compiled(function: F) -> F:
-    try:
-        return cast(F, njit(cache=True)(function))
-    except RuntimeError:  # Numba found no folder that it may write its cache in
-        return cast(F, njit(function))
-
-
-@_compiled
+@compiled
 def add_scores(rows: Lanes, weights: Lanes, span: int, zero: Lanes, scores: NDArray[np.int64]) -> None:
     """`scores += rows @ weights.T`, if the type of `zero` holds a sum of `span` products. It works in 4 x 2 tiles."""
     word = zero.dtype.type
@@ -41,7 +31,7 @@ def add_scores(rows: Lanes, weights: Lanes, span: int, zero: Lanes, scores: NDAr
                     scores[i + n // 2, j + n % 2] += total
 
 
-@_compiled
+@compiled
 def update(
     master: NDArray[np.int32],
     keys: NDArray[np.int8],
@@ -71,7 +61,7 @@ def update(
     return saturations
 
 
-@_compiled
+@compiled
 def weigh(master: NDArray[np.int32], keys: NDArray[np.int8], dropped: int, weights: Lanes) -> None:
     """As `Memory.weights`, for every place of every vector."""
     for j in range(len(master) * len(keys)):

@@ -32,12 +32,15 @@ class FpgaEnergy(Settings):
     """Energy of one primitive for one cycle of work, and the powers that are always drawn."""
 
     lut_pj: float = Field(ge=0)
+    """Of a typical LUT with its wires and its register. It sets the energy of a toggle."""
     ff_pj: float = Field(ge=0)
     dsp_pj: float = Field(ge=0)
     dsp_fixed_share: float = Field(ge=0, le=1)
     bram36_pj: float = Field(ge=0)
     dram_pj_per_bit: float | None = Field(None, ge=0)
     static_w: float = Field(ge=0)
+    clock_pj: float = Field(0, ge=0)
+    """Of one cycle of the clock's own wires, however little they reach."""
     clock_manager_w: float = Field(ge=0)
     dram_interface_w: float | None = Field(None, ge=0)
     board_w: float = Field(ge=0)

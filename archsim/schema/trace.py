@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,10 @@ from numpy.typing import NDArray
 
 from archsim.arith import ceil_div, index_bits
 from archsim.schema.base import Phase
+
+FLIP_ROWS = 128
+"""As many rows as `flip_share` needs."""
+_NEARBY = 8
 
 
 @dataclass(frozen=True)
@@ -88,6 +93,8 @@ class Trace:
     """The matrices that a row passes through, for the algorithms that have any."""
     front: Front | None = None
     """If given, a row enters the device as a window of samples, from which this makes its `features`."""
+    flips: float | None = None
+    """The `flip_share` of the training rows, as the device holds them. Without rows it is unknown."""
 
     def sample(self, batches: int) -> "Trace":
         """The same run with only some evenly spaced batches of retraining, or all of a short one."""
@@ -102,6 +109,13 @@ class Trace:
     def items(self, phase: Phase) -> int:
         """Rows that the phase takes in."""
         return {"train": sum(self.class_rows), "retrain": self.updates.size, "inference": self.queries}[phase]
+
+
+def flip_share(rows: NDArray[np.unsignedinteger], bits: int) -> float | None:
+    """The share of their bits in which nearby features differ. So many change as a row shifts through a register."""
+    gaps = range(1, min(_NEARBY, rows.shape[1] - 1) + 1)
+    differences = (np.ascontiguousarray(rows[:, gap:] ^ rows[:, :-gap]) for gap in gaps)
+    return fmean(np.unpackbits(each.view(np.uint8)).sum() / each.size / bits for each in differences) if gaps else None
 
 
 def stored_bytes(layers: Sequence[Layer]) -> int:

@@ -19,6 +19,22 @@ class StageCounts(Frozen):
     synth: Resources
 
 
+class Dynamic(Frozen):
+    """The fabric's dynamic energy over the rows that were run, without the static power and the clock manager."""
+
+    energy_breakdown_j: dict[str, float]
+    power_w: float
+
+
+class PowerCheck(Frozen):
+    model: Dynamic
+    netlist: Dynamic
+    """From the counted toggles, with the same coefficients."""
+    toggles: int
+    unseen_share: float
+    """Of the cells' pins, those on nets that synthesis made beside a block RAM or a DSP. They are not counted."""
+
+
 class PhaseCheck(Frozen):
     hardware: dict[str, Any]
     items: int
@@ -37,6 +53,7 @@ class PhaseCheck(Frozen):
     stage_resources: dict[str, StageCounts] | None = None
     logic_delay_s: float | None = None
     """The slowest path within any one module, by Yosys and without routing."""
+    power: PowerCheck | None = None
 
     @property
     def ok(self) -> bool:

@@ -68,5 +68,5 @@ summed over LUTs, flip-flops, DSPs and block RAM.
 The first row tests the model's form, leaving one repository out. The second is not a fair test in either direction:
 the shipped values are for units that are working, and archsim charges them only for the cycles in which they do,
 whereas these designs are partly idle by an unknown share. They were also chosen with these reports in view, above all
-the one HDC design with simulated activity, for which they give {simulated} times the reported power. Results
-therefore carry a factor of 2 either way on the fabric, and a design can lie outside it."""
+the one HDC design with simulated activity, for which they give {simulated} times the reported power. The
+fabric's [range](activity.md#the-platforms-ranges) comes from the first row, and a design can lie outside it."""

@@ -8,8 +8,8 @@ from importlib.metadata import version
 
 import pytest
 
+from archsim.compiled import compiled
 from archsim.cosim import tools
-from archsim.hdc import kernels
 
 SMALL = ["--set", "algorithm.dim=16", "--set", "algorithm.epochs=0"]
 NARROW = ["--set", "hardware.window=4", "--set", "hardware.chunk_lanes=1", "--queries", 1, "--phase", "inference"]
@@ -50,7 +50,7 @@ def test_kernels_compile_where_no_cache_can_be_written(monkeypatch):
     from numba.core import caching
 
     monkeypatch.setattr(caching.CacheImpl, "_locator_classes", [])
-    assert kernels._compiled(lambda x: x + 1)(1) == 2
+    assert compiled(lambda x: x + 1)(1) == 2
 
 
 def test_verilator_without_make(cli, monkeypatch):

@@ -34,9 +34,10 @@ def test_each_part_is_activity_times_its_coefficient(shaped):
     assert sum(stage.energy_j for stage in phase.stages) == pytest.approx(
         phase.energy_j - 0.277 * phase.time_s - phase.energy_breakdown_j["input"]
     )
+    fabric = sum(parts[kind] for kind in ("clock", "logic", "dsp", "bram"))
     low, high = phase.energy_range_j
-    assert high == pytest.approx(1.4 * parts["static"] + 2 * (phase.energy_j - parts["static"]))
-    assert phase.energy_j / 2 < low < phase.energy_j
+    assert high == pytest.approx(1.4 * parts["static"] + 2 * parts["input"] + 2.8 * fabric)
+    assert phase.energy_j / 2.8 < low < phase.energy_j
 
 
 def test_the_board_adds_its_own_power(shaped):

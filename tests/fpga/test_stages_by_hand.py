@@ -33,6 +33,11 @@ def check(stage, latency, write_latency=0, **parts):
     }
 
 
+def held(groups, bits):
+    """The row shifts through a LUT and a flip-flop for each of its bits."""
+    return CELLS.holder(groups, bits, wraps=True) + Cells(shifting=2 * groups * bits)
+
+
 # 7 features of 8 bits in 3 groups of 3 lanes, and 118 dimensions in 24 windows of 5. Both end with padding.
 TERM = Step(cycles=2, lut=12, ff=20, dsp=1, tables={"weights": Table(bits=2, per_feature=True), "levels": Table()})
 FINISH = Step(cycles=3, lut=4, ff=6, tables={"offsets": Table(bits=3)})
@@ -45,12 +50,13 @@ def test_a_plug_ins_stage():
     dimension = Cells(lut=12, ff=20, dsp=1, dsp_fill=1) * 3 + Cells(lut=2 * 10)  # two lanes can be cleared
     dimension += CELLS.tree(3, 10, 13) + CELLS.accumulator(13)
     control = CELLS.counter(3) + CELLS.counter(24) + CELLS.counter(72) + Cells(lut=4 + 3)
-    row = CELLS.holder(3, 24, wraps=True) + registers(2 + 24)
-    memories = CELLS.memory(Ram(72, 5 * 3 * 2)) + CELLS.memory(Ram(24, 5))
+    row = held(3, 24) + registers(2 + 24)
+    # Every memory is read in every beat, even the offsets, which are used once a window.
+    memories = CELLS.memory(Ram(72, 5 * 3 * 2)) + CELLS.memory(Ram(24, 5)) + CELLS.memory(Ram(24, 5 * 3))
     # The window's 5 bits wait until 6 to ask for offsets, and the tag's 2 from 1 until 11. Five flags wait: last group,
     # first group, valid, last window, and the window's end.
     delays = registers(5 * 6 + 2 * 10 + 4 + 6 + 6 + 10 + 11)
-    windows = Cells(lut=4, ff=6 + 9) * 5 + CELLS.memory(Ram(24, 5 * 3))
+    windows = Cells(lut=4, ff=6 + 9) * 5
     check(SUM, 12, encode=dimension * 5 + control + row + memories + delays, windows=windows)
 
 
@@ -59,7 +65,7 @@ def test_a_plug_ins_stage_without_tables_or_padding():
     bare = EncoderStage(term=Step(cycles=0), term_bits=10, finish=Step(cycles=0))
     stage = replace(SUM, described=bare, dim=120, features=9, row_bits=72)
     beat = (CELLS.tree(3, 10, 14) + CELLS.accumulator(14)) * 5 + CELLS.counter(3) + CELLS.counter(24) + Cells(lut=4)
-    beat += CELLS.holder(3, 24, wraps=True) + registers(2) + registers(2 * 4 + 3 + 3 + 5)
+    beat += held(3, 24) + registers(2) + registers(2 * 4 + 3 + 3 + 5)
     check(stage, 6, encode=beat, windows=registers(5 * 9))
 
 
@@ -139,7 +145,7 @@ COUNT = Count(2, 24, 8, 1, False, LOOKUP, class_rows=20, sparse=False)
 def test_counting():
     # The row is held at cycle 1, the address at 2, the count at 3 and the raised count at 4, which is readable at 5.
     lane = written(48, 5) + logic(6 + 5 + 1) + registers(2 * (6 + 2))
-    row = CELLS.holder(3, 8, wraps=True) + registers(2)
+    row = held(3, 8) + registers(2)
     wiping = CELLS.counter(64) + registers(3)
     check(COUNT, 5, 5, count=lane * 2 + row + wiping + CELLS.counter(3) + Cells(lut=5) + registers(2 + 4 + 3))
 
@@ -163,15 +169,15 @@ def test_encoding_from_a_streamed_table_keeps_the_tag():
     beat = lane * 5 + CELLS.counter(6) + CELLS.counter(7) + CELLS.counter(42) + Cells(lut=4 + 2)
     beat += registers(5 * 2 + 3) + CELLS.memory(Ram(42, 5))
     beat += registers(2 + 2 + 4 + 3 * 2 + 3 * 3)  # valid, first, the end, the window and the tag
-    check(Encode(3, 24, 4, 7, True, lookup, "dram", 7, 6), 5, encode=beat, windows=CELLS.memory(Ram(7, 5 * 7)))
+    check(Encode(3, 24, 4, 7, True, lookup, "dram", 7, 6), 5, encode=beat + CELLS.memory(Ram(7, 5 * 7)))
 
 
 def test_a_projection_that_is_shifted_and_clipped():
     # Weights come at cycle 1 and totals at 4, which 3 lanes join at 6. The biased sum is at 7, and is clipped at 8.
     layer = Layer(inputs=6, outputs=10, input_bits=8, weight_bits=6, sum_bits=19, shift=4, output_bits=7)
     beat = CELLS.multiplier(9, 7) * (3 * 5) + CELLS.counter(2) * 2 + CELLS.counter(4) + Cells(lut=4 + 2)
-    beat += CELLS.holder(2, 24, wraps=True) + CELLS.memory(Ram(4, 3 * 5 * 6))
+    beat += held(2, 24) + CELLS.memory(Ram(4, 3 * 5 * 6))
     beat += registers(3 + 3 + 8 + 5)  # valid, first, the end and the window
     output = CELLS.tree(3, 16, 19) + Cells(lut=19, ff=15) + Cells(lut=7 + 2, ff=7)
     stage = Reduce(0, 48, 24, 2, False, layer, 3, 5, False, 25)
-    check(stage, 9, reduce=beat, components=output * 5 + CELLS.memory(Ram(2, 5 * 19)))
+    check(stage, 9, reduce=beat + CELLS.memory(Ram(2, 5 * 19)), components=output * 5)

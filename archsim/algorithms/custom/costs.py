@@ -28,7 +28,7 @@ def model(stage: Sum, cells: Mapper) -> StageModel:
 
     window = (_cells(described.finish) + registers(stage.query_bits)) * stage.window
     for name in described.finish.tables:
-        window += delays.read(memories[name], "window", summed_at + 1)
+        beat += delays.read(memories[name], "window", summed_at + 1)
     delays.use("last group", bool(stage.padded_lanes), terms_at)
     delays.use("last window", bool(stage.dim % stage.window), finished_at)
     rows.accumulating(stage, delays, summed_at)

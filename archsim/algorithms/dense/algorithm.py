@@ -1,5 +1,6 @@
 """`mlp` and `linear`, as archsim finds them."""
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, Literal
 
@@ -14,10 +15,11 @@ from archsim.algorithms.dense.network import DenseModel, Network, layer
 from archsim.algorithms.dense.programs import DensePrograms
 from archsim.algorithms.dense.train import train
 from archsim.algorithms.outcome import Functional, even_classes, tested
+from archsim.arith import ceil_div
 from archsim.fpga.selection import Backend
 from archsim.schema.base import Phase
 from archsim.schema.fabric import Fabric
-from archsim.schema.trace import HostStep, Layer, Trace, stored_bytes
+from archsim.schema.trace import FLIP_ROWS, HostStep, Layer, Trace, flip_share, stored_bytes
 from archsim.schema.workload import Dataset, Shape, Workload
 
 _Width = Annotated[int, Field(ge=1, le=4096)]
@@ -34,6 +36,8 @@ class Dense(DenseKeys, Algorithm):
         model = DenseModel(scaler, network)
         accuracy = tested(dataset, model.predict(dataset.test.x), curve)
         trace = self._trace(dataset.shape, tuple(np.bincount(dataset.train.y).tolist()), network.layers)
+        some = scaler(dataset.train.x[:: ceil_div(len(dataset.train), FLIP_ROWS)])
+        trace = replace(trace, flips=flip_share(some, self.input_bits))
         size, notes = stored_bytes(network.layers), self.input_notes(dataset.train)
         return Functional(dataset.shape, trace, size, dataset, accuracy=accuracy, classifier=model, notes=notes)
 

@@ -50,7 +50,7 @@ def _layer(stage: HeldLayer | FlowingLayer, cells: Mapper, delays: Delays, opera
         delays.use("fire", 1, read_at + accumulated_after)
         delays.use("first", 1, read_at + accumulated_after)
     delays.use("ends window" if product.groups > 1 else "fire", 1, done_at)
-    parts = {stage.name: beat + delays.cells, stage.sends: each_window * product.window + biases}
+    parts = {stage.name: beat + delays.cells + biases, stage.sends: each_window * product.window}
     return StageModel(parts, latency=done_at + 1)
 
 

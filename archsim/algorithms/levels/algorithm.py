@@ -14,8 +14,9 @@ from archsim.algorithms.levels.fold import Folded, FoldedModel, exact_bits, fold
 from archsim.algorithms.levels.keys import BaselineKeys, LevelKeys, LookHDKeys
 from archsim.algorithms.levels.programs import LevelPrograms
 from archsim.algorithms.outcome import Functional, tested
-from archsim.arith import ceil_div
+from archsim.arith import ceil_div, index_bits
 from archsim.hdc.first_pass import FirstPass, bundle
+from archsim.hdc.model import Model
 from archsim.schema.base import Phase
 from archsim.schema.fabric import Fabric
 from archsim.schema.trace import HostStep, Trace
@@ -56,6 +57,10 @@ class _Levels(LevelKeys, Hyperdimensional):
         accuracy = tested(dataset, folded.predict(dataset.test.x), run.trained.validation_by_epoch)
         accuracy = accuracy.model_copy(update={"validation": validation})
         return replace(run, model_bytes=self._model_bytes(dataset.shape), accuracy=accuracy, classifier=folded)
+
+    def held(self, model: Model, x: NDArray[np.floating]) -> tuple[NDArray[np.unsignedinteger], int]:
+        assert isinstance(model.encoder, LevelEncoder)
+        return model.encoder.quantize(model.scaler(x)), index_bits(self.levels)
 
     def estimate(self, shape: Shape, workload: Workload) -> Functional:
         return replace(super().estimate(shape, workload), model_bytes=self._model_bytes(shape))

@@ -30,7 +30,7 @@ def project(stage: Project, cells: Mapper) -> StageModel:
     delays.use("last window", bool(layer.outputs % stage.window), cleared_at)
     rows.accumulating(stage, delays, read_at + accumulated_after)
     rows.sending(stage, delays, cleared_at + 1)
-    parts = {stage.name: beat + delays.cells, stage.sends: per_window * stage.window + biases}
+    parts = {stage.name: beat + delays.cells + biases, stage.sends: per_window * stage.window}
     return StageModel(parts, latency=cleared_at + 2)
 
 

@@ -24,6 +24,9 @@ def command(
         str | None, typer.Option(metavar="NAME", help="verilator or amaranth. [default: Verilator if installed]")
     ] = None,
     synth: Annotated[bool, typer.Option("--synth", help="Also count resources with Yosys.")] = False,
+    power: Annotated[
+        bool, typer.Option("--power", help="Also count toggles in Yosys's netlist; with -o, save them as SAIF.")
+    ] = False,
     vcd: Annotated[bool, typer.Option("--vcd", help="Write each phase's waveforms into DIR.")] = False,
     out: options.Out = None,
     force: options.Force = False,
@@ -43,6 +46,7 @@ def command(
         stalls=stalls,
         simulator=simulator,
         synth=synth,
+        power=power,
         vcd=vcd,
         out=out,
         force=force,

@@ -34,7 +34,7 @@ def encode(stage: Encode, cells: Mapper) -> StageModel:
     biases = delays.read(memories["bias"], "window", counted_at)
     delays.use("last window", bool(lookup.dim % lookup.window), counted_at)
     rows.sending(stage, delays, counted_at + 1)
-    return StageModel({stage.name: beat + delays.cells, stage.sends: biases}, latency=counted_at + 2)
+    return StageModel({stage.name: beat + delays.cells + biases}, latency=counted_at + 2)
 
 
 def _terms(stage: Encode, cells: Mapper) -> tuple[Cells, int]:

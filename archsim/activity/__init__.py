@@ -1,0 +1,1 @@
+"""What switches in a synthesized netlist: its simulation cycle by cycle, the counts, and SAIF."""

@@ -1,0 +1,1 @@
+"""Power from toggles against measurements, and the fast model against toggles."""

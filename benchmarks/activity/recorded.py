@@ -1,0 +1,79 @@
+"""What was counted in the netlists of `designs`, with all that the fast model needs to cost them without their data."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from archsim import config, files
+from archsim.cosim import checks, toggles
+from archsim.cosim.agreement import compare
+from archsim.fpga.selection import select
+from archsim.schema.trace import Front, Layer, Trace
+from benchmarks.activity.designs import drawn, workload
+
+PATH = Path(__file__).parent.parent / "measured" / "toggles.jsonl"
+FITTED, UNSEEN = range(26), range(26, 50)
+"""The seeds of the designs that set the fast model's rates, and of those that test them."""
+
+_ROWS, _FEWER_ROWS, _MOST_CYCLES = 16, 4, 30_000
+
+
+def load():
+    return {row["seed"]: row for row in map(json.loads, PATH.read_text(encoding="utf-8").splitlines())}
+
+
+def save(row):
+    rows = (load() if PATH.exists() else {}) | {row["seed"]: row}
+    files.write(PATH, "".join(json.dumps(rows[seed]) + "\n" for seed in sorted(rows)))
+
+
+def count(seed):
+    given = drawn(seed)
+    resolved = _resolved(given, workload(given["workload"]), given["overrides"])
+    (case,) = checks.prepare(resolved, [given["phase"]], _ROWS)[1]
+    if case.design.cycles > _MOST_CYCLES:
+        (case,) = checks.prepare(resolved, [given["phase"]], _FEWER_ROWS)[1]
+    counted = toggles.run(case, toggles.netlist(case))
+    if mismatch := compare(case, counted.log).first_mismatch:
+        raise RuntimeError(f"the netlist of design {seed} is wrong: {mismatch.message}")
+    return row(seed, case.design.point, case.design.trace, counted)
+
+
+def row(seed, point, trace, counted):
+    kept = {key: value.tolist() if isinstance(value, np.ndarray) else value for key, value in asdict(trace).items()}
+    # Only retraining's costs follow the updates, and only counters' the occupancy.
+    phase = drawn(seed)["phase"]
+    kept |= {"updates": kept["updates"] if phase == "retrain" else [[]], "host_steps": []}
+    kept |= {} if phase == "train" else {"occupancy": None}
+    return {
+        "seed": seed,
+        "hardware": dict(point),
+        "cycles": counted.cycles,
+        "unseen_share": round(counted.unseen_share, 4),
+        "total": counted.total._asdict(),
+        "toggles_by_stage": {name: stage.toggles for name, stage in counted.stages.items()},
+        "trace": kept,
+    }
+
+
+def design(recorded):
+    """Today's model of a recorded design."""
+    given, kept = drawn(recorded["seed"]), recorded["trace"]
+    keys = {key: value for key, value in given["overrides"].items() if not key.startswith("workload.")}
+    keys |= {f"hardware.{given['phase']}.{key}": value for key, value in recorded["hardware"].items()}
+    typed = {
+        "class_rows": tuple(kept["class_rows"]),
+        "updates": np.array(kept["updates"], bool),
+        "occupancy": kept["occupancy"] and np.array(kept["occupancy"]),
+        "host_steps": (),
+        "layers": tuple(Layer(**layer) for layer in kept["layers"]),
+        "front": kept["front"] and TypeAdapter(Front).validate_python(kept["front"]),
+    }
+    return select(_resolved(given, None, keys), given["phase"], Trace(**kept | typed))
+
+
+def _resolved(given, source, keys):
+    return config.resolve(workload=source, algorithm=given["algorithm"], platform=given["platform"], overrides=keys)
