@@ -19,6 +19,7 @@ NAMES = (
     "comparison",
     "deployment",
     "routing",
+    "firmware",
     "fronts",
     "performance",
     "explorer",

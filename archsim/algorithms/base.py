@@ -1,14 +1,16 @@
 """The contract between an algorithm and the rest of archsim."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from archsim.algorithms.outcome import Functional, PreparedModel
 from archsim.errors import InputError
 from archsim.fpga import selection
 from archsim.frontend.preparation import Recipe, prepared
 from archsim.pipeline.family import Family
+from archsim.processor.code.routine import Source
 from archsim.processor.work import Programs
 from archsim.schema.algorithm import AlgorithmKeys
 from archsim.schema.base import Phase
@@ -78,6 +80,10 @@ class Algorithm(AlgorithmKeys):
     def programs(self) -> Programs:
         """The ways in which a CPU or a GPU can run it."""
         raise InputError(f"{self.name} has no cost model for processors")
+
+    def c_source(self, run: Functional, point: Mapping[str, Any]) -> Source:
+        """The trained classifier in C, as one variant of `programs` runs it. Those must then give their `routines`."""
+        raise InputError(f"there is no C for {self.name}")
 
     def pipelines(self, phase: Phase, trace: Trace, fabric: Fabric) -> Family:
         """The FPGA pipelines that can run one phase."""

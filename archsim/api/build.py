@@ -11,8 +11,9 @@ from archsim.cosim import checks, tools
 from archsim.errors import InputError
 from archsim.evaluate import run_folder
 from archsim.evaluate.configuration import evaluate
+from archsim.firmware import library as firmware
 from archsim.hdl.verilog import PREFIX, check_prefix
-from archsim.schema.build import Build
+from archsim.schema.build import BUILD_FILE, Build
 from archsim.schema.config import Config
 from archsim.schema.platform import Fpga
 from archsim.storage.outputs import claim
@@ -31,19 +32,40 @@ def build(
     force: bool = False,
     progress: Callable[[str], None] | None = None,
 ) -> Build:
-    """Write what runs on the device: for a Lattice board, a bitstream with the trained model and a UART.
+    """Write what runs on the device: for a Lattice board, a bitstream with the trained model and a UART; for a
+    CPU, a C library.
 
-    `name` starts the name of every module. `check` sends that many test rows through the synthesized netlist, in
-    Verilator. `force` allows replacing files in `out` that archsim did not write. `progress` is told of each step.
+    `name` starts the name of every module or C symbol. `check` sends that many test rows through the synthesized
+    netlist, in Verilator. `force` allows replacing files in `out` that archsim did not write. `progress` is told of
+    each step.
     """
     resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
     folder, tell = files.path_of(out, "out", "it names the folder to write in"), progress or (lambda _: None)
     check_prefix(name)
     if type(check) is not int or check < 0:
         raise InputError(f"check cannot be {check!r}: it is a number of rows, 0 or more")
+    if resolved.platform.kind == "cpu":
+        if check:
+            raise InputError("--check is for a bitstream; `archsim verify` checks a CPU's C")
+        return _library(resolved, config, folder, name, force, tell)
     if not isinstance(resolved.platform, Fpga):
-        raise InputError(f"archsim builds nothing for {resolved.platform.name}; choose a Lattice board")
+        raise InputError(f"archsim builds nothing for {resolved.platform.name}; choose a Lattice board or a CPU")
     return _bitstream(resolved, config, folder, name, check, force, tell)
+
+
+def _library(
+    resolved: Config, file: str | Path | None, folder: Path, name: str, force: bool, tell: Callable[[str], None]
+) -> Build:
+    names = [*firmware.file_names(name), BUILD_FILE]
+    with claim(folder, "build", names, run_folder.design_inputs(resolved, file), force) as output:
+        tell("training")
+        library = firmware.library(checks.with_rtl(resolved, tell), name)
+        if library.violations:
+            raise InputError(library.violations[0].message)
+        built = Build(files=names, notes=list(library.notes()))
+        assert output is not None
+        output.save(library.files() | {BUILD_FILE: built.model_dump_json(indent=2) + "\n"})
+    return built
 
 
 def _bitstream(

@@ -6,9 +6,13 @@ from typing import Any
 
 from archsim.config import resolve
 from archsim.cosim import checks, toggles, tools
+from archsim.cosim.case import MAX_QUERIES
 from archsim.errors import InputError
 from archsim.evaluate import run_folder
+from archsim.firmware import checks as firmware
+from archsim.firmware.library import library
 from archsim.schema.base import PHASES
+from archsim.schema.config import Config
 from archsim.schema.verification import Verification
 from archsim.storage.outputs import claim
 
@@ -33,6 +37,8 @@ def verify(
 ) -> Verification:
     """Run the design's RTL beside the model on `queries` real rows a phase, and compare values and cycles.
 
+    On a CPU, compile the C library of `archsim.build` instead, and compare every score with the model's.
+
     `stalls` is the share of input and output transfers that are held up at random. `synth` also counts
     cells with Yosys. `power` runs the rows through the synthesized netlist too, and sets the power from its
     toggles beside the model's. With `out`, the outcome is saved there as verify.json, with `vcd` each phase's
@@ -40,7 +46,17 @@ def verify(
     `progress` is told of each step, and warned before a slow run.
     """
     resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
-    simulator, tell = checks.pick_simulator(simulator), progress or (lambda _: None)
+    tell = progress or (lambda _: None)
+    if resolved.platform.kind == "cpu":
+        for_rtl = {"--stalls": stalls, "--simulator": simulator, "--synth": synth, "--power": power, "--vcd": vcd}
+        if given := next((option for option, value in for_rtl.items() if value), None):
+            raise InputError(f"{given} is for RTL, and {resolved.platform.name} is a CPU, whose C is verified")
+        with claim(out, "verify", ["verify.json"], run_folder.design_inputs(resolved, config), force) as output:
+            outcome = _verify_c(resolved, queries, phases, tell)
+            if output:
+                output.save({"verify.json": outcome.model_dump_json(indent=2) + "\n"})
+        return outcome
+    simulator = checks.pick_simulator(simulator)
     if synth or power:
         tools.require("yosys")
     if vcd and out is None:
@@ -72,3 +88,15 @@ def verify(
             waves = {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
             output.save({"verify.json": outcome.model_dump_json(indent=2) + "\n", **waves})
     return outcome
+
+
+def _verify_c(config: Config, queries: int, phases: Sequence[str] | None, tell: Callable[[str], None]) -> Verification:
+    if not 1 <= queries <= MAX_QUERIES:
+        raise InputError(f"the number of queries must be from 1 to {MAX_QUERIES:,}, not {queries}")
+    if set(phases or ()) - {"inference"}:
+        raise InputError("on a CPU the only phase is inference, whose check includes the library's learning")
+    firmware.require(config)
+    made = library(checks.with_rtl(config, tell), "archsim")
+    with tools.scratch() as folder:
+        check = firmware.check(made, queries, folder, tell)
+    return Verification(ok=check.ok, simulator=check.targets[-1], phases={"inference": check})

@@ -4,20 +4,45 @@ from archsim.cli import console
 from archsim.export.tables import RESOURCE_NAMES
 from archsim.export.units import count
 from archsim.schema.units import si
-from archsim.schema.verification import PhaseCheck, StageCounts, Verification
+from archsim.schema.verification import CodeCheck, PhaseCheck, StageCounts, Verification
 
 
 def show(outcome: Verification) -> None:
+    if isinstance(code := outcome.phases.get("inference"), CodeCheck):
+        _show_code(code)
+    else:
+        _show_rtl(outcome, {name: check for name, check in outcome.phases.items() if isinstance(check, PhaseCheck)})
+
+
+def _show_code(check: CodeCheck) -> None:
+    if check.cycles_by_function:
+        rows = {
+            "cycles": (check.model_cycles, check.emulated_cycles),
+            "flash bytes": (check.model_flash_bytes, check.flash_bytes),
+            "RAM bytes": (check.model_ram_bytes, check.ram_bytes),
+        }
+        console.table(
+            ["one row, once scaled", "model", "compiled"], [[k, *(f"{n:,}" for n in v)] for k, v in rows.items()]
+        )
+        spent = ", ".join(f"{name} {count(cycles)}" for name, cycles in check.cycles_by_function.items())
+        console.say(f"The stack takes {check.stack_bytes} bytes more. Cycles by function: {spent}.")
+    for note in check.notes:
+        console.say(note)
+    if check.first_mismatch:
+        console.say(f"First mismatch, on {check.first_mismatch}")
+    verdict = "agree in all" if check.ok else f"DISAGREE in {count(check.value_mismatches)} of"
+    console.say(f"The model and the C {verdict} {count(check.values)} values ({', '.join(check.targets)}).")
+
+
+def _show_rtl(outcome: Verification, phases: dict[str, PhaseCheck]) -> None:
     columns = ["phase", "rows", "model cycles", "RTL cycles", "transfers", "mistimed", "words", "wrong"]
     keys = ["items", "model_cycles", "rtl_cycles", "transfers", "cycle_mismatches", "values", "value_mismatches"]
-    console.table(
-        columns, [[name, *(count(getattr(check, k)) for k in keys)] for name, check in outcome.phases.items()]
-    )
-    for name, check in outcome.phases.items():
+    console.table(columns, [[name, *(count(getattr(check, k)) for k in keys)] for name, check in phases.items()])
+    for name, check in phases.items():
         _resources(name, check)
         _power(name, check)
     console.say()
-    for name, check in outcome.phases.items():
+    for name, check in phases.items():
         if mismatch := check.first_mismatch:
             console.say(
                 f"{name}: first mismatch in stage {mismatch.stage} at cycle {mismatch.cycle}: {mismatch.message}"

@@ -43,7 +43,7 @@ _CLAIMS = {
     "processor": (
         "CPU and GPU time",
         "estimated",
-        "An analytical model of tuned code, checked against published timings of two devices. Not cycle-accurate.",
+        "Counted from the generated C where that runs, and else a roofline of tuned code. No board was timed.",
     ),
     "energy": (
         "Energy",

@@ -20,6 +20,7 @@ from archsim.cosim import tools
 from archsim.datasets.load import load
 from archsim.hdc import encoding
 from archsim.plugin import EncoderAlgorithm
+from archsim.schema.verification import PhaseCheck
 
 __all__ = ["AlgorithmContract"]
 
@@ -128,7 +129,9 @@ class AlgorithmContract:
         if tools.find("yosys") is None:
             pytest.skip("Yosys is not installed")
         check = archsim.verify(**options, queries=1, phases=["inference"], simulator="amaranth", synth=True)
-        for name, counts in (check.phases["inference"].stage_resources or {}).items():
+        inference = check.phases["inference"]
+        assert isinstance(inference, PhaseCheck)
+        for name, counts in (inference.stage_resources or {}).items():
             model, synth = counts.model, counts.synth
             assert (model.dsp, model.bram36) == (synth.dsp, synth.bram36), (
                 f"{name}: the model has {model}, and Yosys {synth}"

@@ -12,6 +12,8 @@ import numpy as np
 from archsim.hdc.datapath import Datapath
 from archsim.hdc.learner import Learner
 from archsim.processor import memory
+from archsim.processor.code.routine import Routine
+from archsim.processor.code.search import Search
 from archsim.processor.encoders import EncoderKernels
 from archsim.processor.work import LABEL_BYTES, Access, Batch, Kernel, Plan, Programs, Stream, sizes, word_bytes
 from archsim.schema.base import Phase
@@ -29,6 +31,13 @@ class HdcPrograms(Programs):
 
     @abstractmethod
     def encoder(self, trace: Trace, path: Datapath, point: Mapping[str, Any]) -> EncoderKernels: ...
+
+    def search(self, trace: Trace, point: Mapping[str, Any]) -> Search:
+        """The search in C."""
+        return Search(self.algorithm.datapath(trace.features, len(trace.class_rows)))
+
+    def learning(self, trace: Trace, point: Mapping[str, Any]) -> tuple[Routine, Routine]:
+        return self.search(trace, point).learning()
 
     def variants(self, phase: Phase) -> list[dict[str, Any]]:
         if phase == "retrain":

@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from archsim.duty import Costed
+from archsim.processor import library
 from archsim.processor.costing import Program
 from archsim.processor.front import with_front
+from archsim.processor.work import Plan
 from archsim.schema.base import PHASES, Phase
 from archsim.schema.config import Config
 from archsim.schema.hardware import Hardware, unused
-from archsim.schema.processor import Processor
+from archsim.schema.processor import Cpu, Processor
 from archsim.schema.result import Violation
 from archsim.schema.trace import Trace
 from archsim.schema.units import si, two_digits
@@ -122,7 +124,7 @@ def _select(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...]
     programs = [
         Program(
             point,
-            with_front(ways.plan(phase, trace, point), phase, trace, point.get("batch", trace.batch)),
+            _plan(config, phase, trace, point),
             device,
             quick,
             config.link if phase == "inference" else None,
@@ -137,6 +139,16 @@ def _select(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...]
         key=lambda program: (program.point.get("batch", 0), program.energy_j, program.time_s),
     )
     return best if config.simulation.fast_forward else replace(best, simulation=config.simulation)
+
+
+def _plan(config: Config, phase: Phase, trace: Trace, point: dict[str, Any]) -> Plan:
+    """That of the generated C where it is known, and else an estimate of tuned code."""
+    ways, device = config.algorithm.programs(), config.platform
+    if isinstance(device, Cpu) and (
+        known := library.plan(device, ways, phase, trace, point, config.algorithm.input_bits)
+    ):
+        return known
+    return with_front(ways.plan(phase, trace, point), phase, trace, point.get("batch", trace.batch))
 
 
 def _violations(config: Config, phase: Phase, trace: Trace, program: Program) -> Iterator[Violation]:

@@ -54,6 +54,8 @@ def _time(kernel: Kernel, device: Processor, traffic: list[float], cores: float,
         # Loads and arithmetic compete for slots. Where that adds little, the arithmetic is still the cause.
         inside["issue"] = (arithmetic * device.vector_pipes + loads) / device.issue_width
     core_s = (max(inside.values()) / sustained.compute_share + kernel.results * sustained.result_cycles) / hertz
+    if kernel.cycles is not None:
+        core_s = kernel.cycles / hertz
 
     outside = {name: cycles / hertz for name, cycles in outer}
     # One CPU core can saturate the memory; a GPU has only as many reads in flight as it has threads.
@@ -68,6 +70,8 @@ def _time(kernel: Kernel, device: Processor, traffic: list[float], cores: float,
         bound = "occupancy"
     elif memory_s > core_s:
         bound = max(outside, key=outside.__getitem__)
+    elif kernel.cycles is not None:
+        bound = "compute"
     else:
         bound = "compute" if arithmetic >= 0.8 * max(inside.values()) else max(inside, key=inside.__getitem__)
     return Timing(launch_us * 1e-6, run_s, bound, share, traffic[-1])

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from archsim.processor.code.routine import Routine
 from archsim.schema.base import Phase
 from archsim.schema.processor import Arithmetic
 from archsim.schema.trace import HostStep, Trace
@@ -43,6 +44,8 @@ class Kernel:
     """Pieces of the work that do not wait for each other."""
     results: float = 0
     """Elements that come out of a matrix product."""
+    cycles: float | None = None
+    """Of the core, if the code is known. Its operations and its loads are then within this."""
 
     def fused(self, operations: Operations, *accesses: Access) -> "Kernel":
         """The same call, doing more."""
@@ -142,6 +145,14 @@ class Programs(ABC):
     def is_batched(self, phase: Phase) -> bool:
         """Whether `hardware.batch` applies. Where the rows' order matters, the batch is the algorithm's own."""
         return phase == "inference"
+
+    def routines(self, trace: Trace, point: Mapping[str, Any]) -> tuple[Routine, ...] | None:
+        """What the algorithm's C does for one row of inference, in this variant. None if it has no C."""
+        return None
+
+    def learning(self, trace: Trace, point: Mapping[str, Any]) -> tuple[Routine, Routine] | None:
+        """If that C can retrain: what it does for a mistaken row, and at the end of a batch that had one."""
+        return None
 
     @abstractmethod
     def plan(self, phase: Phase, trace: Trace, point: Mapping[str, Any]) -> Plan:

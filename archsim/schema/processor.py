@@ -114,6 +114,8 @@ class Processor(Platform):
 
 class Cpu(Processor):
     kind: Literal["cpu"] = "cpu"
+    core: Literal["cortex-m4", "cortex-a53", "cortex-a72"] | None = None
+    """A core on which the costs of the generated C are known. Without one, every kernel is estimated from `lanes`."""
     issue_width: int = Field(ge=1, le=1000)
     vector_pipes: int = Field(ge=1, le=1000)
     """Issue slots that a cycle of arithmetic on all the lanes takes."""

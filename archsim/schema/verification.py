@@ -1,4 +1,4 @@
-"""The outcome of checking the model against the RTL."""
+"""The outcome of checking the model against the RTL, or against the generated C."""
 
 from typing import Any
 
@@ -60,9 +60,35 @@ class PhaseCheck(Frozen):
         return self.first_mismatch is None and self.model_cycles == self.rtl_cycles
 
 
+class CodeCheck(Frozen):
+    """Of the C library. Its cycles and sizes are of `NAME_classify_scaled` on a Cortex-M4, and None on other CPUs."""
+
+    hardware: dict[str, Any]
+    items: int
+    targets: list[str]
+    """Where it ran."""
+    values: int
+    value_mismatches: int
+    first_mismatch: str | None
+    model_cycles: int | None = None
+    """For one row, without the flash's wait states."""
+    emulated_cycles: int | None = None
+    model_flash_bytes: int | None = None
+    flash_bytes: int | None = None
+    model_ram_bytes: int | None = None
+    ram_bytes: int | None = None
+    stack_bytes: int | None = None
+    cycles_by_function: dict[str, int] | None = None
+    notes: list[str]
+
+    @property
+    def ok(self) -> bool:
+        return not self.value_mismatches
+
+
 class Verification(Frozen):
     format_version: int = VERIFICATION_VERSION
     ok: bool
-    """Whether every value and every cycle is equal. Resources are estimates, and do not enter."""
+    """Whether every value is equal, and every cycle of RTL. Resources and the cycles of C are only estimates."""
     simulator: str
-    phases: dict[Phase, PhaseCheck]
+    phases: dict[Phase, PhaseCheck | CodeCheck]

@@ -237,7 +237,7 @@ PARTS = {
     "ultrascale": ultrascale,
     "stages": recorded_stages,
     "energy": lambda: sections.replace(REPORT, "FPGA energy", energy.section()),
-    "processors": lambda: importlib.import_module("benchmarks.processors.__main__").main(),
+    "processors": lambda: importlib.import_module("benchmarks.validation.processors.report").main(),
 }
 
 if __name__ == "__main__":

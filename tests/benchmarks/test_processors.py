@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from archsim.config import resolve
-from benchmarks.processors import compiled, cuda
-from benchmarks.processors.gemm import ARM, GPU, Suite
+from benchmarks.validation.processors import compiled, cuda
+from benchmarks.validation.processors.gemm import ARM, GPU, Suite
 
 
 @pytest.mark.parametrize(("suite", "target"), [(GPU, 0.20), (ARM, 0.25)])

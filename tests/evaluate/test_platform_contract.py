@@ -25,7 +25,7 @@ _FPGA_USES = [
 _PROCESSOR_USES = [
     ("lookhd", {"hardware.encoder": "table", "hardware.batch": 64}, ("train", "inference")),
     ("manihd", {"algorithm.model_bits": 1, "algorithm.projection_bits": 32, "hardware.batch": 64}, ("inference",)),
-    ("mlp", {"hardware.batch": 1}, ("train", "inference")),
+    ("mlp", {"hardware.batch": 2}, ("train", "inference")),
 ]
 
 

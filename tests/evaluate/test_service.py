@@ -51,8 +51,8 @@ def test_an_fpga_by_hand(idle, wait_w, wake_j):
 def test_a_microcontroller_by_hand():
     _, bare = run("nrf52840", input="none")
     result, phase = run("nrf52840", queries_per_s=10)
-    # 40 bytes take 40 µs over SPI at 8 MHz. Meanwhile, and during the call itself, the core waits, clock running.
-    run_s, resting_s = bare.latency_s - 0.2e-6, 40e-6 + 0.2e-6
+    # 40 bytes take 40 µs over SPI at 8 MHz. Meanwhile the core waits, clock running.
+    run_s, resting_s = bare.latency_s, 40e-6
     joules = 0.0099 * run_s + (0.0005 + 0.2 * 0.0094) * resting_s + 320 * 330e-12
     joules += 9.5e-6 * (0.1 - run_s - resting_s) + 1e-7
     assert (result.usage.idle, phase.energy_j / 200) == ("asleep", near(joules))

@@ -101,7 +101,7 @@ def test_no_run_beats_a_peak(platform, algorithm, features, classes, batch):
 def test_a_table_that_leaves_the_cache_shows():
     def encode(l2_bytes):
         keys = {"hardware__encoder": "table", "platform__caches__l2__capacity_bytes": l2_bytes}
-        return phase("inference", "lookhd", "cortex-a53", hardware__batch=1, **keys).kernels[0]
+        return phase("inference", "lookhd", "cortex-a53", hardware__batch=4, **keys).kernels[0]
 
     inside, outside = encode(2**22), encode(2**19)
     assert (inside.bound != "memory", outside.bound) == (True, "memory")
@@ -109,10 +109,10 @@ def test_a_table_that_leaves_the_cache_shows():
 
 
 def test_a_model_too_large_for_a_microcontroller_does_not_fit():
-    result = evaluate(configure("lookhd-paper", "cortex-m4"), ("inference",))
+    result = evaluate(configure("lookhd-paper", "nrf52840", algorithm__dim=3200), ("inference",))
     (violation,) = result.violations
     assert (result.fits, violation.resource) == (False, "flash_bytes")
-    assert violation.needed > 4**5 * 2000 > violation.available == 2**20
+    assert violation.needed > 4**5 * 3 * 3200 / 8 > violation.available == 2**20
     assert violation.remedy == {"hardware.inference.encoder": "direct"}
 
 
@@ -167,8 +167,9 @@ def test_energy_by_hand():
     result = phase("inference", "linear", "cortex-m4", simulation__energy_boundary="board", usage__input="none")
     spent = result.energy_breakdown_j
     assert (spent["static"], spent["board"]) == pytest.approx((0.05 * result.time_s, 0.1 * result.time_s))
-    assert spent["active"] == pytest.approx(0.1 * (result.time_s - 301 * 0.2e-6))
-    assert spent["memory"] == pytest.approx(301 * 617 * 8 * 2e-12)
+    assert spent["active"] == pytest.approx(0.1 * result.time_s)
+    # From flash come 28 rows of 624 weights, as both are padded, and 26 biases.
+    assert spent["memory"] == pytest.approx(301 * (28 * 624 + 26 * 4) * 8 * 2e-12)
 
 
 def test_fewer_bits_cost_less():

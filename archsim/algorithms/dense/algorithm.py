@@ -1,8 +1,9 @@
 """`mlp` and `linear`, as archsim finds them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -17,6 +18,8 @@ from archsim.algorithms.dense.train import train
 from archsim.algorithms.outcome import Functional, even_classes, tested
 from archsim.arith import ceil_div
 from archsim.fpga.selection import Backend
+from archsim.processor.code.layers import LayerCode
+from archsim.processor.code.routine import Source
 from archsim.schema.base import Phase
 from archsim.schema.fabric import Fabric
 from archsim.schema.trace import FLIP_ROWS, HostStep, Layer, Trace, flip_share, stored_bytes
@@ -59,6 +62,11 @@ class Dense(DenseKeys, Algorithm):
 
     def programs(self) -> DensePrograms:
         return DensePrograms(self)
+
+    def c_source(self, run: Functional, point: Mapping[str, Any]) -> Source:
+        network: Network = run.core.network
+        code = LayerCode(network.layers)
+        return Source(code.parts(network.weights, network.biases), code.score_bits, network.scores)
 
     def fpga_backend(self) -> Backend:
         return BACKEND

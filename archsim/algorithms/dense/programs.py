@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from archsim.algorithms.dense.keys import DenseKeys
+from archsim.processor.code.layers import LayerCode
+from archsim.processor.code.routine import Routine
 from archsim.processor.encoders import Layers
 from archsim.processor.work import LABEL_BYTES, Access, Batch, Kernel, Plan, Programs, product, sizes, whole, word_bytes
 from archsim.schema.base import Phase
@@ -18,6 +20,9 @@ _SOFTMAX_STEPS = 10
 @dataclass(frozen=True)
 class DensePrograms(Programs):
     algorithm: DenseKeys
+
+    def routines(self, trace: Trace, point: Mapping[str, Any]) -> tuple[Routine, ...]:
+        return (LayerCode(trace.layers).routine("forward"),)
 
     def plan(self, phase: Phase, trace: Trace, point: Mapping[str, Any]) -> Plan:
         row_bytes = trace.features * word_bytes(self.algorithm.input_bits)

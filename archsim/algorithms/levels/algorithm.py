@@ -1,13 +1,15 @@
 """Baseline HDC and LookHD, as archsim finds them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from archsim.algorithms.hyperdimensional import Hyperdimensional
 from archsim.algorithms.levels import counters
+from archsim.algorithms.levels.code import EncoderCode
 from archsim.algorithms.levels.designs import LevelFamily
 from archsim.algorithms.levels.encoder import LevelEncoder, fit_encoder
 from archsim.algorithms.levels.fold import Folded, FoldedModel, exact_bits, fold
@@ -17,6 +19,7 @@ from archsim.algorithms.outcome import Functional, tested
 from archsim.arith import ceil_div, index_bits
 from archsim.hdc.first_pass import FirstPass, bundle
 from archsim.hdc.model import Model
+from archsim.processor.code.routine import Source
 from archsim.schema.base import Phase
 from archsim.schema.fabric import Fabric
 from archsim.schema.trace import HostStep, Trace
@@ -94,6 +97,19 @@ class _Levels(LevelKeys, Hyperdimensional):
 
     def programs(self) -> LevelPrograms:
         return LevelPrograms(self)
+
+    def c_source(self, run: Functional, point: Mapping[str, Any]) -> Source:
+        assert run.trained is not None
+        code, model = self.programs().code(run.trace, point), run.trained.model
+        if isinstance(code, EncoderCode):
+            return code.source(run.trained)
+        assert isinstance(model.encoder, LevelEncoder)
+        if isinstance(run.core, FoldedModel):
+            return code.source(model.encoder.edges, run.core.folded)
+        table = fold(model.encoder, model.centre, model.memory, code.features, code.entry_bits)
+        # The exact table must give the scores of the model that was folded.
+        source = code.source(model.encoder.edges, table)
+        return replace(source, scores=lambda features: model.memory.scores(model.encoder(features) - model.centre))
 
     def pipelines(self, phase: Phase, trace: Trace, fabric: Fabric) -> LevelFamily:
         return LevelFamily(self, phase, trace, fabric)

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from archsim.algorithms.levels import kernels
+from archsim.algorithms.levels.code import EncoderCode, FoldedCode
 from archsim.algorithms.levels.kernels import FoldedTable, Levels
 from archsim.algorithms.levels.keys import LevelKeys, LookHDKeys
 from archsim.hdc.datapath import Datapath
+from archsim.processor.code.routine import Routine
+from archsim.processor.code.search import Search
 from archsim.processor.hyperdimensional import HdcPrograms, Planner
 from archsim.processor.work import LABEL_BYTES, Batch, Plan, Stream
 from archsim.schema.base import Phase
@@ -35,6 +38,21 @@ class LevelPrograms(HdcPrograms):
 
     def encoder(self, trace: Trace, path: Datapath, point: Mapping[str, Any]) -> Levels:
         return Levels(self.algorithm, path, trace.features, point["encoder"] == "table")
+
+    def code(self, trace: Trace, point: Mapping[str, Any]) -> EncoderCode | FoldedCode:
+        path = self.algorithm.datapath(trace.features, len(trace.class_rows))
+        if point["encoder"] == "folded":
+            return FoldedCode(self.algorithm, path, trace.features)
+        return EncoderCode(self.algorithm, path, trace.features, point["encoder"] == "table")
+
+    def search(self, trace: Trace, point: Mapping[str, Any]) -> Search:
+        code = self.code(trace, point)
+        assert isinstance(code, EncoderCode)
+        return code.search
+
+    def routines(self, trace: Trace, point: Mapping[str, Any]) -> tuple[Routine, ...]:
+        code = self.code(trace, point)
+        return (code.routine(),) if isinstance(code, FoldedCode) else (code.routine(), code.search.routine())
 
     def plan(self, phase: Phase, trace: Trace, point: Mapping[str, Any]) -> Plan:
         if point["encoder"] != "folded" and point.get("trainer", "bundle") == "bundle":

@@ -20,6 +20,8 @@ from archsim.hdc.datapath import Datapath
 from archsim.hdc.first_pass import FirstPass, bundle
 from archsim.hdc.train import train
 from archsim.processor import memory
+from archsim.processor.code.layers import LayerCode
+from archsim.processor.code.routine import Routine, Source
 from archsim.processor.encoders import Layers
 from archsim.processor.hyperdimensional import HdcPrograms
 from archsim.schema.base import Phase
@@ -31,6 +33,10 @@ from archsim.schema.workload import Dataset, Rows, Shape, Workload
 class _Programs(HdcPrograms):
     def encoder(self, trace: Trace, path: Datapath, point: Mapping[str, Any]) -> Layers:
         return Layers("encode", trace.layers, memory.is_binary(path))
+
+    def routines(self, trace: Trace, point: Mapping[str, Any]) -> tuple[Routine, ...]:
+        search = self.search(trace, point)
+        return LayerCode(trace.layers, search).routine("encode"), search.routine()
 
 
 class ManiHD(ManiHDKeys, Adaptive):
@@ -61,6 +67,14 @@ class ManiHD(ManiHDKeys, Adaptive):
 
     def programs(self) -> _Programs:
         return _Programs(self)
+
+    def c_source(self, run: Functional, point: Mapping[str, Any]) -> Source:
+        assert run.trained is not None
+        encoder = run.trained.model.encoder
+        assert isinstance(encoder, ProjectionEncoder)
+        search = self.programs().search(run.trace, point)
+        parts = LayerCode(encoder.layers, search).parts(encoder.matrices, encoder.biases)
+        return search.source(parts, run.trained, self.batch)
 
     def pipelines(self, phase: Phase, trace: Trace, fabric: Fabric) -> ProjectionFamily:
         return ProjectionFamily(self, phase, trace, fabric)

@@ -17,14 +17,16 @@ def command(
     algorithm: options.Algorithm = None,
     platform: options.Platform = None,
     settings: options.Settings = None,
-    name: Annotated[str, typer.Option("--name", metavar="NAME", help="Starts every module's name.")] = "archsim",
+    name: Annotated[
+        str, typer.Option("--name", metavar="NAME", help="Starts every module's or symbol's name.")
+    ] = "archsim",
     check: Annotated[
         int, typer.Option("--check", metavar="N", help="Send N test rows through the netlist, in Verilator.")
     ] = 0,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Write what runs on the device: a bitstream for a Lattice board."""
+    """Write what runs on the device: a bitstream for a Lattice board, or C for a CPU."""
     from archsim.cli import console
     from archsim.schema.build import Bitstream
 

@@ -32,7 +32,7 @@ def command(
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> int:
-    """Run the design's RTL beside the model; compare values and cycles."""
+    """Run the design's RTL, or a CPU's C, beside the model; compare values and cycles."""
     from archsim.cli import console, verification
 
     outcome = archsim.verify(

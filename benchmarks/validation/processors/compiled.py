@@ -18,7 +18,7 @@ from archsim.algorithms.levels.kernels import Levels
 from archsim.processor import memory
 from archsim.processor.work import Kernel
 from archsim.schema.processor import Processor
-from benchmarks.processors.machine import CLASSES, DIMS, FEATURES, Trial, described, predict, seconds
+from benchmarks.validation.processors.machine import CLASSES, DIMS, FEATURES, Trial, described, predict, seconds
 
 ROWS = 256
 _WORK = 2**22

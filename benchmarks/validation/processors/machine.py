@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from platform import machine, processor
 from typing import NamedTuple
 
 from archsim.config import resolve
@@ -43,6 +44,12 @@ def seconds(call: Callable[[], object], clock: Callable[[], float] = time.proces
         else:
             calls *= 2
     return min(timings)
+
+
+def processor_name() -> str:
+    info = Path("/proc/cpuinfo")
+    names = [line for line in info.read_text().splitlines() if line.startswith("model name")] if info.exists() else []
+    return f"{names[0].partition(':')[2].strip() if names else processor()}, {machine()}"
 
 
 def cache_sizes() -> dict[str, int]:

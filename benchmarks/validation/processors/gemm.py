@@ -13,7 +13,7 @@ from archsim.processor.timing import time_kernel
 from archsim.processor.work import Kernel, product, whole
 from archsim.schema.processor import Processor
 
-MEASURED = Path(__file__).parent.parent / "measured"
+MEASURED = Path(__file__).parents[2] / "measured"
 
 _RANGES = {
     "compute_share": (0.05, 0.7, 1),

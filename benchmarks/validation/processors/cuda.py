@@ -12,7 +12,7 @@ from types import ModuleType
 from archsim.config import resolve
 from archsim.processor.work import Kernel, whole
 from archsim.schema.processor import Cache, Processor, Sustained
-from benchmarks.processors.machine import CLASSES, DIMS, FEATURES, Trial, matrix_product, predict, seconds
+from benchmarks.validation.processors.machine import CLASSES, DIMS, FEATURES, Trial, matrix_product, predict, seconds
 
 ROWS = 1024
 

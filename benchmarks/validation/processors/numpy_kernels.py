@@ -17,7 +17,16 @@ from archsim.arith import ceil_div
 from archsim.hdc.memory import Memory
 from archsim.processor.work import Kernel, adds, whole
 from archsim.schema.processor import Processor
-from benchmarks.processors.machine import CLASSES, DIMS, FEATURES, Trial, described, matrix_product, predict, seconds
+from benchmarks.validation.processors.machine import (
+    CLASSES,
+    DIMS,
+    FEATURES,
+    Trial,
+    described,
+    matrix_product,
+    predict,
+    seconds,
+)
 
 ROWS = 256
 _UNPACKED_TERMS = 10**6

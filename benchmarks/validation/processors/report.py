@@ -1,23 +1,20 @@
 """Check the CPU and GPU models against measurements, and write that section of reports/validation.md.
 
-Run it from the repository's root as `python -m benchmarks.processors`. It exits with 1 if a target is missed.
+`python -m benchmarks.validation processors` runs it. benchmarks/firmware checks the model of the generated C.
 """
 
-import platform
 import statistics
-import sys
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from archsim.schema.units import si
 from benchmarks import sections
-from benchmarks.processors import compiled, cuda
-from benchmarks.processors import numpy_kernels as own
-from benchmarks.processors.gemm import ARM, GPU, Gemm, Suite
-from benchmarks.processors.machine import CLASSES, DIMS, FEATURES, Trial
+from benchmarks.validation.processors import compiled, cuda
+from benchmarks.validation.processors import numpy_kernels as own
+from benchmarks.validation.processors.gemm import ARM, GPU, Gemm, Suite
+from benchmarks.validation.processors.machine import CLASSES, DIMS, FEATURES, Trial, processor_name
 
 HEADING = "Processor models"
 _ROUNDS = 5
@@ -60,12 +57,6 @@ def _trial_table(trials: Iterable[Trial]) -> str:
     return sections.table(["Measured time, error", *(f"D = {dim:,}" for dim in DIMS)], rows)
 
 
-def _machine() -> str:
-    info = Path("/proc/cpuinfo")
-    names = [line for line in info.read_text().splitlines() if line.startswith("model name")] if info.exists() else []
-    return f"{names[0].partition(':')[2].strip() if names else platform.processor()}, {platform.machine()}"
-
-
 def _compiled(summary: list[list[str]]) -> str:
     if (loops := compiled.compile_loops()) is None:
         return "Not measured: this machine has no C compiler."
@@ -73,7 +64,7 @@ def _compiled(summary: list[list[str]]) -> str:
     summary.append(_summary("Host, C loops, at peak rates", [trial.error for trial in at_peak], None))
     summary.append(_summary("Host, C encoders, at the search's share of peak", [t.error for t in encoders], None))
     return (
-        "These are the kernels that a CPU is really costed with, against C loops that give archsim's own integers. "
+        "These are the kernels that cost a CPU in batches, against C loops that give archsim's own integers. "
         "They are timed once, and their median errors move by 20 points or more between runs on a shared machine. "
         f"At the peak rates of the microbenchmarks:\n\n{_trial_table(at_peak)}\n\n"
         "The shipped platforms take `compute_share` from matrix products and apply it to every kernel. Doing "
@@ -89,7 +80,8 @@ def _cuda(summary: list[list[str]]) -> str:
     return f"{card.name}, {cuda.ROWS:,} rows in float32, by the wall clock.\n\n{_trial_table(trials)}"
 
 
-def main() -> int:
+@threadpool_limits.wrap(limits=1)
+def main() -> None:
     gpu, arm = GPU.left_out(), ARM.left_out()
     rounds = [list(own.trials(own.describe())) for _ in range(_ROUNDS)]
     medians, rounds = zip(*sorted((median_error(t.error for t in trials), trials) for trials in rounds), strict=True)
@@ -104,8 +96,9 @@ def main() -> int:
     loops, card = _compiled(summary), _cuda(summary)
     overview = sections.table(["Check", "Timings", "Median error", "Worst", "Target"], summary)
     text = f"""
-Made by `python -m benchmarks.processors`. An error is the predicted time over the measured, less one, so a negative
-one is optimistic. Only time is checked: no processor's energy has been compared with a measurement.
+Made by `python -m benchmarks.validation processors`. This checks the roofline's time; the
+[generated C](firmware.md) has a model of its own. An error is the predicted time over the measured, less one, so a
+negative one is optimistic.
 
 {overview}
 
@@ -125,7 +118,7 @@ one query at a time will be that much slower than archsim says.
 
 ### archsim's own kernels on the host
 
-{_machine()}, in CPU time on one thread; {own.ROWS} rows of {FEATURES} features and {CLASSES} classes.
+{processor_name()}, in CPU time on one thread; {own.ROWS} rows of {FEATURES} features and {CLASSES} classes.
 The machine is described from microbenchmarks alone: additions over arrays of each cache's size, two matrix products
 and a transposition. Each kernel is described as the NumPy calls that it makes, and no coefficient is fitted to it. The
 descriptions include the copying of operands that BLAS does, which was added after a first trial gave 32%.
@@ -145,9 +138,3 @@ the middle round is shown.
 """
     sections.replace("validation.md", HEADING, text)
     print(overview)
-    return int("MISSED" in overview)
-
-
-if __name__ == "__main__":
-    with threadpool_limits(1):
-        sys.exit(main())

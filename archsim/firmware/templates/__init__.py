@@ -1,0 +1,1 @@
+"""Jinja templates of the library, and of the programs that check it."""

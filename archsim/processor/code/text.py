@@ -1,0 +1,61 @@
+"""Writing C: templates, tables and strings."""
+
+import textwrap
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import jinja2
+import numpy as np
+from numpy.typing import ArrayLike
+
+_WIDTH = 116
+_PLAIN = frozenset(range(32, 127)) - frozenset(b'"\\?')
+"""A question mark could start a trigraph."""
+
+
+def render(package: str, template: str, **values: Any) -> str:
+    """Fill a template that lies in `package`'s folder."""
+    return _templates(package).get_template(template).render(values)
+
+
+def integer(size: int, *, signed: bool = True) -> str:
+    """The C type of `size` bytes."""
+    return f"{'' if signed else 'u'}int{8 * size}_t"
+
+
+def table(kind: str, name: str, values: ArrayLike) -> str:
+    """A constant array of integers, flattened. Unsigned ones are taken modulo their width."""
+    flat = np.asarray(values).ravel().tolist()
+    size, words = int(kind.removeprefix("u")[3:-2]) // 8, map(str, flat)
+    if kind.startswith("u") and size > 1:
+        words = map(f"0x{{:0{2 * size}x}}".format, (value % 256**size for value in flat))
+    return f"static const {kind} {name}[{len(flat)}] ALIGNED = {braced(words)};"
+
+
+def braced(words: Iterable[str]) -> str:
+    """An initialiser, in even rows."""
+    listed = list(words)
+    step = max(1, _WIDTH // (max(map(len, listed)) + 2))
+    rows = (", ".join(listed[start : start + step]) + "," for start in range(0, len(listed), step))
+    return "{\n" + textwrap.indent("\n".join(rows), "    ") + "\n}"
+
+
+def string(text: str) -> str:
+    """A literal that holds `text` in UTF-8, whatever is in it."""
+    data = text.encode(errors="backslashreplace")
+    return '"' + "".join(chr(byte) if byte in _PLAIN else f"\\{byte:03o}" for byte in data) + '"'
+
+
+@cache
+def _templates(package: str) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(package, ""),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(integer=integer, table=table, braced=braced)
+    environment.filters.update(literal=string, single=lambda value: f"{np.format_float_scientific(value, trim='0')}f")
+    return environment

@@ -1,0 +1,89 @@
+"""Random configurations on random data, for every algorithm, encoder and width."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from archsim.config import resolve
+from archsim.firmware.library import Library
+from archsim.schema.workload import Dataset, Rows, Windowing
+
+KINDS = ("hdc", "direct", "table", "folded", "narrow", "manihd", "factored", "mlp", "linear")
+
+
+def dataset(rng, features, classes, windowing=None):
+    """Classes that overlap, in columns of many scales. Some hold whole numbers, and some never vary."""
+    channels = windowing.channels if windowing else features
+    scales = np.tile(10.0 ** rng.integers(-3, 5, channels), features // channels)
+    offsets = np.tile(rng.normal(0, 3, channels), features // channels)
+    kinds, centres = np.tile(rng.random(channels), features // channels), rng.normal(0, 0.7, (classes, features))
+
+    def rows(count):
+        y = np.arange(count) % classes
+        x = (centres[y] + rng.normal(size=(count, features)) + offsets) * scales
+        return Rows(np.where(kinds < 0.05, 7.0, np.where((kinds > 0.7) & (scales > 1), np.rint(x), x)), y)
+
+    names = tuple(f"class {label}" for label in range(classes))
+    return Dataset(rows(4 * classes + 24), rows(classes), rows(12), names, "random", windowing=windowing)
+
+
+def case(seed: int, *, large: bool = False) -> Library:
+    """The seed's remainder picks the kind. `large` gives sizes in use; without it they are small and awkward."""
+    rng, kind = np.random.default_rng([seed, large]), KINDS[seed % len(KINDS)]
+
+    def pick(*values):
+        return values[rng.integers(len(values))]
+
+    def size(low, high):
+        return int(np.exp(rng.uniform(np.log(low), np.log(high + 1))))
+
+    features, classes, dim = (
+        (size(6, 640), size(2, 30), size(64, 2000)) if large else (size(1, 300), size(2, 40), size(1, 300))
+    )
+    keys = {"input_bits": pick(8, 8, 8, 4, 12, 16, size(1, 16)), "epochs": pick(0, 1, 2), "batch": pick(1, 3, 32)}
+    keys |= {"model_bits": pick(8, 8, 8, 4, 2, 16, size(2, 16)), "seed": seed}
+    windowing, hardware = None, {}
+    if rng.random() < 0.25:
+        window = size(16, 128) if large else size(2, 40)
+        windowing = Windowing(size(1, 6), window, size(1, 2 * window))
+        features = window * windowing.channels
+        keys["statistics"] = pick("basic", "bands", "changes", "raw")
+        if keys["statistics"] != "raw":
+            keys["sample_bits"] = pick(12, 8, size(2, 12))
+    if not (windowing and keys["statistics"] != "raw"):
+        keys["scaling"] = pick("feature", "feature", "global", "standard")
+    if rng.random() < 0.2:
+        keys["features"] = size(1, features)
+    if kind in ("mlp", "linear"):
+        preset = kind
+        keys |= {"epoch_rows": 0} | (
+            {"hidden": [size(1, 200) for _ in range(pick(1, 1, 2, 3))]} if kind == "mlp" else {}
+        )
+    else:
+        keys |= {"dim": dim, "margin": pick(0.0, 0.25, 1.0), "learning_rate": pick(0.06, 1.0)}
+        keys["model_bits"] = pick(1, *[keys["model_bits"]] * 5)
+    if kind in ("manihd", "factored"):
+        preset = "manihd"
+        keys |= {"projection": pick("none", "pca"), "projection_bits": pick(1, 2, 3, 4, 8, 12, 16, 32)}
+        if kind == "factored":
+            keys |= {"factored": True, "components": size(1, 64), "embedding_bits": pick(8, 8, 16, size(1, 16))}
+    elif kind not in ("mlp", "linear"):
+        preset = "hdc" if kind == "hdc" else pick("lookhd", "hdc") if kind in ("folded", "narrow") else "lookhd"
+        keys |= {"levels": size(2, 4 if kind == "table" else 64), "centre": pick(True, False)}
+        keys |= {"quantizer": (quantizer := pick("linear", "equalized", "equalized"))}
+        keys["edges"] = pick("shared", "feature") if quantizer == "equalized" else "shared"
+        if preset == "lookhd":
+            chunk = size(1, 32) if kind != "table" else size(1, 9 if keys["levels"] == 2 else 5)
+            keys |= {"chunk": chunk, "classes_per_vector": pick(1, 12, size(1, 40))}
+        if kind == "narrow":
+            keys["fold_bits"] = pick(8, 8, 4, 6, 16, size(2, 34))
+        hardware = {"encoder": {"hdc": "direct", "narrow": "folded"}.get(kind, kind)}
+    config = resolve(algorithm=preset, platform="stm32l4r5")
+    algorithm = type(config.algorithm).model_validate(config.algorithm.model_dump() | keys)
+    run = algorithm.train(dataset(rng, features, classes, windowing))
+    return Library("model", replace(config, algorithm=algorithm), run, hardware)
+
+
+def sized(seed):
+    """Three in four have sizes in use."""
+    return case(seed, large=seed % 4 > 0)

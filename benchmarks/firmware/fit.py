@@ -1,0 +1,83 @@
+"""Fitting what each stretch of the generated code takes on a Cortex-M4, one C function at a time."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import nnls
+
+from archsim.firmware import checks
+from archsim.firmware.library import Library
+from archsim.processor.code import cores
+
+_LEARNER = """#include "model.h"
+int learn(const model_input_t *inputs);
+int learn(const model_input_t *inputs)
+{
+    static model_learner learner;
+    model_learner_start(&learner);
+    learner.batch = 2;
+    return model_learn(&learner, inputs, (model_learner_classify(&learner, inputs) + 1) % MODEL_CLASSES);
+}
+"""
+"""It publishes once, as it starts, and then makes one update."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """For some stretches: the model's count of each, and what each C function was measured to take."""
+
+    counts: dict[str, float]
+    measured: dict[str, float]
+
+
+def fitted(counts, measured, scales=None):
+    """A cost for each name in `counts`, none negative, with the least squared error in proportion to `scales`."""
+    names = sorted({name for row in counts for name in row})
+    weights = 1 / np.array(measured if scales is None else scales, float)
+    matrix = np.array([[row.get(name, 0) for name in names] for row in counts], float) * weights[:, None]
+    lengths = np.linalg.norm(matrix, axis=0)
+    costs = nnls(matrix / lengths, np.array(measured) * weights, maxiter=100 * len(names))[0] / lengths
+    return {name: float(f"{cost:.4g}") for name, cost in zip(names, costs, strict=True)}
+
+
+def by_function(samples):
+    rows = defaultdict(list)
+    for sample in samples:
+        for function, amount in sample.measured.items():
+            if own := {name: count for name, count in sample.counts.items() if name.startswith(f"{function}.")}:
+                rows[function].append((own, amount))
+    return {
+        name: cost for function in sorted(rows) for name, cost in fitted(*zip(*rows[function], strict=True)).items()
+    }
+
+
+def turns(routines):
+    return sum((Counter(routine.turns) for routine in routines), Counter())
+
+
+def samples(routines, found):
+    """Of cycles, and of bytes. The entry is charged with the padding, and with the tables that the compiler changed."""
+    sizes = grouped(found.function_bytes)
+    sizes["entry"] += found.flash_bytes - sum(routine.table_bytes for routine in routines) - sizes.total()
+    sizes["entry"] = max(sizes["entry"], grouped(found.function_bytes)["entry"])
+    return Sample(turns(routines), grouped(found.by_function)), Sample(cores.pieces(routines), sizes)
+
+
+def learning_samples(library: Library, folder):
+    from archsim.firmware.emulator import Machine
+
+    routines = library.config.algorithm.programs().learning(library.run.trace, library.hardware)
+    checks.write(library, folder)
+    (folder / "learn.c").write_text(_LEARNER)
+    machine, inputs = Machine(folder, ["model.c", "learn.c"], "learn"), library.inputs
+    profile = machine.profile(inputs.cells(library.rows(1)[0]).astype(f"<u{inputs.item_bytes}").tobytes())
+    return Sample(turns(routines), profile.by_function), Sample(cores.pieces(routines), machine.function_bytes)
+
+
+def grouped(amounts):
+    grouped = Counter()
+    for function, amount in amounts.items():
+        grouped["entry" if function.endswith("_classify_scaled") else re.sub(r"^layer\d+", "layer", function)] += amount
+    return grouped

@@ -1,0 +1,184 @@
+"""The generated C, compiled and run, against the functional model."""
+
+import ctypes
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import archsim
+from archsim.errors import InputError
+from archsim.firmware import checks, probe, tools
+from archsim.processor.code.text import string
+from benchmarks.firmware.cases import KINDS, case
+
+compiler = pytest.mark.skipif(shutil.which("cc") is None, reason="there is no C compiler")
+extra = pytest.mark.skipif(not tools.has_extra(), reason="the extra `mcu` is not installed")
+qemu = pytest.mark.skipif(not tools.qemu(), reason="qemu-aarch64 is not installed")
+
+NAMES = ['say "hi"', "back\\slash??/", "*/ #error %s %n", "naïve 猫", "$(touch made)"]
+
+
+def tally_of(library, runner):
+    tally = probe.Tally()
+    probe.compare(library, runner, *probe.with_odd_rows(*library.rows(12)), tally)
+    assert tally.values > 100
+    return tally
+
+
+@compiler
+@pytest.mark.parametrize("seed", range(len(KINDS)), ids=KINDS)
+def test_the_portable_path(seed, tmp_path):
+    library = case(seed)
+    assert tally_of(library, checks.on_host(tmp_path, checks.write(library, tmp_path), ["-O0"])).first is None
+
+
+@extra
+@pytest.mark.parametrize("target", [checks.on_unicorn, pytest.param(checks.on_qemu, marks=qemu)])
+@pytest.mark.parametrize("seed", [0, 9, 13])
+def test_the_tuned_paths(seed, target, tmp_path):
+    library = case(seed)
+    assert tally_of(library, target(tmp_path, checks.write(library, tmp_path))).first is None
+
+
+@compiler
+@pytest.mark.parametrize(
+    ("right", "wrong", "what"),
+    [("loser[d] - step", "loser[d] + step", "learn"), ("- excess", "- excess + 1", "the score")],
+)
+def test_a_fault_in_the_c_is_found(right, wrong, what, tmp_path):
+    library = case(0)
+    sources = checks.write(library, tmp_path)
+    (tmp_path / "model.c").write_text((tmp_path / "model.c").read_text().replace(right, wrong))
+    assert what in tally_of(library, checks.on_host(tmp_path, sources, ["-O0"])).first
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    """Odd names, a text column, a column of whole numbers and one of hundredths."""
+    rng, path = np.random.default_rng(0), tmp_path_factory.mktemp("data") / "table.csv"
+    labels = np.arange(200) % len(NAMES)
+    columns = {
+        NAMES[0]: np.rint(labels * 40 + rng.normal(0, 25, 200)),
+        NAMES[2]: np.round(labels % 2 + rng.normal(0, 0.4, 200), 2),
+        NAMES[1]: np.where(labels + rng.normal(0, 1, 200) > 2, "up", NAMES[3]),
+    }
+    pd.DataFrame(columns | {"label": np.array(NAMES)[labels]}).to_csv(path, index=False)
+    return path
+
+
+def loaded(folder, name):
+    flags = (*tools.WARNINGS, "-shared", "-fPIC")
+    subprocess.run(["cc", *flags, f"{name}.c", "-o", "library.so"], cwd=folder, check=True)
+    return ctypes.CDLL(str(folder / "library.so"))
+
+
+def strings(library, symbol, count):
+    return [each.decode() for each in (ctypes.c_char_p * count).in_dll(library, symbol)]
+
+
+@compiler
+def test_the_library_answers_a_users_file_as_predict_does(table, cli, tmp_path):
+    ran = cli("build", "-w", table, "-a", "linear", "-p", "nrf52840", "--name", "mine", "-o", tmp_path / "c", "--json")
+    assert {"mine.c", "mine.h", "mine_selftest.c", "Makefile", "README.md"} <= set(json.loads(ran.out)["files"])
+    library = loaded(tmp_path / "c", "mine")
+    features = strings(library, "mine_feature_names", ctypes.c_int.in_dll(library, "mine_feature_count").value)
+    classes = strings(library, "mine_class_names", len(NAMES))
+    assert features == [NAMES[0], NAMES[2], f"{NAMES[1]}={NAMES[3]}", f"{NAMES[1]}=up"]
+    assert sorted(classes) == sorted(NAMES)
+    assert list((ctypes.c_int8 * 4).in_dll(library, "mine_decimals")) == [0, 2, 0, 0]
+
+    rows = pd.read_csv(table).drop(columns="label")
+    rows.iloc[::7, 0], rows.iloc[1::7, 1], rows.iloc[2::7, 0] = np.nan, 1e6, -1e6
+    rows.to_csv(tmp_path / "new.csv", index=False)
+    archsim.simulate(workload=table, algorithm="linear", platform="nrf52840", out=tmp_path / "run")
+    cli("predict", tmp_path / "run", tmp_path / "new.csv", "-o", tmp_path / "answers.csv")
+    expected = pd.read_csv(tmp_path / "answers.csv").iloc[:, -1].tolist()
+    x = np.column_stack([rows.iloc[:, 0], rows.iloc[:, 1], rows.iloc[:, 2] != "up", rows.iloc[:, 2] == "up"])
+    fixed = np.where(np.isnan(x), -(2**31), np.rint(x * [1, 100, 1, 1]))
+    for call, given in ((library.mine_classify, x.astype("f4")), (library.mine_classify_fixed, fixed.astype("i4"))):
+        assert [classes[call(row.tobytes())] for row in given] == expected
+    assert len(set(expected)) == len(NAMES)
+
+
+@compiler
+@pytest.mark.skipif(shutil.which("make") is None, reason="there is no make")
+def test_the_selftest_passes_and_can_fail(table, tmp_path):
+    archsim.build(workload=table, algorithm="hdc", platform="cortex-a53", overrides={"algorithm.dim": 64}, out=tmp_path)
+
+    def make():
+        return subprocess.run(["make", "CFLAGS=-O0 -Werror"], cwd=tmp_path, capture_output=True, text=True)
+
+    assert "PASS" in make().stdout
+    source = tmp_path / "archsim.c"
+    source.write_text(source.read_text().replace("loser[d] - step", "loser[d] + step"))
+    (tmp_path / "archsim_selftest").unlink()
+    assert "FAIL" in (done := make()).stdout and done.returncode
+
+
+def test_a_string_holds_only_plain_characters():
+    assert string('a"\\\n??/é') == r'"a\042\134\012\077\077/\303\251"'
+
+
+@extra
+def test_verify_on_a_cortex_m4(cli):
+    keys = ("--set", "algorithm.epochs=0", "--set", "algorithm.hidden=32")
+    outcome = json.loads(cli("verify", "-a", "mlp", "-p", "stm32l4r5", *keys, "--json").out)
+    check = outcome["phases"]["inference"]
+    assert (outcome["ok"], check["value_mismatches"], check["targets"]) == (True, 0, ["host", "Unicorn"])
+    assert check["emulated_cycles"] < 3 * (64 * 32 + 32 * 10)
+    assert check["model_cycles"] == pytest.approx(check["emulated_cycles"], rel=0.1)
+    assert check["model_flash_bytes"] == pytest.approx(check["flash_bytes"], rel=0.05)
+    assert check["model_ram_bytes"] == check["ram_bytes"]
+    # Without wait states, `simulate` takes just those cycles.
+    quick = {
+        "algorithm.epochs": 0,
+        "algorithm.hidden": 32,
+        "platform.memory.bandwidth_gb_s": 1e9,
+        "usage.input": "none",
+    }
+    phase = archsim.simulate(algorithm="mlp", platform="stm32l4r5", overrides=quick).phases["inference"]
+    assert phase.latency_s * 120e6 == pytest.approx(check["model_cycles"], abs=1)
+    assert (phase.flash_bytes, phase.ram_bytes) == (check["model_flash_bytes"], check["model_ram_bytes"])
+
+
+def test_without_the_extra_verify_says_what_to_install(monkeypatch):
+    monkeypatch.setattr(tools, "has_extra", lambda: False)
+    with pytest.raises(InputError, match=r"archsim\[mcu\]"):
+        archsim.verify(platform="cortex-m4")
+
+
+@compiler
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("verify", "-p", "cortex-a53", "--synth"), "--synth is for RTL"),
+        (("verify", "-p", "cortex-a53", "--phase", "train"), "the only phase is inference"),
+        (("verify", "-p", "cortex-a53", "--queries", "0"), "number of queries"),
+        (("build", "-p", "cortex-m4", "-w", "pamap2", "-o", "c"), "C is written for a trained model"),
+        (("build", "-p", "cortex-m4", "--name", "a b", "-o", "c"), "a b"),
+        (
+            (
+                "build",
+                "-p",
+                "cortex-m4",
+                "-a",
+                "lookhd-paper",
+                "--set",
+                "algorithm.epochs=0",
+                "--set",
+                "algorithm.chunk=6",
+                "-o",
+                "c",
+            ),
+            "bytes of flash",
+        ),
+    ],
+)
+def test_refusals(arguments, message, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ran = cli(*arguments)
+    assert (ran.status, message in ran.err, list(tmp_path.iterdir())) == (2, True, [])

@@ -1,0 +1,39 @@
+"""The count of cycles, on programs short enough to count by hand."""
+
+import pytest
+
+from archsim.firmware import tools
+
+pytestmark = pytest.mark.skipif(not tools.has_extra(), reason="the extra `mcu` is not installed")
+
+PROGRAM = """
+    .syntax unified
+    .global entry
+    .type entry, %function
+entry:
+    push {r4, r5, lr}       @ 4
+    movs r1, #3             @ 1
+    movs r2, #0             @ 1
+1:  ldr r3, [r0]            @ 2
+    ldr r4, [r0, #4]        @ 1, after a load
+    smlad r2, r3, r4, r2    @ 1
+    subs r1, #1             @ 1
+    bne 1b                  @ 1, and 2 more both times that it is taken
+    adds r0, #2             @ 1
+    ldr r5, [r0]            @ 2, 1 for a fresh address and 1 as it is not aligned
+    str r5, [r0, r1]        @ 2 with a register offset, and 1 as it is not aligned
+    mov r0, r2              @ 1
+    pop {r4, r5, pc}        @ 4 and 2
+    .size entry, . - entry
+"""
+
+
+def test_a_loop_by_hand(tmp_path):
+    from archsim.firmware.emulator import Machine
+
+    (tmp_path / "loop.s").write_text(PROGRAM)
+    machine = Machine(tmp_path, ["loop.s"], "entry", [])
+    profile = machine.profile(bytes([2, 0, 3, 0, 5, 0, 7, 0]))
+    assert profile.result == 3 * (2 * 5 + 3 * 7)
+    assert profile.cycles == 6 + 3 * 6 + 2 * 2 + 1 + 4 + 3 + 1 + 6
+    assert (profile.stack_bytes, machine.flash_bytes, machine.ram_bytes) == (12, 28, 0)
