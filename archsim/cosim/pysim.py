@@ -53,9 +53,10 @@ class _Dram:
         return {"dram_arready": accepts, "dram_rvalid": due, **word}
 
 
-def _compiled(module: Module) -> Simulator:
-    """Amaranth writes a memory's enable as one expression with a term for each bit, and Python nests those."""
-    limit = sys.getrecursionlimit()
+def compiled(module: Module) -> Simulator:
+    """Amaranth writes Python with a nested term for each bit of an enable, and with each word's mask in decimal."""
+    limit, digits = sys.getrecursionlimit(), sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
     try:
         return Simulator(module)
@@ -66,6 +67,7 @@ def _compiled(module: Module) -> Simulator:
         ) from None
     finally:
         sys.setrecursionlimit(limit)
+        sys.set_int_max_str_digits(digits)
 
 
 def empty_log(case: Case) -> Log:
@@ -112,7 +114,7 @@ def run(case: Case, vcd: Path | None = None) -> Log:
         for _ in drive(case, log, lambda name: context.get(ports[name]), put):
             await context.tick()
 
-    simulator = _compiled(circuit.m)
+    simulator = compiled(circuit.m)
     simulator.add_clock(1e-6 / case.design.ports.clock_mhz)
     simulator.add_testbench(bench)
     with simulator.write_vcd(str(vcd)) if vcd else contextlib.nullcontext():

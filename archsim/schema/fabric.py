@@ -19,9 +19,9 @@ class Carry(Frozen):
     """For each comparator, whatever its width."""
     subtract_luts: float = Field(ge=0)
     """For each adder that can also subtract."""
-    operand_luts_per_bit: float = Field(0, ge=0)
+    operand_luts_per_bit: float = Field(0.0, ge=0)
     """For each bit of an operand that is inverted or cleared on its way in, if the adder's own LUT cannot do that."""
-    chain_luts: float = Field(0, ge=0)
+    chain_luts: float = Field(0.0, ge=0)
     """For entering and leaving each chain."""
 
 
@@ -93,11 +93,11 @@ class Timing(Frozen):
     choose_ns_per_bit: float = Field(ge=0)
     dsp_ns: float = Field(ge=0)
     ram_ns: float = Field(ge=0)
-    routing_factor: float = Field(1, ge=1)
+    routing_factor: float = Field(1.0, ge=1)
     """By how much routing lengthens a path, if the delays above are those of the logic alone."""
     speeds: Mapping[str, float] = {}
     """For parts whose number starts with one of these patterns, the share of those delays that they take."""
-    margin: float = Field(1, gt=0, le=1)
+    margin: float = Field(1.0, gt=0, le=1)
     """The share of the predicted highest clock that a design may use."""
 
 
@@ -138,12 +138,12 @@ class Fabric(Frozen):
     carry: Carry
     lutram: LutRam | None = None
     """None if there is no distributed RAM. A queue, or a memory of a few words, is then made of flip-flops."""
-    unpaired_share: float = Field(0, ge=0, le=1)
+    unpaired_share: float = Field(0.0, ge=0, le=1)
     """If a flip-flop can be reached only through a LUT, the share of those with no logic before them that take one."""
     block_ram: BlockRam
     dsp: Dsp
     timing: Timing
-    routable_share: float = Field(1, gt=0, le=1)
+    routable_share: float = Field(1.0, gt=0, le=1)
     """The share of a part's LUTs up to which a design is said to fit."""
     yosys: Yosys
     report: Report

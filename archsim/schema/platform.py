@@ -39,7 +39,7 @@ class FpgaEnergy(Settings):
     bram36_pj: float = Field(ge=0)
     dram_pj_per_bit: float | None = Field(None, ge=0)
     static_w: float = Field(ge=0)
-    clock_pj: float = Field(0, ge=0)
+    clock_pj: float = Field(0.0, ge=0)
     """Of one cycle of the clock's own wires, however little they reach."""
     clock_manager_w: float = Field(ge=0)
     dram_interface_w: float | None = Field(None, ge=0)

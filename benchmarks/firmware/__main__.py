@@ -73,7 +73,8 @@ def refit_neon(folder):
         for core, spent in cortex_a.cycles(library, folder).items():
             samples[core].append(fit.Sample(fit.turns(library.routines), fit.grouped(spent)))
     for core, own in samples.items():
-        _save(core, "llvm-mca's cycles for the instructions executed", {"cycles": fit.by_function(own)})
+        cycles = fit.by_function(own) | {"unaligned.load": 0.0}  # llvm-mca takes every load to be aligned.
+        _save(core, "llvm-mca's cycles for the instructions executed", {"cycles": cycles})
 
 
 def _save(core, source, tables):
@@ -139,6 +140,10 @@ def model(folder):
         if misses
         else ""
     )
+    worst = sorted((abs(error[0]) for error in errors.values()), reverse=True)
+    if late := sum(error > 0.25 for error in worst):
+        missed += f""" Cycles are more than 25% off for {late}, and within {worst[late]:.0%} for the rest.
+The model knows shapes alone, so it is too high where the compiler drops code, as it does for a constant channel."""
     text = f"""The costs of the code's loops were fitted on {len(_FITTED)} random configurations. These
 {len(errors)} are others, from {cycles.min():,} to {cycles.max():,} cycles and from {flash.min():,} to
 {flash.max():,} bytes of flash. Each cell is the median error and the worst. The targets are 10% and 25% for cycles,

@@ -5,10 +5,10 @@ import re
 import shutil
 
 import pytest
-from amaranth.sim import Simulator
 
 import archsim
 from archsim.cosim import host
+from archsim.cosim.pysim import compiled
 from archsim.hdl.axi_ports import Bus
 from archsim.hdl.axi_read import reader
 from archsim.hdl.circuit import Library, unit
@@ -53,7 +53,7 @@ def test_a_word_of_over_a_page_is_read_in_bursts_that_cross_none():
             if taken:
                 context.set(ports["asks"], 0)
 
-    simulator = Simulator(circuit.m)
+    simulator = compiled(circuit.m)
     simulator.add_clock(1e-6)
     simulator.add_testbench(bench)
     simulator.run()

@@ -98,7 +98,7 @@ def test_what_cannot_fit_is_not_trained(explore, trained):
     found = explore(platform="kc705", trials=1, overrides={"platform.budget.lut": 10})
     assert (found.trials, found.trainings, trained, found.front) == (1, 0, [], [])
     assert found.shortfall.constraint == "fits"
-    assert "lut and kc705 has 10" in found.shortfall.message
+    assert "LUTs and kc705 has 10" in found.shortfall.message
 
 
 def test_an_empty_front_names_the_binding_constraint_and_the_nearest_design(explore):

@@ -1,6 +1,6 @@
 """Each building block's primitives in the 7 series, counted by hand."""
 
-from dataclasses import astuple
+from dataclasses import fields
 
 import pytest
 
@@ -81,9 +81,13 @@ BLOCKS = [
 ]
 
 
+def primitives(cells):
+    return [getattr(cells, each.name) for each in fields(cells) if each.compare]
+
+
 @pytest.mark.parametrize(("block", "arguments", "expected"), BLOCKS)
 def test_a_building_block(block, arguments, expected):
-    assert astuple(getattr(CELLS, block)(*arguments)) == pytest.approx(astuple(expected))
+    assert primitives(getattr(CELLS, block)(*arguments)) == pytest.approx(primitives(expected))
 
 
 def test_cells_add_and_multiply_kind_by_kind():
