@@ -27,7 +27,7 @@ from benchmarks import sections
 
 REPORT = "deployment.md"
 WINDOWS = {"workload": {"window": 100, "recording": "recording", "group": "subject"}}
-PLATFORMS = ("nrf52840", "stm32l4r5", "arty-a7-35", "kc705", "cortex-a53", "gtx1080")
+PLATFORMS = ("nrf52840", "stm32l4r5", "icebreaker", "ulx3s-25f", "arty-a7-35", "kc705", "cortex-a53", "gtx1080")
 
 
 def watch():

@@ -26,7 +26,6 @@ from archsim.schema.config import Config
 from archsim.schema.result import PhaseResult
 from archsim.schema.units import si
 from benchmarks import sections
-from benchmarks.fronts.headroom import section as headroom_section
 
 REPORT = "fronts.md"
 WORKLOADS = {"isolet": ("ISOLET", 0.955), "ucihar": ("UCI HAR", 0.97)}
@@ -104,19 +103,6 @@ def saved(study, design, workload):
 
 def tried(study):
     return [design for design in study.designs if design.status in ("front", "dominated")]
-
-
-def headroom(study, workload):
-    """Of each kind, the cheapest design within a point of that kind's best validation accuracy."""
-    configs = [resolve(workload=workload, algorithm="lookhd")]
-    for name in KINDS[:2]:
-        own = [design for design in tried(study) if kind(design) == name]
-        floor = max(design.validation_accuracy for design in own) - 0.01
-        design = min((d for d in own if d.validation_accuracy >= floor), key=lambda d: d.energy_per_query_j)
-        changes = {f"algorithm.{key}": value for key, value in differences(study, design).items()}
-        configs.append(resolve(workload=workload, algorithm=design.algorithm, overrides=changes))
-        yield f"The {name} design here has {keys(design)}."
-    yield headroom_section(*configs)
 
 
 def verified(path, work):
@@ -229,8 +215,6 @@ def report(workload, work):
         front_table(study.front),
         "### The front of `linear` and `mlp`",
         front_table(dense.front),
-        "### What more could be gained",
-        *headroom(study, workload),
     ]
     sections.replace(REPORT, title, "\n\n".join(parts))
 

@@ -33,6 +33,7 @@ def errors():
     text = f"""On {count} designs that set no coefficient:
 
 - LUTs are within **{median(map(abs, luts)):.1%}** at the median, and {max(map(abs, luts)):.1%} at worst.
+  {sum(abs(error) <= 0.1 for error in luts)} are within the target of 10%.
 - DSPs and block RAM are exact for **{exact}** of them.
 - The highest clock is within **{median(map(abs, clocks)):.1%}** at the median,
   and {max(map(abs, clocks)):.0%} at worst.
