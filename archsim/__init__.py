@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from archsim.api.reproduce import reproduce
     from archsim.api.rtl import rtl
     from archsim.api.simulate import simulate
+    from archsim.api.sweep import sweep
     from archsim.api.verify import verify
     from archsim.explorer.front_sampler import FrontSampler
     from archsim.schema.result import Result
@@ -42,6 +43,7 @@ __all__ = [
     "reproduce",
     "rtl",
     "simulate",
+    "sweep",
     "verify",
 ]
 

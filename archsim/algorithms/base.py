@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
-from archsim.algorithms.outcome import Functional, PreparedModel
+import numpy as np
+
+from archsim.algorithms.outcome import Classifier, Functional, PreparedModel, tested
 from archsim.errors import InputError
 from archsim.fpga import selection
 from archsim.frontend.preparation import Recipe, prepared
+from archsim.hdc.bit_errors import BitErrors
 from archsim.pipeline.family import Family
 from archsim.processor.code.routine import Source
 from archsim.processor.work import Programs
@@ -39,8 +42,31 @@ class Algorithm(AlgorithmKeys):
     def estimate(self, shape: Shape, workload: Workload) -> Functional:
         """What can be said of `fit` from the shape of its rows alone."""
 
+    @abstractmethod
+    def corrupted(self, classifier: Any, errors: BitErrors) -> Classifier:
+        """The classifier that `fit` gave, with `errors` in all that its model and its encoder store."""
+
     def train(self, dataset: Dataset) -> Functional:
         """`fit`, behind the front end and the choice of features that all algorithms share."""
+        return self.with_bit_errors(self._train(dataset))
+
+    def flawless(self) -> Self:
+        """The same without bit errors, which trains the same model."""
+        return self.model_copy(update={"bit_error_rate": 0.0, "protect_offsets": True})
+
+    def with_bit_errors(self, run: Functional) -> Functional:
+        """From the run of `flawless` to this algorithm's own."""
+        if not self.bit_error_rate:
+            return run
+        assert run.dataset is not None and run.accuracy is not None
+        dataset, classifier = run.dataset, self.corrupted(run.core, BitErrors(self))
+        if run.preparation:
+            classifier = PreparedModel(run.preparation, classifier)
+        validation = float(np.mean(classifier.predict(dataset.validation.x) == dataset.validation.y))
+        accuracy = tested(dataset, classifier.predict(dataset.test.x), run.accuracy.validation_by_epoch)
+        return replace(run, classifier=classifier, accuracy=accuracy.model_copy(update={"validation": validation}))
+
+    def _train(self, dataset: Dataset) -> Functional:
         preparation, features = prepared(Recipe.of(self), dataset)
         run = self.fit(features)
         if preparation is None:
@@ -71,7 +97,7 @@ class Algorithm(AlgorithmKeys):
 
     def encoding_key(self) -> str:
         """Equal for settings that can share the costly first part of training."""
-        return self.model_dump_json()
+        return self.flawless().model_dump_json()
 
     def uncompressed(self) -> Self | None:
         """If the model is compressed, the same settings without that."""

@@ -1,17 +1,20 @@
 """What the hyperdimensional classifiers share: all but the encoder."""
 
 from abc import abstractmethod
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from archsim.algorithms.base import Algorithm
-from archsim.algorithms.outcome import Functional, even_classes, tested
+from archsim.algorithms.outcome import Classifier, Functional, even_classes, tested
 from archsim.arith import ceil_div
 from archsim.hdc.adapt import Adapter
+from archsim.hdc.bit_errors import BitErrors
 from archsim.hdc.encoding import queries_of
 from archsim.hdc.learner import Learner
-from archsim.hdc.model import Model
+from archsim.hdc.model import Encoder, Model
 from archsim.hdc.train import Trained, train
 from archsim.schema.result import Training
 from archsim.schema.trace import FLIP_ROWS, HostStep, Trace, flip_share
@@ -48,6 +51,15 @@ class Hyperdimensional(Learner, Algorithm):
             shape.features, even_classes(shape), updates, self.batch, shape.test_rows, None, self.host_steps(shape)
         )
         return Functional(shape, trace, self.datapath(shape.features, shape.classes).model_bytes)
+
+    def corrupted(self, classifier: Any, errors: BitErrors) -> Classifier:
+        encoder = self.corrupted_encoder(classifier.encoder, errors)
+        model: Model = replace(classifier, encoder=encoder, memory=errors.memory(classifier.memory))
+        return model
+
+    @abstractmethod
+    def corrupted_encoder(self, encoder: Any, errors: BitErrors) -> Encoder:
+        """The encoder of `first_pass`, with `errors` in what it stores."""
 
     def held(self, model: Model, x: NDArray[np.floating]) -> tuple[NDArray[np.unsignedinteger], int]:
         """The rows as the device holds them, and the bits of each feature."""

@@ -1,19 +1,18 @@
 """`archsim.compare`."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from archsim.config import DEFAULTS, dotted
+from archsim.config import dotted
 from archsim.errors import InputError
-from archsim.evaluate import run_folder, side_by_side
-from archsim.evaluate.grid import grid
+from archsim.evaluate import run_folder
+from archsim.lab import side_by_side
+from archsim.lab.grid import Names, grid, listed
 from archsim.schema.comparison import Comparison
 from archsim.schema.result import Result
 from archsim.storage.outputs import Documents, claim
-
-Names = str | Path | Sequence[str | Path] | None
 
 
 def compare(
@@ -35,7 +34,8 @@ def compare(
     replacing files there that archsim did not write.
     """
     overrides = {"simulation.energy_boundary": "board", **dotted(overrides or {})}
-    cells = grid(workload, _listed(algorithms, "algorithm"), _listed(platforms, "platform"), overrides)
+    space = {key: [value] for key, value in overrides.items()}
+    cells = grid([workload], listed(algorithms, "algorithm"), listed(platforms, "platform"), space)
     against, batch = side_by_side.baselines(cells, baseline), _batch(batch, overrides)
     runs = ["runs/" + re.sub(r"[^\w-]+", "-", f"{number:02}-{cell.label}")[:80] for number, cell in enumerate(cells, 1)]
     names = [f"comparison.{suffix}" for suffix in ("json", "csv", "png", "svg")] + ["power.png", "power.svg"]
@@ -45,10 +45,6 @@ def compare(
         if output:
             output.save(_documents(comparison, dict(zip(runs, results, strict=True))))
     return comparison
-
-
-def _listed(names: Names, section: str) -> Sequence[str | Path]:
-    return [names] if isinstance(names, str | Path) else names or [DEFAULTS[section]]
 
 
 def _batch(batch: int | None, overrides: Mapping[str, Any]) -> int | None:

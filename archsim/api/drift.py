@@ -45,6 +45,8 @@ def drift(
     config = resolve(workload=workload, algorithm=algorithm or DEFAULT_ADAPTIVE, platform=platform, overrides=keys)
     if unused := config.usage.model_dump(exclude_defaults=True, exclude={"input"}):
         raise InputError(f"drift costs its rows back to back, on the device; leave out usage.{min(unused)}")
+    if config.algorithm.bit_error_rate:
+        raise InputError("drift updates a model without errors; leave out algorithm.bit_error_rate")
     if config.algorithm.features:
         raise InputError("drift uses every feature; leave out algorithm.features, or choose columns with workload.drop")
     sizes_samples = isinstance(config.algorithm, Adaptive) and not config.algorithm.unlabelled_limit()

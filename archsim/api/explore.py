@@ -15,11 +15,10 @@ from archsim.explorer import ledger, samplers, study_file, study_folder
 from archsim.explorer.exploration import Means, run
 from archsim.explorer.plan import Plan, plan
 from archsim.export.formats import STUDY_FILES, UTILIZATION_FILES
+from archsim.lab.runs import check_jobs
 from archsim.schema.study import Exploration
 from archsim.schema.workload import IN_MEMORY
 from archsim.storage.outputs import Documents, Inputs, claim
-
-MAX_JOBS = 256
 
 Names = str | Path | Sequence[str | Path] | None
 
@@ -56,8 +55,7 @@ def explore(
     local processes or on the Dask cluster at `scheduler`. `progress` is called with what is being
     counted, how many are done, and how many there will be.
     """
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise InputError(f"jobs cannot be {jobs}: it should be 1 to {MAX_JOBS}")
+    check_jobs(jobs)
     if seed < 0:
         raise InputError(f"seed cannot be {seed}: it should be 0 or more")
     samplers.check(sampler)

@@ -20,13 +20,14 @@ from archsim.schema.comparison import COMPARISON_VERSION, Comparison
 from archsim.schema.drift import DRIFT_VERSION, Drift
 from archsim.schema.result import Result
 from archsim.schema.study import Exploration
+from archsim.schema.sweep import SWEEP_VERSION, Sweep
 from archsim.storage import outputs
 from archsim.storage.outputs import Export, Inputs
 
 _TRACE_CYCLES = (0, 10_000)
 _SPELLINGS = {"htm": "html", "markdown": "md", "latex": "tex"}
 
-T = TypeVar("T", Comparison, Drift, Bitstream)
+T = TypeVar("T", Comparison, Drift, Bitstream, Sweep)
 
 
 def report(
@@ -39,7 +40,7 @@ def report(
     phase: str | None = None,
     force: bool = False,
 ) -> str | bytes:
-    """Export what `simulate`, `explore`, `compare` or `drift` returned, or the folder that it saved.
+    """Export what `simulate`, `explore`, `compare`, `sweep` or `drift` returned, or the folder that it saved.
 
     The format is the one given, else the suffix of `out`, else `rpt` for an FPGA design and `md` for the
     rest. `figure` names the image of a `png`, `svg` or `pdf`. A `trace` covers `cycles`, from the first up to
@@ -97,6 +98,7 @@ _LOADERS: dict[str, Callable[[Path], Subject]] = {
     studies.STUDY_FILE: lambda path: studies.load(path.parent),
     "comparison.json": partial(_read, Comparison, COMPARISON_VERSION),
     "drift.json": partial(_read, Drift, DRIFT_VERSION),
+    "sweep.json": partial(_read, Sweep, SWEEP_VERSION),
     BUILD_FILE: _bitstream,
 }
 
@@ -132,7 +134,7 @@ def _export(
     phase: str | None,
 ) -> str | bytes:
     if name is None:
-        name = "md" if isinstance(subject, Comparison | Drift) or (run and not tables.on_fpga(run)) else "rpt"
+        name = "md" if isinstance(subject, Comparison | Drift | Sweep) or (run and not tables.on_fpga(run)) else "rpt"
     if name in DOCUMENT_FORMATS:
         return DOCUMENT_FORMATS[name](formats.document(subject, run))
     if name in IMAGE_FORMATS:

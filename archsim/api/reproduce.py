@@ -5,7 +5,7 @@ from pathlib import Path
 
 from archsim.papers.bench import SEEDS, Bench
 from archsim.papers.experiments import notes, run, select
-from archsim.papers.lab import Lab
+from archsim.papers.trainings import Trainings
 from archsim.schema.reproduction import Reproduction
 from archsim.storage.outputs import Inputs, claim
 
@@ -32,7 +32,7 @@ def reproduce(
     names = ["reproduction.md", "reproduction.json"]
     names += [f"reproduction/{name}.png" for name in ("ratios", *(experiment.name for experiment in experiments))]
     with claim(out, "reproduce", names, Inputs(), force) as output:
-        bench = Bench(Lab(output.folder / _CACHE if output else None), seeds=SEEDS[:1] if quick else SEEDS)
+        bench = Bench(Trainings(output.folder / _CACHE if output else None), seeds=SEEDS[:1] if quick else SEEDS)
         findings = run(experiments, bench, quick, progress or (lambda *_: None))
         result = Reproduction(quick=quick, claims=list(findings), notes=list(notes(bench, quick)))
         if output:

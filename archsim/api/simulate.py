@@ -34,7 +34,8 @@ def simulate(
     design = chosen(resolved)
     with claim(out, "simulate", names, run_folder.design_inputs(design, config), force) as output:
         result = evaluate(resolved, uncompressed=True)
-        if not resolved.algorithm.chooses and (note := shortfall(functional.run(design.workload, design.algorithm))):
+        plain = not (resolved.algorithm.chooses or resolved.algorithm.bit_error_rate)
+        if plain and (note := shortfall(functional.run(design.workload, design.algorithm))):
             result = result.model_copy(update={"notes": [*result.notes, note]})
         if output:
             output.save(run_folder.documents(result, functional.model(design.workload, design.algorithm)))

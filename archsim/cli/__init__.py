@@ -15,6 +15,8 @@ from typer.core import TyperCommand
 from archsim.cli import commands
 from archsim.errors import InputError, describe_memory
 
+_TAKES_SEVERAL = {"workload": "sweep", "algorithm": "compare", "platform": "compare"}
+
 
 class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -22,7 +24,7 @@ class _Command(TyperCommand):
         *_, given = self.make_parser(ctx).parse_args(list(args))
         for option, times in Counter(given).items():
             if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
-                several = "; compare takes several" if option.name in ("algorithm", "platform") else ""
+                several = f"; {_TAKES_SEVERAL[option.name]} takes several" if option.name in _TAKES_SEVERAL else ""
                 raise InputError(f"{option.opts[0]} is given {times} times, and {self.name} takes one{several}")
         return super().parse_args(ctx, args)
 

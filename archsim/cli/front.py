@@ -1,38 +1,12 @@
 """A study, for reading in a terminal."""
 
-import contextlib
-import sys
-from collections.abc import Callable, Iterator
 from pathlib import Path
-
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from archsim.cli import console
 from archsim.export.study import accuracy_columns, accuracy_legend, describe, figures, label, quantity, shown
 from archsim.schema.study import ACCURACIES, PICKS, Design, Exploration
 
 _ROWS = 25
-_LOGGED_STEPS = 10
-
-
-@contextlib.contextmanager
-def progress() -> Iterator[Callable[[str, int, int], None]]:
-    """A bar on a terminal; in a log, a line for each tenth."""
-    terminal = sys.stderr.isatty()
-    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    logged: set[tuple[str, int]] = set()
-    bar = Progress(*columns, console=Console(stderr=True), transient=True)
-    task = bar.add_task("starting", total=None)
-
-    def advance(what: str, done: int, total: int) -> None:
-        bar.update(task, description=what, completed=done, total=total)
-        if not terminal and done and (step := (what, done * _LOGGED_STEPS // total)) not in logged:
-            logged.add(step)
-            print(f"{done} of {total} {what}", file=sys.stderr, flush=True)
-
-    with bar if terminal else contextlib.nullcontext():
-        yield advance
 
 
 def show(exploration: Exploration, folder: Path) -> None:

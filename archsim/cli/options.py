@@ -24,6 +24,18 @@ Algorithm = Annotated[
 Platform = Annotated[
     str | None, typer.Option("-p", "--platform", metavar="NAME_OR_PATH", help="The device. [default: kc705]")
 ]
+Algorithms = Annotated[
+    list[str] | None,
+    typer.Option("-a", "--algorithm", metavar="NAME", help=f"A classifier; repeat it. [default: {DEFAULT}]"),
+]
+Platforms = Annotated[
+    list[str] | None,
+    typer.Option("-p", "--platform", metavar="NAME_OR_PATH", help="A device; repeat it. [default: kc705]"),
+]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", metavar="N", help="Trainings at once. [default: 1, or the cluster's threads]")
+]
+Scheduler = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a key, such as algorithm.dim=4000."),

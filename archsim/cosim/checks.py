@@ -28,7 +28,9 @@ _SECONDS = {"verilator": (5e-4, 4e-9), "amaranth": (2e-3, 1.5e-6)}
 
 
 def with_rtl(config: Config, tell: Callable[[str], None] | None) -> Config:
-    """If the algorithm stands for a choice, make it, and tell what was chosen."""
+    """The design to build. If the algorithm stands for a choice, make it, and tell what was chosen."""
+    if config.algorithm.bit_error_rate:
+        raise InputError("a design is built and checked without bit errors; set algorithm.bit_error_rate=0")
     design = chosen(config)
     if tell and config.algorithm.chooses:
         tell(design.algorithm.description)

@@ -1,7 +1,14 @@
 """From a workload to its rows, or to its shape alone when the rows are not at hand."""
 
+import contextlib
 import functools
+import importlib.util
+from collections.abc import Iterator
+from contextvars import ContextVar
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 from archsim.datasets import memory, named, prepare, readers
 from archsim.datasets.named import where_to_put
@@ -9,15 +16,28 @@ from archsim.datasets.source import Source, matrix
 from archsim.errors import InputError
 from archsim.schema.workload import IN_MEMORY, PATH_KEYS, Dataset, MemoryWorkload, Periods, Shape, Workload
 
-__all__ = ["load", "load_periods", "nominal_shape", "where_to_put"]
+__all__ = ["given", "load", "load_periods", "nominal_shape", "where_to_put"]
 
 _PERIOD_NAMES = ("period", "batch", "season", "month", "year", "week", "session")
 _COLUMN_KEYS = ("label", "drop", "keep", "text", "group", "time")
 _NEED_ROWS = (*PATH_KEYS, "separator", "decimal", "header", *_COLUMN_KEYS, "window", "folds")
+_GIVEN: ContextVar[tuple[Workload, int, Dataset | None] | None] = ContextVar("given", default=None)
+
+
+@contextlib.contextmanager
+def given(workload: Workload, seed: int, dataset: Dataset | None) -> Iterator[None]:
+    """Make `load` answer with `dataset`. A worker on another machine is sent the rows, and has no file."""
+    token = _GIVEN.set((workload, seed, dataset))
+    try:
+        yield
+    finally:
+        _GIVEN.reset(token)
 
 
 def load(workload: Workload, seed: int) -> Dataset | None:
     """The workload's rows, split with `seed`; None for a named set whose file is not found."""
+    if (sent := _GIVEN.get()) and sent[:2] == (workload, seed):
+        return sent[2]
     path = _find(workload)
     if path is None and not _needs_no_file(workload):
         if given := [key for key in _NEED_ROWS if getattr(workload, key) is not None]:
@@ -102,6 +122,12 @@ def _read(workload: Workload, path: Path | None) -> Source:
         raise InputError(f"workload.labels_path goes with a file, which {workload.name} is not")
     if isinstance(workload, MemoryWorkload):
         return readers.completed(memory.read(workload.held.data, workload), workload)
-    from sklearn.datasets import load_digits
+    return readers.completed(Source(matrix("digits", *_digits())), workload)
 
-    return readers.completed(Source(matrix("digits", *load_digits(return_X_y=True))), workload)
+
+def _digits() -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """Read from scikit-learn's own file, as importing that package takes longer than a run on this table does."""
+    package = importlib.util.find_spec("sklearn")
+    assert package is not None and package.origin is not None
+    table = np.loadtxt(Path(package.origin).parent / "datasets" / "data" / "digits.csv.gz", np.int64, delimiter=",")
+    return table[:, :-1].astype(np.float64), table[:, -1]

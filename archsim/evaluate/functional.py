@@ -54,6 +54,8 @@ def model(workload: Workload, algorithm: Algorithm) -> Saved | None:
 
 @functools.lru_cache(maxsize=8)
 def _trained(algorithm: Algorithm, dataset: Dataset) -> Functional:
+    if algorithm.bit_error_rate and not algorithm.chooses:
+        return algorithm.with_bit_errors(_trained(algorithm.flawless(), dataset))
     return algorithm.train(dataset)
 
 

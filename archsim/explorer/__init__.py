@@ -9,6 +9,6 @@ A study passes through these modules:
     study_file -> plan -> trial_loop -> recommend -> study_folder       exploration runs the middle two
                               |
                               +-- chooser    picks each trial's setting, through one of the samplers
-                              +-- pool       runs each trial_job, on local_workers or dask_workers
+                              +-- lab.pool   runs each trial_job, here or on other processes
                               +-- ledger     stores each trial, so that the study can resume
 """

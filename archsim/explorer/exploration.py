@@ -11,14 +11,15 @@ from threadpoolctl import threadpool_limits
 
 from archsim.algorithms.base import Algorithm
 from archsim.config import override
-from archsim.explorer import dask_workers, diagnostics, ledger, local_workers, recommend, samplers, trial_job
+from archsim.explorer import diagnostics, ledger, recommend, samplers, trial_job
 from archsim.explorer.plan import Plan
-from archsim.explorer.pool import Pool, Task
 from archsim.explorer.repeats import Repeats
 from archsim.explorer.study_folder import NEAREST_FILE, Outputs
 from archsim.explorer.trial_designs import Found
 from archsim.explorer.trial_job import Learned
 from archsim.explorer.trial_loop import Progress, TrialLoop
+from archsim.lab import runs
+from archsim.lab.pool import Pool, Task
 from archsim.schema.result import Result
 from archsim.schema.study import ACCURACY, BALANCED, PICKS, POINTS_FOLDER, Design, Exploration, FrontPoint, Goal
 
@@ -52,13 +53,8 @@ def run(
         begun = ledger.older_data(storage, plan.study.name) if plan.version > 1 else set()
         if begun and (older := as_in(1)).data_key in begun:
             plan = replace(older, notes=[_OLDER, *older.notes])
-        if means.scheduler is not None:
-            workers = dask_workers.workers(means.scheduler, means.jobs, plan.fingerprint)
-        else:
-            workers = local_workers.workers(means.jobs or 1, plan.fingerprint)
         # One BLAS thread here too, so that no figure depends on the number of jobs.
-        with workers as started, threadpool_limits(1):
-            pool = Pool(started)
+        with runs.pool(means.jobs, means.scheduler) as pool, threadpool_limits(1):
             loop = TrialLoop(plan, storage, pool, means.sampler, means.seed)
             loop.run(progress)
             outputs = _conclude(plan, loop, pool, folder is not None, progress)
@@ -85,7 +81,7 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
     if recommended:
         notes += _doubts(goal, front, picks[recommended], repeats)
     if recommended and saved:
-        _simulate(front[picks[recommended]], pool, simulated, notes)
+        _simulate(plan, front[picks[recommended]], pool, simulated, notes)
         while pool.unfinished:
             pool.step()
 
@@ -192,14 +188,14 @@ def _trained(learned: Learned | None) -> bool:
     return learned is not None and learned.validation is not None
 
 
-def _simulate(found: Found, pool: Pool, results: list[Result], notes: list[str]) -> None:
+def _simulate(plan: Plan, found: Found, pool: Pool, results: list[Result], notes: list[str]) -> None:
     """Queue the recommended design's run in every phase, for its utilization report."""
 
     def failed(error: BaseException) -> None:
         notes.append(f"the recommended design could not be simulated in full: {trial_job.describe(error)}")
 
     config = override(replace(found.target.config, algorithm=found.algorithm), {"hardware": found.costs.hardware})
-    pool.add(Task(trial_job.simulate, config, results.append, failed))
+    pool.add(Task(trial_job.simulate, config, plan.fingerprint, results.append, failed))
 
 
 def _seeds(plan: Plan, algorithm: Algorithm) -> list[Algorithm]:

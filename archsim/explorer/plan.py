@@ -14,9 +14,10 @@ from archsim.errors import InputError, UnknownKey
 from archsim.evaluate import functional
 from archsim.evaluate.designs import hardware_goal
 from archsim.evaluate.kinds import KINDS
-from archsim.explorer import digests, input_keys
-from archsim.explorer.digests import digest
+from archsim.explorer import input_keys
 from archsim.explorer.space import Axes, Setting, Space, numeric
+from archsim.lab import digests
+from archsim.lab.digests import digest
 from archsim.schema.config import Config
 from archsim.schema.platform import Fpga
 from archsim.schema.study import METRICS, STUDY_VERSION, Study

@@ -1,35 +1,22 @@
 """Reading a study file, with the command line laid over it."""
 
 import difflib
-import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-from pydantic import Field
 
 from archsim import catalog
 from archsim.config import DEFAULTS, SECTIONS, check_overrides, read_argument
 from archsim.errors import InputError
 from archsim.explorer.input_keys import FEATURES, STATISTICS
-from archsim.schema.base import Settings, check_version, validate
+from archsim.lab.values import flatten, values_of
+from archsim.schema.base import check_version, validate
 from archsim.schema.study import STUDY_VERSION, Study
 from archsim.schema.workload import PATH_KEYS
-
-MAX_VALUES = 10_000
-"""The most values that one key of a space can have."""
 
 _NAMED = {"workload": "workload", "algorithms": "algorithm", "platforms": "platform"}
 _OWN_KEYS = [key for key in Study.model_fields if key != "space"]
 _PATH_KEYS = [f"workload.{key}" for key in PATH_KEYS]
-
-
-class Range(Settings):
-    min: int | float
-    max: int | float
-    step: int | float | None = Field(None, gt=0)
-    factor: int | float | None = Field(None, gt=1)
 
 
 def version_of(name_or_path: str) -> int:
@@ -85,15 +72,6 @@ def space_overrides(overrides: Mapping[str, Any]) -> dict[str, Any]:
     return keys
 
 
-def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Turn nested tables into dotted keys. A range such as `{min = 1, max = 8}` stays one value."""
-    flat: dict[str, Any] = {}
-    for key, value in table.items():
-        nested = isinstance(value, Mapping) and value and not value.keys() & Range.model_fields
-        flat |= flatten(value, f"{prefix}{key}.") if nested else {prefix + key: value}
-    return flat
-
-
 def _beside(folder: Path, kind: str, names: Any) -> Any:
     """A relative path in a study starts at the study's file."""
     if isinstance(names, list):
@@ -106,29 +84,4 @@ def _values(key: str, given: Any) -> list[Any]:
     if key.startswith("workload."):
         # A study has one workload, and a list here is a list of its columns.
         return [str(given) if isinstance(given, Path) else given]
-    if isinstance(given, Mapping):
-        given = _stepped(key, validate(Range, dict(given), key))
-    given = given.tolist() if isinstance(given, np.ndarray | np.generic) else given
-    values = list(given) if isinstance(given, list | tuple | range) else [given]
-    if not 1 <= len(values) <= MAX_VALUES:
-        raise InputError(f"{key} has {len(values):,} values; a key takes 1 to {MAX_VALUES:,}")
-    if odd := [value for value in values if not isinstance(value, bool | int | float | str | list)]:
-        raise InputError(f"{key} cannot be {odd[0]!r:.60}: a list holds numbers, words, true or false")
-    return values
-
-
-def _stepped(key: str, span: Range) -> list[float]:
-    whole = isinstance(span.min, int) and isinstance(span.max, int) and not isinstance(span.step, float)
-    if span.min > span.max:
-        raise InputError(f"{key}: min, {span.min}, is above max, {span.max}")
-    if (span.step and span.factor) or not (span.step or span.factor or whole):
-        raise InputError(f"{key}: give the range either a step or a factor")
-    if span.factor and span.min <= 0:
-        raise InputError(f"{key}: a range with a factor starts above 0")
-    step = span.step or 1
-    steps = math.log(span.max / span.min, span.factor) if span.factor else (span.max - span.min) / step
-    if steps >= MAX_VALUES:
-        raise InputError(f"{key} has {steps + 1:,.0f} values; a key takes 1 to {MAX_VALUES:,}, so use a larger step")
-    places = range(int(steps + 1e-9) + 1)
-    values = (span.min * span.factor**place if span.factor else span.min + place * step for place in places)
-    return [round(value) if whole else float(f"{value:.12g}") for value in values]
+    return values_of(key, given)

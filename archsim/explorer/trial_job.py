@@ -8,12 +8,13 @@ from pydantic import Field
 
 from archsim.algorithms.base import Algorithm
 from archsim.algorithms.outcome import Functional
-from archsim.datasets.load import nominal_shape
+from archsim.datasets.load import given, nominal_shape
 from archsim.errors import InputError, describe_memory
 from archsim.evaluate.configuration import evaluate
 from archsim.evaluate.designs import Costs, designs, misfit
 from archsim.evaluate.kinds import KINDS
 from archsim.evaluate.scores import completed
+from archsim.lab.pool import DIED
 from archsim.schema.base import Frozen
 from archsim.schema.config import Config
 from archsim.schema.result import FoldScores, Result
@@ -89,13 +90,14 @@ def run(job: Job, dataset: Dataset | None) -> Record:
     return Record(learned=learned, offers={key: _offer(config, trace, job.goal) for key, config in configs.items()})
 
 
-def simulate(config: Config, _dataset: Dataset | None) -> Result:
-    return evaluate(config)
+def simulate(config: Config, dataset: Dataset | None) -> Result:
+    with given(config.workload, config.algorithm.seed, dataset):
+        return evaluate(config)
 
 
 def describe(error: BaseException) -> str:
     if isinstance(error, BrokenExecutor):
-        return "its worker process died each time, perhaps for lack of memory"
+        return DIED
     if isinstance(error, MemoryError):
         return describe_memory(error)
     return " ".join((str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}").split())

@@ -12,10 +12,10 @@ from archsim.explorer.chooser import LAG, score
 from archsim.explorer.input_keys import FEATURES, STATISTICS
 from archsim.explorer.ledger import Entry, Ledger
 from archsim.explorer.plan import Plan
-from archsim.explorer.pool import Pool, Task
 from archsim.explorer.space import Setting
 from archsim.explorer.trial_designs import Found, rows
 from archsim.explorer.trial_job import Job, Learned, Offer, Record
+from archsim.lab.pool import Pool, Task
 from archsim.schema.study import BALANCED, Design, Goal
 
 Progress = Callable[[str, int, int], None]
@@ -85,7 +85,7 @@ class TrialLoop:
 
         for key in sorted(wanted.keys() - learned.keys(), key=lambda key: (wanted[key].seed, key)):
             job = Job(self._plan.base.workload, wanted[key], self._goal)
-            self._pool.add(Task(trial_job.run, job, partial(done, key), failed))
+            self._pool.add(Task(trial_job.run, job, self._plan.fingerprint, partial(done, key), failed))
         queued = self._pool.unfinished
         while self._pool.unfinished:
             progress("reruns of the front", queued - self._pool.unfinished, queued)
@@ -137,7 +137,15 @@ class TrialLoop:
 
         if missing := {key: target.config for key, target in targets.items() if key not in kept}:
             job = Job(self._plan.base.workload, algorithm, self._goal, missing, known.learned)
-            self._pool.add(Task(trial_job.run, job, done, lambda error: done(Record(error=trial_job.describe(error)))))
+            self._pool.add(
+                Task(
+                    trial_job.run,
+                    job,
+                    self._plan.fingerprint,
+                    done,
+                    lambda error: done(Record(error=trial_job.describe(error))),
+                )
+            )
         else:
             done(Record())
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from archsim.export import error_bars, power_plot
-from archsim.export.figures import PALETTE, figure, literal, render
+from archsim.export.figures import MARKERS, PALETTE, figure, literal, render
 from archsim.export.tables import to_csv
 from archsim.schema.comparison import Comparison, Row, records
 from archsim.schema.study import LIFE
@@ -46,7 +46,6 @@ _AT_A_RATE = ("average_power_w", "battery_life_s", "busy_share")
 _OF_THE_ALGORITHM = ("accuracy", "size_bytes")
 _PLOTTED = {"%": ("%", 100), "share": ("%", 100), LIFE: ("days", 1 / 86_400)}
 """The units that an axis shows in another, each with the factor."""
-_MARKERS = "os^Dv<>ph"
 
 
 def columns(comparison: Comparison) -> dict[str, Column]:
@@ -72,7 +71,6 @@ def heading(comparison: Comparison) -> str:
 def figure_cells(row: Row, comparison: Comparison) -> list[str]:
     special: dict[str, Callable[[float], str]] = {
         "%": "{:.1%}".format,
-        "J s": "{:.1e} J s".format,
         "share": percent,
         LIFE: duration,
     }
@@ -150,7 +148,7 @@ def plot(comparison: Comparison) -> Figure:
 
 
 def _style(place: int) -> dict[str, Any]:
-    return {"color": PALETTE[place % len(PALETTE)], "marker": _MARKERS[(place + place // len(PALETTE)) % len(_MARKERS)]}
+    return {"color": PALETTE[place % len(PALETTE)], "marker": MARKERS[(place + place // len(PALETTE)) % len(MARKERS)]}
 
 
 def _mark(axis: Axes, row: Row, key: str, height: float, style: dict[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""The formats in which a run, a study, a comparison or a drift experiment can be exported."""
+"""The formats in which a run, a study, a comparison, a sweep or a drift experiment can be exported."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,18 +13,21 @@ from archsim.export import (
     rpt,
     run_report,
     study_report,
+    sweep_report,
     tables,
     utilization,
 )
 from archsim.export.document import Document
 from archsim.export.figures import IMAGE_FORMATS, render
 from archsim.schema import comparison as compare
+from archsim.schema import sweep
 from archsim.schema.comparison import Comparison
 from archsim.schema.drift import Drift, period_rows
 from archsim.schema.result import Result
 from archsim.schema.study import Exploration, design_rows
+from archsim.schema.sweep import Sweep
 
-Subject = Result | Exploration | Comparison | Drift
+Subject = Result | Exploration | Comparison | Drift | Sweep
 
 DOCUMENT_FORMATS = {"html": page.html, "md": markup.markdown, "tex": markup.latex}
 FORMATS = (*DOCUMENT_FORMATS, "rpt", "csv", "json", *IMAGE_FORMATS, "trace")
@@ -39,6 +42,8 @@ def document(subject: Subject, recommended: Result | None = None) -> Document:
             return study_report.document(subject, recommended)
         case Comparison():
             return comparison_report.document(subject)
+        case Sweep():
+            return sweep_report.document(subject)
     return comparison_report.drift_document(subject)
 
 
@@ -50,6 +55,8 @@ def csv(subject: Subject) -> str:
             return tables.to_csv(design_rows(subject))
         case Comparison():
             return tables.to_csv(compare.records(subject))
+        case Sweep():
+            return tables.to_csv(sweep.records(subject))
     return tables.to_csv(period_rows(subject))
 
 

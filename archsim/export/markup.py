@@ -1,6 +1,7 @@
 """A report as Markdown, and its tables as LaTeX."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from archsim.export.document import Document, Part, Table, one_line
@@ -60,12 +61,13 @@ def latex(document: Document) -> str:
     """The tables of numbers, as floats for a paper to include. The notes stand above them as comments."""
     notes = [note for part in document.parts() if isinstance(part, list) for note in part]
     comments = [document.title, r"Needs \usepackage{booktabs,graphicx}.", *document.warnings, *notes]
-    tables = [part for part in document.parts() if isinstance(part, Table) and not part.is_prose]
-    floats = [
-        "\n".join(_float(table, first, document.title))
-        for table in tables
-        for first in range(0, len(table.rows), _ROWS_A_PAGE)
-    ]
+    floats, counts = [], Counter[str]()
+    for section, parts in document.sections.items():
+        for table in (part for part in parts if isinstance(part, Table) and not part.is_prose):
+            for first in range(0, len(table.rows), _ROWS_A_PAGE):
+                counts[section] += 1
+                label = f"tab:{_slug(document.title)}:{_slug(section)}" + f"-{counts[section]}" * (counts[section] > 1)
+                floats.append("\n".join(_float(table, first, document.title, label)))
     return "\n\n".join(["\n".join(f"% {one_line(text)}" for text in comments), *floats]) + "\n"
 
 
@@ -73,12 +75,17 @@ def escape_latex(text: str) -> str:
     return re.sub(r"([-,'])(?=\1)", r"\1{}", "".join(_LATEX.get(mark, mark) for mark in one_line(text)))
 
 
-def _float(table: Table, first: int, title: str) -> Iterator[str]:
+def _slug(text: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:60]
+
+
+def _float(table: Table, first: int, title: str, label: str) -> Iterator[str]:
     def line(cells: Iterable[str]) -> str:
         return "    " + " & ".join(cells) + r" \\"
 
     caption = f"{title}{', continued' * bool(first)}. {table.caption}"
-    yield from (r"\begin{table}[htbp]", r"  \centering\small", rf"  \caption{{{escape_latex(caption)}}}\smallskip")
+    yield from (r"\begin{table}[htbp]", r"  \centering\small", rf"  \caption{{{escape_latex(caption)}}}")
+    yield rf"  \label{{{label}}}\smallskip"
     yield r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
     yield rf"  \begin{{tabular}}{{{'l' * table.left}{'r' * (len(table.columns) - table.left)}}}"
     yield from (

@@ -1,5 +1,6 @@
 """The plots of a study: its front, its progress, and which keys mattered."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from statistics import fmean, stdev
@@ -7,10 +8,11 @@ from statistics import fmean, stdev
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, FuncFormatter, MaxNLocator, PercentFormatter
 
-from archsim.export import error_bars
-from archsim.export.figures import PALETTE, figure, literal
+from archsim.export import colours, error_bars
+from archsim.export.figures import MARKERS, PALETTE, figure, literal, scale_by_span
+from archsim.export.run_tables import setting
 from archsim.export.study import repeated
 from archsim.schema.study import (
     ACCURACIES,
@@ -26,7 +28,8 @@ from archsim.schema.study import (
 from archsim.schema.units import duration
 
 _GREY = "#b5b5b5"
-_MARKERS = "osD^vP"
+_NUMBERED = 26
+"""The most points of a front that get a number. A longer front has every second one numbered, or fewer."""
 
 
 def front(exploration: Exploration) -> Figure:
@@ -36,8 +39,13 @@ def front(exploration: Exploration) -> Figure:
     if all(getattr(design, upright) is None for design in exploration.designs):
         upright = "model_bytes"
     across = [name for name in study.costs if name != upright] or study.costs
-    drawing = figure(2.8 + 4.7 * len(across), 5.2)
+    widths, (heads, *rows) = [4.7] * len(across), _key(exploration)
+    key_width = 0.075 * len(heads) if rows else 0
+    drawing = figure(2.3 + sum(widths) + key_width, 5.4)
     panels = drawing.subplots(1, len(across), sharey=True, squeeze=False)[0]
+    if rows:
+        text, font = "\n".join(map(_unspaced, (heads, *rows))), {"family": "monospace", "fontsize": 8}
+        panels[-1].annotate(text, (1, 1), (8, 0), "axes fraction", "offset points", va="top", linespacing=1.3, **font)
     for panel, name in zip(panels, across, strict=True):
         _panel(panel, exploration, name, upright)
         _scale(panel, "x", name, exploration)
@@ -50,6 +58,28 @@ def front(exploration: Exploration) -> Figure:
     return drawing
 
 
+def _numbered(exploration: Exploration) -> dict[int, FrontPoint]:
+    """Points of the front by their places on it, counted from 1."""
+    return dict(list(enumerate(exploration.front, 1))[:: math.ceil(len(exploration.front) / _NUMBERED) or 1])
+
+
+def _key(exploration: Exploration) -> list[str]:
+    """The lines of a table, heading first: each numbered point's values of the keys that differ along the front."""
+    points, columns = _numbered(exploration), dict[str, list[str]]()
+    for key in dict.fromkeys(key for point in points.values() for key in point.settings):
+        cells = [setting(point.settings[key])[:16] if key in point.settings else "" for point in points.values()]
+        if len(set(cells) - {""}) > 1:
+            columns[key.partition(".")[2]] = cells
+    table = [["", *map(str, points)], *([name, *cells] for name, cells in columns.items())]
+    padded = ([cell.rjust(max(map(len, column))) for cell in column] for column in table)
+    return list(map("  ".join, zip(*padded, strict=True))) if columns else [""]
+
+
+def _unspaced(line: str) -> str:
+    """`literal`, with the spaces that align a table kept."""
+    return "\N{NO-BREAK SPACE}".join(map(literal, line.split(" ")))
+
+
 def _panel(panel: Axes, exploration: Exploration, x: str, y: str) -> None:
     def places(designs: Sequence[Design]) -> tuple[list[float], list[float]]:
         return [getattr(design, x) for design in designs], [getattr(design, y) for design in designs]
@@ -60,9 +90,10 @@ def _panel(panel: Axes, exploration: Exploration, x: str, y: str) -> None:
     points = exploration.front
     if len(exploration.study.objectives) == 2:
         panel.plot(*places(points), drawstyle="steps-post", color=_GREY, linewidth=1)
-    for index, series in enumerate(dict.fromkeys((point.algorithm, point.platform) for point in points)):
+    platforms = list(dict.fromkeys(point.platform for point in points))
+    for series in dict.fromkeys((point.algorithm, point.platform) for point in points):
         own = [point for point in points if (point.algorithm, point.platform) == series]
-        colour, marker = PALETTE[index % len(PALETTE)], _MARKERS[index % len(_MARKERS)]
+        colour, marker = colours.of_algorithm(series[0]), MARKERS[platforms.index(series[1]) % len(MARKERS)]
         if y in ACCURACIES:
             _spreads(panel, exploration, own, (x, y), colour)
         name = literal(f"{series[0]} on {series[1]}")
@@ -73,12 +104,15 @@ def _panel(panel: Axes, exploration: Exploration, x: str, y: str) -> None:
     if y in ACCURACIES and points:
         tests = [(point.balanced_test_accuracy if y == BALANCED else point.test_accuracy) or 0.0 for point in points]
         panel.plot(places(points)[0], tests, "_", color="black", markersize=9, label="on test rows")
+    for number, own_point in _numbered(exploration).items() if len(_key(exploration)) > 1 else ():
+        spot = getattr(own_point, x), getattr(own_point, y)
+        panel.annotate(str(number), spot, (5, -9), textcoords="offset points", fontsize=8)
     for name, offset in (("cheapest", -26), ("knee", 18), ("best", 18)):
         point = getattr(exploration, name)
         if point and (same := [pick for pick in PICKS if getattr(exploration, pick) == point])[0] == name:
             label = ", ".join(same)
             place, line = (getattr(point, x), getattr(point, y)), {"arrowstyle": "-", "linewidth": 0.7}
-            panel.annotate(label, place, (-offset, offset), textcoords="offset points", ha="center", arrowprops=line)
+            panel.annotate(label, place, (-abs(offset), offset), textcoords="offset points", ha="center", arrowprops=line)
     for key, limit in exploration.study.constraints.items():
         for name, draw in ((x, panel.axvline), (y, panel.axhline)):
             if CONSTRAINTS[key] == name:
@@ -113,12 +147,7 @@ def _scale(panel: Axes, direction: str, name: str, exploration: Exploration) -> 
         metric.unit, ""
     )
     axis.set_label_text(metric.label[0].upper() + metric.label[1:] + note)
-    if values and 0 < 5 * min(values) < max(values) and metric.unit != "%":
-        (panel.set_xscale if direction == "x" else panel.set_yscale)("log")
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if max(values) < 100 * min(values) else (1,)))
-        axis.set_minor_formatter(NullFormatter())
-    else:
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    scale_by_span(panel, direction, [] if metric.unit == "%" else values)
     special = {"%": PercentFormatter(1), LIFE: FuncFormatter(lambda seconds, _: duration(max(0, seconds)))}
     axis.set_major_formatter(special.get(metric.unit) or EngFormatter(metric.unit))
 
@@ -138,7 +167,7 @@ def hypervolume(exploration: Exploration) -> Figure:
 def importance(exploration: Exploration) -> Figure:
     shares = exploration.importance
     keys = sorted(next(iter(shares.values()), ()), key=lambda key: sum(share[key] for share in shares.values()))
-    drawing = figure(6.5, 1.8 + 0.22 * len(keys) * max(len(shares), 2))
+    drawing = figure(6.5, 2.1 + 0.22 * len(keys) * max(len(shares), 2))
     panel = drawing.subplots()
     for index, (name, share) in enumerate(shares.items()):
         height = 0.8 / len(shares)
@@ -150,7 +179,7 @@ def importance(exploration: Exploration) -> Figure:
     panel.set(xlabel="Share of the variation among the designs tried", xlim=(0, 1))
     panel.xaxis.set_major_formatter(PercentFormatter(1))
     if shares:
-        panel.legend(loc="lower right", frameon=False)
+        drawing.legend(loc="outside lower center", ncols=min(len(shares), 3), frameon=False)
     else:
         panel.text(0.5, 0.5, "Too few designs to tell", ha="center", transform=panel.transAxes)
     drawing.suptitle(_title(exploration, "Importance"))

@@ -1,23 +1,19 @@
 """Average power against the rate of queries, for every row of a comparison."""
 
-from typing import Any
-
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, NullFormatter
 
-from archsim.export.figures import PALETTE, figure, literal
+from archsim.export.figures import DASHES, PALETTE, figure, literal
 from archsim.schema.comparison import Comparison
 from archsim.schema.usage import fed
-
-_DASHES: tuple[Any, ...] = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)))
 
 
 def plot(comparison: Comparison) -> Figure:
     """A colour for each platform, and a kind of line for each algorithm. A line ends where its design falls behind."""
     rows = [row for row in comparison.rows if row.power_curve]
     colours = {name: PALETTE[i % len(PALETTE)] for i, name in enumerate(dict.fromkeys(row.platform for row in rows))}
-    dashes = {name: _DASHES[i % len(_DASHES)] for i, name in enumerate(dict.fromkeys(row.algorithm for row in rows))}
+    dashes = {name: DASHES[i % len(DASHES)] for i, name in enumerate(dict.fromkeys(row.algorithm for row in rows))}
     drawing = figure(10, 5.6)
     axis = drawing.subplots()
     for row in rows:

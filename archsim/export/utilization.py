@@ -1,14 +1,14 @@
 """The plot of each phase's resources, by stage, against the budget."""
 
-from typing import Any
-
 from matplotlib.figure import Figure
 
-from archsim.export.figures import PALETTE, figure, literal
+from archsim.export import colours
+from archsim.export.figures import figure, literal
 from archsim.export.tables import fpga_phases, phase_title, resource_names, title
 from archsim.export.units import count
 from archsim.schema.result import Result
 
+_LEGEND_COLUMNS = 6
 _FULL_SCALE = 130
 """Bars past the budget are cut off here; their labels give the true figure."""
 
@@ -16,17 +16,15 @@ _FULL_SCALE = 130
 def plot(result: Result) -> Figure:
     phases, config = list(fpga_phases(result)), result.config
     budget = {key: config["platform"]["budget"][key] for key in resource_names(result)}
-    drawing = figure(8.5, 1.2 + 1.7 * len(phases))
+    drawing = figure(8.5, 1.6 + 1.7 * len(phases))
     axes = drawing.subplots(len(phases), sharex=True, squeeze=False)[:, 0]
     bars = {}
-    names = list(dict.fromkeys(s.name for _, phase, _ in phases for s in phase.stages or () if s.resources))
     for axis, (name, phase, used) in zip(axes, phases, strict=True):
         left = [0.0] * len(budget)
         for stage in (stage for stage in phase.stages or () if stage.resources):
             shares = [100 * getattr(stage.resources, key) / max(limit, 0.5) for key, limit in budget.items()]
             shares = [min(share, _FULL_SCALE - start) for share, start in zip(shares, left, strict=True)]
-            lap, place = divmod(names.index(stage.name), len(PALETTE))
-            style: dict[str, Any] = {"color": PALETTE[place], "hatch": "////" * lap}
+            style = colours.of_stage(stage.name)
             bars[stage.name] = axis.barh(list(resource_names(result).values()), shares, left=left, **style)
             left = [start + share for start, share in zip(left, shares, strict=True)]
         for row, (key, limit) in enumerate(budget.items()):
@@ -37,6 +35,6 @@ def plot(result: Result) -> Figure:
         axis.invert_yaxis()
         axis.set_title(phase_title(name, phase), loc="left", fontsize=10)
     axes[-1].set_xlabel("Share of the device (%), estimated")
-    drawing.legend(bars.values(), bars.keys(), loc="outside lower center", ncols=min(len(bars), 8), frameon=False)
+    drawing.legend(bars.values(), bars.keys(), loc="outside lower center", ncols=_LEGEND_COLUMNS, frameon=False)
     drawing.suptitle(literal(title(result)))
     return drawing

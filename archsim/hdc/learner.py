@@ -27,7 +27,8 @@ class Learner(InputKeys):
     decay_epochs: int = Field(0, ge=0, le=200)
 
     after_encoding: ClassVar[frozenset[str]] = frozenset(
-        {"name", "description", "model_bits", "epochs", "patience", "batch", "margin", "learning_rate", "decay_epochs"}
+        {"name", "description", "model_bits", "bit_error_rate", "protect_offsets"}
+        | {"epochs", "patience", "batch", "margin", "learning_rate", "decay_epochs"}
     )
     """Keys that cannot change an encoding. Any other key is taken to."""
     encoding_bytes: ClassVar[tuple[int, int]] = (2, 2)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from archsim.algorithms.levels.algorithm import LookHD
 from archsim.algorithms.presets import AS_IN_VERSION_1
 from archsim.config import override, resolve
-from archsim.papers.lab import Lab, UntestableError, by_shape, missing, workload_named
+from archsim.papers.trainings import Trainings, UntestableError, by_shape, missing, workload_named
 from archsim.schema.base import Phase
 from archsim.schema.config import Config
 from archsim.schema.device import NO_INPUT
@@ -64,7 +64,7 @@ class Subject:
 
 @dataclass(frozen=True)
 class Bench:
-    lab: Lab
+    lab: Trainings
     improved: bool = False
     seeds: tuple[int, ...] = SEEDS
     change: Change = field(default_factory=Change)

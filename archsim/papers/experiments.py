@@ -15,7 +15,7 @@ from archsim.papers import (
 )
 from archsim.papers.bench import TRAINING_ROWS, Bench
 from archsim.papers.claim import Claim, Experiment, Figure
-from archsim.papers.lab import SCORED_ROWS, UntestableError, missing, workload_named
+from archsim.papers.trainings import SCORED_ROWS, UntestableError, missing, workload_named
 from archsim.papers.verdict import explains, judge
 from archsim.schema.reproduction import Finding, Trial, Value, Verdict
 

@@ -25,8 +25,8 @@ from archsim.papers.claim import (
     Figure,
     Panel,
 )
-from archsim.papers.lab import by_shape
 from archsim.papers.measures import accuracy, lead, over_seeds, partly
+from archsim.papers.trainings import by_shape
 from archsim.schema.workload import Dataset
 
 SETS = ("isolet", "ucihar", "pamap2", "face", "extrasensory")

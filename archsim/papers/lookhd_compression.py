@@ -13,9 +13,9 @@ from archsim.hdc.vectors import bipolar
 from archsim.papers import suspects as may
 from archsim.papers.bench import Bench, Subject
 from archsim.papers.claim import COSINE, ENERGY, GAIN, GROWTH, LOSS, RATIO, Claim, Experiment, Figure, Panel
-from archsim.papers.lab import shape_of
 from archsim.papers.lookhd_accuracy import BASELINE, LOOKHD
 from archsim.papers.measures import advantage, lead, over_seeds, smaller
+from archsim.papers.trainings import shape_of
 from archsim.schema.result import PhaseResult
 from archsim.schema.workload import Dataset
 

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.datasets.load import load_periods
-from archsim.explorer import digests
+from archsim.lab import digests
 from archsim.papers import rivals
 from archsim.papers import suspects as may
 from archsim.papers.bench import Bench, Change, Subject
 from archsim.papers.claim import ACCURACY, DIFFERENCE, LOSS, Claim, Experiment, Figure, Panel
-from archsim.papers.lab import UntestableError
 from archsim.papers.lookhd_accuracy import BASELINE as LOOKHD_BASELINE
 from archsim.papers.lookhd_fpga import MLP
 from archsim.papers.measures import lead, mean_accuracy, over_seeds, partly
+from archsim.papers.trainings import UntestableError
 from archsim.schema.drift import Drift, DriftSettings
 from archsim.streaming.strategies import drift
 

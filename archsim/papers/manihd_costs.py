@@ -20,10 +20,10 @@ from archsim.papers.claim import (
     Figure,
     Panel,
 )
-from archsim.papers.lab import shape_of
 from archsim.papers.lookhd_fpga import MLP
 from archsim.papers.manihd_accuracy import BASELINE, MANIHD, PLAIN, SETS
 from archsim.papers.measures import advantage, joules, lead, speed_and_energy
+from archsim.papers.trainings import shape_of
 from archsim.schema.result import PhaseResult
 from archsim.schema.workload import Workload
 

@@ -12,8 +12,8 @@ from archsim.export.figures import render
 from archsim.papers import plots, published
 from archsim.papers.bench import Bench
 from archsim.papers.claim import Experiment
-from archsim.papers.lab import UntestableError
 from archsim.papers.summary import shown, tally
+from archsim.papers.trainings import UntestableError
 from archsim.schema.reproduction import Reproduction, Verdict
 
 NAME = "reproduction"

@@ -27,7 +27,11 @@ class AlgorithmKeys(Settings):
     """What the front end measures in each window of a recording. None stands for `DEFAULT_STATISTICS`."""
     sample_bits: int | None = Field(None, ge=2, le=12)
     """The width of a raw sample as it enters the front end. None stands for `DEFAULT_SAMPLE_BITS`."""
+    bit_error_rate: float = Field(0.0, ge=0, le=1)
+    """The chance that a stored bit of the model or the encoder is flipped at inference. Training is without errors."""
+    protect_offsets: bool = True
+    """Whether bit errors spare the biases and the centre. One wrong high bit in such a word can decide every answer."""
 
     def idle_keys(self) -> dict[str, str]:
         """Keys that the other keys have left without effect, each with the reason."""
-        return {}
+        return {} if self.bit_error_rate else {"protect_offsets": "without algorithm.bit_error_rate"}

@@ -2,7 +2,7 @@
 
 import math
 
-_PREFIXES = {-4: "p", -3: "n", -2: "µ", -1: "m", 0: "", 1: "k", 2: "M", 3: "G", 4: "T"}
+_PREFIXES = dict(enumerate([*"yzafpnµm", "", *"kMGT"], -8))
 ESTIMATED = ("J", "W", "J s")
 _SPANS = {"years": 365.25 * 86_400, "days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 

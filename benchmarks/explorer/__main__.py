@@ -21,9 +21,9 @@ from threadpoolctl import threadpool_limits
 
 from archsim import files
 from archsim.explorer import samplers
-from archsim.explorer.digests import costing_code, digest
 from archsim.explorer.optuna_chooser import ASKS
 from archsim.export.figures import PALETTE, figure, render
+from archsim.lab.digests import costing_code, digest
 from benchmarks import sections
 from benchmarks.explorer import rivals
 from benchmarks.explorer.rivals import SEARCHES

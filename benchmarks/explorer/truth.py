@@ -11,9 +11,9 @@ import numpy as np
 from archsim.evaluate import functional
 from archsim.evaluate.designs import designs, misfit
 from archsim.explorer import pareto
-from archsim.explorer.digests import digest
 from archsim.explorer.plan import Plan, plan
 from archsim.explorer.space import Setting
+from archsim.lab.digests import digest
 from archsim.schema.config import Config
 from archsim.schema.study import ACCURACY, NEAR_BEST, Study
 

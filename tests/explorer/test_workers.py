@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from archsim import InputError
-from archsim.explorer import local_workers
+from archsim.lab import local_workers
 
 OPTIONS = {"trials": 14, "overrides": {"algorithm.dim": [16, 24, 32, 48, 64], "seeds": 2}, "storage": None}
 
@@ -65,14 +65,14 @@ def test_a_cluster_without_the_data_finds_the_same_even_if_a_worker_is_killed(
 
 
 def test_a_scheduler_without_workers_is_refused(explore, scheduler, monkeypatch):
-    monkeypatch.setattr("archsim.explorer.dask_workers._WORKERS_PATIENCE_S", 0.1)
+    monkeypatch.setattr("archsim.lab.dask_workers._WORKERS_PATIENCE_S", 0.1)
     with pytest.raises(InputError, match="no workers"):
         explore(scheduler=scheduler.scheduler_address, storage=None)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_a_worker_that_is_still_starting_leaves_ctrl_c_to_its_parent():
-    worker = local_workers.Process(None)
+    worker = local_workers.Process()
     try:
         (child,) = multiprocessing.active_children()
         os.kill(child.pid, signal.SIGINT)

@@ -9,9 +9,9 @@ import pytest
 from archsim import InputError, catalog
 from archsim.config import dotted, resolve
 from archsim.cosim import synth
-from archsim.explorer.digests import digest
 from archsim.export.rpt import utilization
 from archsim.export.tables import resource_names
+from archsim.lab.digests import digest
 from archsim.pipeline.fabrics import claimant, fabrics
 from archsim.schema.fabric import Fabric
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import archsim
-from archsim.papers import lab
+from archsim.papers import trainings
 from archsim.papers.experiments import EXPERIMENTS
 from archsim.schema.reproduction import Reproduction
 
@@ -45,7 +45,7 @@ def test_a_run_resumes_even_past_a_damaged_entry(own_data, tmp_path, monkeypatch
     for entry in (tmp_path / ".reproduction").glob("*.json"):
         entry.write_text("{")
     assert archsim.reproduce(only="lookhd-table1", quick=True, out=tmp_path) == first
-    monkeypatch.setattr(lab.Lab, "_dataset", lambda *_: pytest.fail("trained again"))
+    monkeypatch.setattr(trainings.Trainings, "_dataset", lambda *_: pytest.fail("trained again"))
     assert archsim.reproduce(only="lookhd-table1", quick=True, out=tmp_path) == first
 
 

@@ -9,10 +9,10 @@ import archsim
 from archsim.papers import published, rivals, suspects
 from archsim.papers.bench import CPU, Bench, Change, Subject
 from archsim.papers.experiments import EXPERIMENTS
-from archsim.papers.lab import Lab, workload_named
 from archsim.papers.lookhd_accuracy import BASELINE, LOOKHD, SETS
 from archsim.papers.lookhd_compression import synthetic
 from archsim.papers.manihd_accuracy import MANIHD, PLAIN
+from archsim.papers.trainings import Trainings, workload_named
 
 ROOT = Path(__file__).parents[2]
 
@@ -42,33 +42,33 @@ def test_figures_are_those_that_simulate_gives(own_data, tmp_path, role):
     expected = archsim.simulate(workload="pamap2", algorithm=f"{role}-paper", platform=CPU, overrides=keys)
     subject = Subject(role, CPU, {"dim": 64, "epochs": 3})
     # The second lab finds the training on disk, and has to rebuild its trace from that.
-    assert Bench(Lab(tmp_path / "kept")).accuracy(subject, "pamap2")[0] == 100 * expected.accuracy.test
-    costs = Bench(Lab(tmp_path / "kept")).costs(subject, "pamap2", "training")
+    assert Bench(Trainings(tmp_path / "kept")).accuracy(subject, "pamap2")[0] == 100 * expected.accuracy.test
+    costs = Bench(Trainings(tmp_path / "kept")).costs(subject, "pamap2", "training")
     assert costs == [expected.phases["train"], expected.phases["retrain"]]
 
 
 def test_a_thinned_set_is_costed_at_its_full_size(own_data):
     own_data()
-    bench = Bench(Lab(), change=Change(rows=100))
+    bench = Bench(Trainings(), change=Change(rows=100))
     assert len(bench.lab.dataset(workload_named("pamap2"), 0, 100).train) == 100
     assert bench.costs(LOOKHD.on(CPU).but(dim=64), "pamap2", "train")[0].items == 611_142 - 61_114
 
 
 def test_a_change_reaches_only_its_subject():
-    bench = Bench(Lab(), change=suspects.SERIAL_BASELINE)
+    bench = Bench(Trainings(), change=suspects.SERIAL_BASELINE)
     lanes = [bench.config(each, "face").hardware.chunk_lanes for each in (BASELINE, BASELINE.on(CPU), LOOKHD)]
     assert lanes == [1, None, None]
 
 
 @pytest.mark.parametrize("change", [suspects.LARGER_SAMPLE, suspects.RESIDUAL], ids=["sample", "residual"])
 def test_a_change_to_the_manifold_passes_over_a_subject_without_one(change):
-    plain, changed = Bench(Lab()), Bench(Lab(), change=change)
+    plain, changed = Bench(Trainings()), Bench(Trainings(), change=change)
     assert changed.config(PLAIN, "face") == plain.config(PLAIN, "face")
     assert changed.config(MANIHD, "face") != plain.config(MANIHD, "face")
 
 
 def test_the_baseline_shares_lookhds_search_only_with_the_papers_presets():
-    bench = Bench(Lab())
+    bench = Bench(Trainings())
     assert bench.config(BASELINE, "face").preset_hardware.inference.window == "widest"
     assert bench.with_improvements().config(BASELINE, "face").preset_hardware.inference.window is None
 
@@ -77,14 +77,14 @@ def test_the_baseline_shares_lookhds_search_only_with_the_papers_presets():
 def test_synthetic_noise_follows_equation_five(classes):
     """Each other class adds a variance of (1 + 2 c^2) / D, at a cosine c of 0.95^2; the signal is 0.95."""
     subject = LOOKHD.but(classes_per_vector=classes, decorrelate=False)
-    _, noise = synthetic(Bench(Lab()).config(subject, "isolet").algorithm, classes)
+    _, noise = synthetic(Bench(Trainings()).config(subject, "isolet").algorithm, classes)
     assert noise == pytest.approx(((classes - 1) * (1 + 2 * 0.95**4) / 2000) ** 0.5 / 0.95, rel=0.2)
 
 
 def test_the_svm_is_scikit_learns(own_data, monkeypatch):
     own_data(noise=3)
     monkeypatch.setattr(rivals, "PENALTIES", (10,))
-    algorithm = Bench(Lab()).config(Subject("mlp"), "pamap2").algorithm
-    dataset = Lab().dataset(workload_named("pamap2"), 0, 1000)
+    algorithm = Bench(Trainings()).config(Subject("mlp"), "pamap2").algorithm
+    dataset = Trainings().dataset(workload_named("pamap2"), 0, 1000)
     train, _, test = rivals._scaled(algorithm, dataset)
     assert rivals.svm(algorithm, dataset) == SVC(C=10).fit(train, dataset.train.y).score(test, dataset.test.y) < 1

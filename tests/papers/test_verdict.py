@@ -4,7 +4,7 @@ from archsim.papers import claim as kinds
 from archsim.papers.bench import Bench, Change
 from archsim.papers.claim import Claim, Experiment, Figure
 from archsim.papers.experiments import examine
-from archsim.papers.lab import Lab, UntestableError
+from archsim.papers.trainings import Trainings, UntestableError
 from archsim.papers.verdict import explains, judge
 
 YES, SIDE, NO = "reproduced", "direction only", "not reproduced"
@@ -73,7 +73,9 @@ def test_a_cause_closes_half_of_the_gap(kind, claimed, before, after, noise, exp
 
 def finding(measure, *suspects):
     claim = Claim("key", "text", kinds.RATIO, measure, [Change(text) for text in suspects])
-    return examine(Experiment("lookhd-x", "Fig. 0", "", "", lambda: [claim]), claim, 30, Bench(Lab()), quick=False)
+    return examine(
+        Experiment("lookhd-x", "Fig. 0", "", "", lambda: [claim]), claim, 30, Bench(Trainings()), quick=False
+    )
 
 
 def test_suspects_are_tried_until_one_explains_the_gap():

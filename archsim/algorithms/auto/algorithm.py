@@ -1,14 +1,15 @@
 """`auto`, as archsim finds it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from pydantic import Field
 
 from archsim.algorithms.auto.candidates import CANDIDATES, Candidate
 from archsim.algorithms.auto.race import race
 from archsim.algorithms.base import Algorithm
-from archsim.algorithms.outcome import Functional, Marks, leads
+from archsim.algorithms.outcome import Classifier, Functional, Marks, leads
+from archsim.hdc.bit_errors import BitErrors
 from archsim.pipeline.family import Family
 from archsim.processor.work import Programs
 from archsim.schema.algorithm import DEFAULT_STATISTICS, Statistics
@@ -64,6 +65,9 @@ class Auto(Algorithm):
 
     def fit(self, dataset: Dataset) -> Functional:
         return self.choose(dataset).fit(dataset)
+
+    def corrupted(self, classifier: Any, errors: BitErrors) -> Classifier:
+        raise AssertionError("the chosen algorithm trains, and flips its own bits")
 
     def estimate(self, shape: Shape, workload: Workload) -> Functional:
         return self._settings().estimate(shape, workload)

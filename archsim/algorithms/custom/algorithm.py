@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from archsim.algorithms.custom.designs import SumFamily
 from archsim.algorithms.hyperdimensional import Hyperdimensional
 from archsim.algorithms.outcome import Functional
 from archsim.errors import InputError
+from archsim.hdc.bit_errors import BitErrors
 from archsim.hdc.datapath import Datapath, binary_datapath, integer_datapath
 from archsim.hdc.first_pass import FirstPass, bundle
 from archsim.hdc.model import Encoder
@@ -85,6 +86,13 @@ class EncoderAlgorithm(Hyperdimensional):
             raise InputError(f"the encoder of {self.name} must give only +1 and -1, as its query_bits is 1")
         if bits > 1 and not -(2 ** (bits - 1)) <= low <= high < 2 ** (bits - 1):
             raise InputError(f"the encoder of {self.name} gives {low} to {high}, which exceeds its {bits} query_bits")
+
+    def corrupted_encoder(self, encoder: Any, errors: BitErrors) -> Encoder:
+        """Only an array of +1 and -1 is known to be a memory, and how wide. The encoder's other fields stay whole."""
+        arrays = {field.name: getattr(encoder, field.name) for field in fields(encoder)}
+        bipolar = {name: own for name, own in arrays.items() if isinstance(own, np.ndarray) and (abs(own) == 1).all()}
+        flipped: Encoder = replace(encoder, **{name: errors.bipolar(own) for name, own in bipolar.items()})
+        return flipped
 
     def host_steps(self, shape: Shape) -> tuple[HostStep, ...]:
         """What `fit_encoder` itself takes is unknown, and left out."""

@@ -18,6 +18,7 @@ from archsim.algorithms.dense.train import train
 from archsim.algorithms.outcome import Functional, even_classes, tested
 from archsim.arith import ceil_div
 from archsim.fpga.selection import Backend
+from archsim.hdc.bit_errors import BitErrors
 from archsim.processor.code.layers import LayerCode
 from archsim.processor.code.routine import Source
 from archsim.schema.base import Phase
@@ -59,6 +60,10 @@ class Dense(DenseKeys, Algorithm):
             HostStep("round the weights", 4 * sum(each.inputs * each.outputs for each in layers)),
         )
         return Trace(shape.features, class_rows, updates, self.batch, shape.test_rows, None, steps, layers)
+
+    def corrupted(self, classifier: DenseModel, errors: BitErrors) -> DenseModel:
+        own = classifier.network
+        return replace(classifier, network=Network(own.layers, *errors.layers(own.layers, own.weights, own.biases)))
 
     def programs(self) -> DensePrograms:
         return DensePrograms(self)

@@ -12,11 +12,12 @@ from archsim.algorithms.levels import counters
 from archsim.algorithms.levels.code import EncoderCode
 from archsim.algorithms.levels.designs import LevelFamily
 from archsim.algorithms.levels.encoder import LevelEncoder, fit_encoder
-from archsim.algorithms.levels.fold import Folded, FoldedModel, exact_bits, fold
+from archsim.algorithms.levels.fold import Folded, FoldedModel, exact_bits, fold, score_bits
 from archsim.algorithms.levels.keys import BaselineKeys, LevelKeys, LookHDKeys
 from archsim.algorithms.levels.programs import LevelPrograms
-from archsim.algorithms.outcome import Functional, tested
+from archsim.algorithms.outcome import Classifier, Functional, tested
 from archsim.arith import ceil_div, index_bits
+from archsim.hdc.bit_errors import BitErrors
 from archsim.hdc.first_pass import FirstPass, bundle
 from archsim.hdc.model import Model
 from archsim.processor.code.routine import Source
@@ -60,6 +61,27 @@ class _Levels(LevelKeys, Hyperdimensional):
         accuracy = tested(dataset, folded.predict(dataset.test.x), run.trained.validation_by_epoch)
         accuracy = accuracy.model_copy(update={"validation": validation})
         return replace(run, model_bytes=self._model_bytes(dataset.shape), accuracy=accuracy, classifier=folded)
+
+    def corrupted(self, classifier: Model | FoldedModel, errors: BitErrors) -> Classifier:
+        path = self.datapath(features := len(classifier.scaler.low), classifier.classes)
+        if isinstance(classifier, FoldedModel):
+            assert self.fold_bits is not None
+            bits, folded = min(self.fold_bits, exact_bits(path)), classifier.folded
+            folded = Folded(
+                errors.signed(folded.table, bits), errors.offsets(folded.bias, score_bits(path, features, bits))
+            )
+            return replace(classifier, edges=self._corrupted_edges(classifier.edges, errors), folded=folded)
+        centre = errors.offsets(classifier.centre, path.query_bits) if self.centre else classifier.centre
+        return super().corrupted(replace(classifier, centre=centre), errors)
+
+    def corrupted_encoder(self, encoder: LevelEncoder, errors: BitErrors) -> LevelEncoder:
+        positions = errors.bipolar(encoder.positions) if isinstance(self, LookHDKeys) else encoder.positions
+        edges = self._corrupted_edges(encoder.edges, errors)
+        return replace(encoder, edges=edges, levels=errors.bipolar(encoder.levels), positions=positions)
+
+    def _corrupted_edges(self, edges: NDArray[np.int64], errors: BitErrors) -> NDArray[np.int64]:
+        """Shared edges are constants of the design, and are not stored."""
+        return errors.unsigned(edges, self.input_bits) if self.own_edges else edges
 
     def held(self, model: Model, x: NDArray[np.floating]) -> tuple[NDArray[np.unsignedinteger], int]:
         assert isinstance(model.encoder, LevelEncoder)

@@ -16,6 +16,7 @@ from archsim.algorithms.manihd.keys import UNSUPERVISED, ManiHDKeys
 from archsim.algorithms.manihd.layers import assumed_layers
 from archsim.algorithms.manihd.manifold import MAX_ISOMAP_ROWS
 from archsim.algorithms.outcome import Functional
+from archsim.hdc.bit_errors import BitErrors
 from archsim.hdc.datapath import Datapath
 from archsim.hdc.first_pass import FirstPass, bundle
 from archsim.hdc.train import train
@@ -58,6 +59,9 @@ class ManiHD(ManiHDKeys, Adaptive):
     def estimate(self, shape: Shape, workload: Workload) -> Functional:
         run = super().estimate(shape, workload)
         return replace(run, trace=replace(run.trace, layers=assumed_layers(self, shape)))
+
+    def corrupted_encoder(self, encoder: ProjectionEncoder, errors: BitErrors) -> ProjectionEncoder:
+        return ProjectionEncoder(encoder.layers, *errors.layers(encoder.layers, encoder.matrices, encoder.biases))
 
     def encoder_bytes(self, run: Functional) -> int:
         return stored_bytes(run.trace.layers)

@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import archsim
-from archsim.algorithms import DEFAULT
 from archsim.cli import options
 
 if TYPE_CHECKING:
@@ -12,14 +11,8 @@ if TYPE_CHECKING:
 
 def command(
     workload: options.Workload = None,
-    algorithms: Annotated[
-        list[str] | None,
-        typer.Option("-a", "--algorithm", metavar="NAME", help=f"A classifier; repeat it. [default: {DEFAULT}]"),
-    ] = None,
-    platforms: Annotated[
-        list[str] | None,
-        typer.Option("-p", "--platform", metavar="NAME_OR_PATH", help="A device; repeat it. [default: kc705]"),
-    ] = None,
+    algorithms: options.Algorithms = None,
+    platforms: options.Platforms = None,
     baseline: Annotated[
         str | None,
         typer.Option(

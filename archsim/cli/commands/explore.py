@@ -6,8 +6,6 @@ import typer
 import archsim
 from archsim.cli import options
 
-_INTERRUPTED = 130
-
 
 def command(
     study: Annotated[str, typer.Argument(metavar="[STUDY]", help="A built-in study or a TOML file.")] = "quick",
@@ -38,13 +36,8 @@ def command(
         typer.Option("--sampler", metavar="NAME", help="Chooses the settings: gp, tpe, nsga2, random or optuna-gp."),
     ] = "gp",
     seed: Annotated[int, typer.Option("--seed", metavar="N", help="Steers the sampler.")] = 0,
-    jobs: Annotated[
-        int | None,
-        typer.Option("--jobs", metavar="N", help="Trials at once. [default: 1, or the cluster's threads]"),
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     storage: Annotated[
         str | None, typer.Option("--storage", metavar="URL", help="An Optuna storage. [default: DIR/study.db]")
     ] = None,
@@ -56,30 +49,26 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Search a design space for its Pareto front."""
-    from archsim.cli import console, front
+    from archsim.cli import console, front, progress
 
     folder = out or Path("out") / Path(study).stem
-    try:
-        with front.progress() as advance:
-            exploration = archsim.explore(
-                study,
-                workload=workload,
-                algorithm=algorithms,
-                platform=platforms,
-                overrides=options.overrides(settings),
-                trials=trials,
-                sampler=sampler,
-                seed=seed,
-                jobs=jobs,
-                scheduler=scheduler,
-                storage=storage,
-                out=folder,
-                force=force,
-                progress=advance,
-            )
-    except KeyboardInterrupt:
-        console.warn(["interrupted; finished trials are kept, and the same command resumes"])
-        raise typer.Exit(_INTERRUPTED) from None
+    with progress.resumable() as advance:
+        exploration = archsim.explore(
+            study,
+            workload=workload,
+            algorithm=algorithms,
+            platform=platforms,
+            overrides=options.overrides(settings),
+            trials=trials,
+            sampler=sampler,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            storage=storage,
+            out=folder,
+            force=force,
+            progress=advance,
+        )
     if as_json:
         console.say(exploration.summary_json())
     else:

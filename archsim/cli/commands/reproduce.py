@@ -23,10 +23,10 @@ def command(
 
     The full run takes about a quarter of an hour. With -o it writes a report with figures, and resumes if stopped.
     """
-    from archsim.cli import console, front
+    from archsim.cli import console, progress
 
-    with front.progress() as progress:
-        result = archsim.reproduce(only=only, quick=quick, out=out, force=force, progress=progress)
+    with (progress.resumable if out else progress.shown)() as advance:
+        result = archsim.reproduce(only=only, quick=quick, out=out, force=force, progress=advance)
     if as_json:
         console.say(result.model_dump_json(indent=2, ensure_ascii=True))
     else:

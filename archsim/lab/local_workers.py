@@ -14,16 +14,14 @@ from threadpoolctl import threadpool_limits
 
 from archsim.datasets.load import load
 from archsim.errors import InputError
-from archsim.explorer.pool import Task, Worker
-from archsim.explorer.trial_job import Job
-from archsim.schema.config import Config
+from archsim.lab.pool import Job, Task, Worker
 from archsim.schema.workload import Dataset
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 class DataChanged(InputError):
-    """The data changed on disk. This ends the study, as later trials could not be compared with the earlier ones."""
+    """The data changed on disk. This ends the command, as later runs could not be compared with the earlier ones."""
 
 
 def one_thread() -> None:
@@ -32,17 +30,17 @@ def one_thread() -> None:
     threadpool_limits(1)
 
 
-def unchanged_rows(job: Job | Config, fingerprint: str | None) -> Dataset | None:
+def unchanged_rows(job: Job, fingerprint: str | None) -> Dataset | None:
     try:
         dataset = load(job.workload, job.algorithm.seed)
     except InputError as error:
-        raise DataChanged(f"the data changed while the study ran: {error}") from None
+        raise DataChanged(f"the data changed while archsim ran: {error}") from None
     if (dataset and dataset.fingerprint) != fingerprint:
-        raise DataChanged(f"the rows of {job.workload.name} changed while the study ran")
+        raise DataChanged(f"the rows of {job.workload.name} changed while archsim ran")
     return dataset
 
 
-def _with_rows(function: Callable[..., Any], job: Job | Config, fingerprint: str | None) -> Any:
+def _with_rows(function: Callable[..., Any], job: Job, fingerprint: str | None) -> Any:
     return function(job, unchanged_rows(job, fingerprint))
 
 
@@ -51,13 +49,10 @@ class Here:
 
     concurrent = False
 
-    def __init__(self, fingerprint: str | None) -> None:
-        self._fingerprint = fingerprint
-
     def submit(self, task: Task) -> Future[Any]:
         future: Future[Any] = Future()
         try:
-            future.set_result(_with_rows(task.function, task.job, self._fingerprint))
+            future.set_result(_with_rows(task.function, task.job, task.fingerprint))
         except Exception as error:
             future.set_exception(error)
         return future
@@ -73,8 +68,7 @@ class Process(Here):
 
     concurrent = True
 
-    def __init__(self, fingerprint: str | None) -> None:
-        super().__init__(fingerprint)
+    def __init__(self) -> None:
         self._false_starts = 0
         self._start()
 
@@ -85,7 +79,7 @@ class Process(Here):
 
     def submit(self, task: Task) -> Future[Any]:
         try:
-            return self._executor.submit(_with_rows, task.function, task.job, self._fingerprint)
+            return self._executor.submit(_with_rows, task.function, task.job, task.fingerprint)
         except BrokenExecutor:
             self._start()
             return self.submit(task)
@@ -95,7 +89,7 @@ class Process(Here):
         self._false_starts = self._false_starts + 1 if stillborn else 0
         if self._false_starts > 1:
             raise InputError(
-                "a worker process could not start; in a script, call explore under if __name__ == '__main__'"
+                "a worker process could not start; in a script, call archsim under if __name__ == '__main__'"
             )
         return super().outcome(future)
 
@@ -136,13 +130,13 @@ def _settle() -> None:
 
 
 @contextlib.contextmanager
-def workers(jobs: int, fingerprint: str | None) -> Iterator[list[Worker]]:
+def workers(jobs: int) -> Iterator[list[Worker]]:
     if jobs == 1:
-        yield [Here(fingerprint)]
+        yield [Here()]
         return
     with contextlib.ExitStack() as stack:
         processes: list[Worker] = []
         for _ in range(jobs):
-            processes.append(process := Process(fingerprint))
+            processes.append(process := Process())
             stack.callback(process.stop)
         yield processes

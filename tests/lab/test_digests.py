@@ -7,8 +7,8 @@ import pytest
 from archsim.algorithms.presets import AS_IN_VERSION_1
 from archsim.config import resolve
 from archsim.evaluate import functional
-from archsim.explorer import digests
-from archsim.explorer.digests import TRAINING_REVISION
+from archsim.lab import digests
+from archsim.lab.digests import TRAINING_REVISION
 
 MODELS = {
     1: {"hdc": "9be89ce6e3f3", "lookhd": "1224563c4d39", "lookhd-paper": "19d6b8ac4c3c", "manihd": "7f99c1614d0d"},

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import json
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from archsim import files
 from archsim.algorithms.base import Algorithm
 from archsim.algorithms.dense.algorithm import Dense
 from archsim.algorithms.levels.algorithm import Baseline, LookHD
@@ -18,9 +16,9 @@ from archsim.algorithms.outcome import Functional
 from archsim.config import resolve
 from archsim.datasets import named
 from archsim.datasets.load import load, nominal_shape
-from archsim.errors import InputError
 from archsim.evaluate.kinds import KINDS
-from archsim.explorer import digests
+from archsim.lab import digests
+from archsim.lab.runs import Lab
 from archsim.schema.base import Frozen, Phase
 from archsim.schema.config import Config
 from archsim.schema.result import Accuracy, PhaseResult
@@ -48,15 +46,14 @@ class Learned(Frozen):
     layers: tuple[Layer, ...]
 
 
-class Lab:
+class Trainings(Lab):
+    """It thins a large set, and keeps a training apart from its costs, as many claims share each."""
+
     def __init__(self, folder: Path | None = None) -> None:
-        self._folder = folder
-        self._done: dict[str, Any] = {}
-        # Three seeds of four sets. Bound to the instance, so that a later run sees files that have changed.
+        super().__init__(folder)
+        # Three seeds of four sets.
         self.dataset = functools.lru_cache(12)(self._dataset)
         self._data = functools.cache(self._data_digest)
-        if folder is not None:
-            files.write(folder / ".gitignore", "*\n")
 
     def has(self, workload: Workload) -> bool:
         return named.find(workload.name) is not None
@@ -75,26 +72,11 @@ class Lab:
     def _data_digest(self, workload: Workload) -> tuple[str, int]:
         """And the number of training rows, which is 0 without data."""
         dataset = load(workload, 0)
-        return digests.data(workload), 0 if dataset is None else len(dataset.train)
+        return self.data_key(workload), 0 if dataset is None else len(dataset.train)
 
     def _rows_key(self, workload: Workload, rows: int) -> tuple[str | int, ...]:
         digest, there = self._data(workload)
         return (digest, there) if there <= rows else (digest, rows, SCORED_ROWS)
-
-    def remember(self, compute: Callable[[], T], *key: Any) -> T:
-        """`compute` gives plain JSON. An entry that cannot be read is computed again."""
-        name = digests.digest(digests.TRAINING_REVISION, *key)
-        path = self._folder / f"{name}.json" if self._folder else None
-        if name not in self._done:
-            try:
-                self._done[name] = files.read_json(path)["value"] if path else compute()
-            except (InputError, KeyError):
-                if path is None:
-                    raise
-                self._done[name] = compute()
-                files.write(path, json.dumps({"value": self._done[name]}))
-        found: T = self._done[name]
-        return found
 
     def study(self, function: Callable[[Any, Dataset], T], workload: Workload, algorithm: Algorithm, rows: int) -> T:
         """Any function of an algorithm and its rows."""

@@ -5,17 +5,28 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from archsim.explorer.trial_job import Job
-from archsim.schema.config import Config
+from archsim.algorithms.base import Algorithm
+from archsim.schema.workload import Workload
 
+DIED = "its worker process died each time, perhaps for lack of memory"
 _ATTEMPTS = 3
+
+
+class Job(Protocol):
+    @property
+    def workload(self) -> Workload: ...
+
+    @property
+    def algorithm(self) -> Algorithm: ...
 
 
 @dataclass(eq=False)
 class Task:
     function: Callable[..., Any]
     """Called on a worker, with the job and the data set. Its result goes to `done`, or its error to `failed`."""
-    job: Job | Config
+    job: Job
+    fingerprint: str | None
+    """Of the rows that the job is meant for; None if only their shape is known."""
     done: Callable[[Any], None]
     failed: Callable[[BaseException], None]
     attempts: int = 0
@@ -43,7 +54,7 @@ class Pool:
         return len(self._waiting) + len(self._running)
 
     def add(self, task: Task) -> None:
-        self._waiting[task] = task.job.algorithm.encoding_key()
+        self._waiting[task] = task.job.workload.name + task.job.algorithm.encoding_key()
 
     def step(self) -> None:
         """Wait until at least one task ends, and call its `done` or `failed`."""

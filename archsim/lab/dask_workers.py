@@ -7,10 +7,9 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
 from archsim.errors import InputError
-from archsim.explorer import digests, local_workers
-from archsim.explorer.pool import Task, Worker
-from archsim.explorer.trial_job import Job
-from archsim.schema.workload import Dataset
+from archsim.lab import digests, local_workers
+from archsim.lab.pool import Job, Task, Worker
+from archsim.schema.workload import Dataset, Workload
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -20,21 +19,21 @@ _WORKERS_PATIENCE_S = 60
 
 
 class _Rows:
-    """The data on the cluster, sent once for each seed, as each seed splits it differently.
+    """The data on the cluster, sent once for each workload and seed, as each seed splits it differently.
 
     It is held as the result of a task, which Dask makes again if its worker dies. Scattered data would be lost.
     """
 
-    def __init__(self, client: "Client", fingerprint: str | None) -> None:
-        self._client, self._fingerprint = client, fingerprint
-        self._futures: dict[int, Any] = {}
+    def __init__(self, client: "Client") -> None:
+        self._client = client
+        self._futures: dict[tuple[Workload, int], Any] = {}
 
-    def of(self, job: Job) -> Any:
-        seed = job.algorithm.seed
-        if seed not in self._futures:
-            dataset = local_workers.unchanged_rows(job, self._fingerprint)
-            self._futures[seed] = self._client.submit(_kept, dataset, pure=False)
-        return self._futures[seed]
+    def of(self, task: Task) -> Any:
+        key = task.job.workload, task.job.algorithm.seed
+        if key not in self._futures:
+            dataset = local_workers.unchanged_rows(task.job, task.fingerprint)
+            self._futures[key] = self._client.submit(_kept, dataset, pure=False)
+        return self._futures[key]
 
 
 def _kept(dataset: Dataset | None) -> Dataset | None:
@@ -51,17 +50,13 @@ class _Slot(local_workers.Here):
 
     concurrent = True
 
-    def __init__(self, client: "Client", address: str, rows: _Rows, fingerprint: str | None) -> None:
-        super().__init__(fingerprint)
+    def __init__(self, client: "Client", address: str, rows: _Rows) -> None:
         self._client, self._rows = client, rows
         self._executor = client.get_executor(workers=[address], allow_other_workers=True, pure=False)
 
     def submit(self, task: Task) -> Future[Any]:
-        if not isinstance(task.job, Job):
-            # A whole simulation reads the workload's file, which only this machine has.
-            return super().submit(task)
         self._check_connected(self._client.status == "running")
-        future: Future[Any] = self._executor.submit(_on_one_thread, task.function, task.job, self._rows.of(task.job))
+        future: Future[Any] = self._executor.submit(_on_one_thread, task.function, task.job, self._rows.of(task))
         return future
 
     def outcome(self, future: Future[Any]) -> BaseException | None:
@@ -71,11 +66,11 @@ class _Slot(local_workers.Here):
     @staticmethod
     def _check_connected(connected: bool) -> None:
         if not connected:
-            raise InputError("the Dask scheduler went away; finished trials are kept, and the same command resumes")
+            raise InputError("the Dask scheduler went away; finished work is kept, and the same command resumes")
 
 
 @contextlib.contextmanager
-def workers(address: str, jobs: int | None, fingerprint: str | None) -> Iterator[list[Worker]]:
+def workers(address: str, jobs: int | None) -> Iterator[list[Worker]]:
     """Connect to a scheduler, and give a slot for each of `jobs`, or else for each of the cluster's threads."""
     try:
         import dask
@@ -90,8 +85,8 @@ def workers(address: str, jobs: int | None, fingerprint: str | None) -> Iterator
         with client:
             threads = [worker for worker, count in sorted(_threads(client, address).items()) for _ in range(count)]
             homes = itertools.islice(itertools.cycle(threads), jobs or len(threads))
-            rows = _Rows(client, fingerprint)
-            yield [_Slot(client, home, rows, fingerprint) for home in homes]
+            rows = _Rows(client)
+            yield [_Slot(client, home, rows) for home in homes]
 
 
 def _threads(client: "Client", address: str) -> dict[str, int]:
@@ -113,7 +108,7 @@ def _code_there() -> Callable[[], str]:
     """
 
     def code() -> str:
-        from archsim.explorer.digests import costing_code
+        from archsim.lab.digests import costing_code
 
         return costing_code()
 

@@ -1,19 +1,26 @@
 """Putting results side by side, at one batch size and one energy boundary."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 from archsim.arith import known_sum
 from archsim.config import override
 from archsim.errors import InputError, nearest
 from archsim.evaluate import functional, service
 from archsim.evaluate.configuration import chosen, evaluate
-from archsim.evaluate.grid import Cell
-from archsim.evaluate.kinds import KINDS
+from archsim.lab.grid import Cell, caveats, shared_notes
+from archsim.lab.runs import Lab
+from archsim.schema.base import Frozen
 from archsim.schema.comparison import Comparison, Figures, Row
 from archsim.schema.config import Config
 from archsim.schema.processor import Processor
 from archsim.schema.result import PhaseResult, Result
+
+
+class _Outcome(Frozen):
+    result: Result
+    figures: Figures
+    power_curve: list[tuple[float, float]]
 
 
 def baselines(cells: Sequence[Cell], baseline: str | None) -> list[int]:
@@ -40,16 +47,13 @@ def compare(cells: Sequence[Cell], against: Sequence[int], asked: int | None) ->
     queries = functional.assumed(first.workload, first.algorithm).trace.queries
     notes = [f"the batch is {queries}, not {batch}, as there are no more test rows"] if batch > queries else []
     batch = min(batch, queries)
-    results, figures, curves = [], [], []
-    for cell in cells:
-        free = _batched(cell.config, batch) if asked else cell.config
-        results.append(result := evaluate(free if first.usage.queries_per_s else _batched(cell.config, batch)))
-        figures.append(_figures(chosen(free), result, batch))
-        curves.append(_curve(chosen(free), _phases(result)[0]))
+    outcomes = Lab().each(partial(_measure, batch, asked is not None), _Outcome, [cell.config for cell in cells])
+    results = [outcome.result for outcome in outcomes]
     rows = [
-        _row(cell, result, own, cells[index].label, figures[index]).model_copy(update={"power_curve": curve})
-        for cell, result, own, index, curve in zip(cells, results, figures, against, curves, strict=True)
+        _row(cell, own, cells[index].label, outcomes[index].figures)
+        for cell, own, index in zip(cells, outcomes, against, strict=True)
     ]
+    said = ((*result.notes, *(violation.message for violation in result.violations)) for result in results)
     accuracy = results[0].accuracy
     comparison = Comparison(
         workload=first.workload.name,
@@ -61,9 +65,16 @@ def compare(cells: Sequence[Cell], against: Sequence[int], asked: int | None) ->
         inputs={cell.platform: cell.config.input for cell in cells},
         battery=first.usage.cell.title if first.usage.cell else None,
         rows=rows,
-        notes=[*notes, *_caveats(cells), *_row_notes(cells, results)],
+        notes=[*notes, *caveats(cells), *shared_notes(zip(cells, said, strict=True))],
     )
     return comparison, results
+
+
+def _measure(batch: int, asked: bool, config: Config) -> _Outcome:
+    free = _batched(config, batch) if asked else config
+    result = evaluate(free if config.usage.queries_per_s else _batched(config, batch))
+    curve = _curve(chosen(free), _phases(result)[0])
+    return _Outcome(result=result, figures=_figures(chosen(free), result, batch), power_curve=curve)
 
 
 def _batched(config: Config, batch: int) -> Config:
@@ -106,7 +117,8 @@ def _figures(config: Config, result: Result, batch: int) -> Figures:
     )
 
 
-def _row(cell: Cell, result: Result, own: Figures, baseline: str, theirs: Figures) -> Row:
+def _row(cell: Cell, outcome: _Outcome, baseline: str, theirs: Figures) -> Row:
+    result, own = outcome.result, outcome.figures
     inference, training = _phases(result)
     low_j, high_j = inference.energy_range_j
     assert result.usage is not None
@@ -121,6 +133,7 @@ def _row(cell: Cell, result: Result, own: Figures, baseline: str, theirs: Figure
         training_host_time_s=known_sum(phase.host.time_s for phase in result.phases.values() if phase and phase.host),
         keeps_up=result.usage.keeps_up,
         idle=result.usage.idle,
+        power_curve=outcome.power_curve,
         baseline=baseline,
         ratios={key: _ratio(value, getattr(theirs, key)) for key, value in own if key != "battery_life_s" or value},
     )
@@ -128,31 +141,3 @@ def _row(cell: Cell, result: Result, own: Figures, baseline: str, theirs: Figure
 
 def _ratio(value: float | None, base: float | None) -> float | None:
     return value / base if base and value is not None else None
-
-
-def _caveats(cells: Sequence[Cell]) -> Iterator[str]:
-    kinds = dict.fromkeys(cell.config.platform.kind for cell in cells)
-    if len(kinds) > 1 and cells[0].config.simulation.energy_boundary == "board":
-        yield "boards are not alike: " + "; ".join(KINDS[kind].board for kind in kinds)
-    for key in dict.fromkeys(key for cell in cells for key in cell.keys):
-        if len(users := [cell for cell in cells if key in cell.keys]) < len(cells):
-            yield f"{key} applies only to {_names(users, cells)}"
-
-
-def _row_notes(cells: Sequence[Cell], results: Sequence[Result]) -> Iterator[str]:
-    """Each note once, after the rows that it holds for."""
-    holders: defaultdict[str, list[Cell]] = defaultdict(list)
-    for cell, result in zip(cells, results, strict=True):
-        for note in dict.fromkeys((*result.notes, *(violation.message for violation in result.violations))):
-            holders[note].append(cell)
-    for note, some in holders.items():
-        yield note if len(some) == len(cells) else f"{_names(some, cells)}: {note}"
-
-
-def _names(some: Sequence[Cell], cells: Sequence[Cell]) -> str:
-    """By algorithm or by platform, where `some` holds all the rows of those."""
-    for axis in ("algorithm", "platform"):
-        names = dict.fromkeys(getattr(cell, axis) for cell in some)
-        if sum(getattr(cell, axis) in names for cell in cells) == len(some):
-            return ", ".join(names)
-    return ", ".join(cell.label for cell in some)

@@ -1,0 +1,75 @@
+"""`archsim.sweep`."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from archsim.config import check_overrides
+from archsim.errors import InputError
+from archsim.evaluate import run_folder
+from archsim.lab import sweep as rows
+from archsim.lab.grid import Names, grid, listed
+from archsim.lab.runs import Lab, Progress, check_jobs
+from archsim.lab.values import flatten, values_of
+from archsim.schema.sweep import Sweep
+from archsim.storage.outputs import claim
+
+MAX_RUNS = 10_000
+_KEPT = ".sweep"
+_COLUMN_LISTS = ("workload.drop", "workload.keep", "workload.text")
+
+
+def sweep(
+    *,
+    workloads: Names = None,
+    algorithms: Names = None,
+    platforms: Names = None,
+    overrides: Mapping[str, Any] | None = None,
+    seeds: int = 1,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    out: str | Path | None = None,
+    force: bool = False,
+    progress: Progress | None = None,
+) -> Sweep:
+    """Run every combination of workloads, algorithms, platforms, key values and seeds.
+
+        archsim.sweep(algorithms=["lookhd", "manihd"], overrides={"algorithm.dim": [500, 1000]}, seeds=3)
+
+    `overrides` maps dotted keys to a value, a list or a range. Each key applies to the rows that have it.
+    `jobs` trainings run at once, in local processes or on the Dask cluster at `scheduler`.
+
+    With `out`, the table and the plot are saved in that folder, as is each run when it ends; the same call then
+    resumes. `force` allows replacing files there that archsim did not write. `progress` is called with what is
+    being counted, how many are done, and how many there will be.
+    """
+    check_jobs(jobs)
+    if type(seeds) is not int or seeds < 1:
+        raise InputError(f"seeds cannot be {seeds!r}: it should be a whole number, at least 1")
+    names = listed(workloads, "workload"), listed(algorithms, "algorithm"), listed(platforms, "platform")
+    space = _space({} if overrides is None else overrides)
+    if (count := math.prod(map(len, (*names, *space.values()))) * seeds) > MAX_RUNS:
+        raise InputError(f"this sweep has {count:,} runs; the limit is {MAX_RUNS:,}, but explore can search them")
+    cells, keys = grid(*names, space), [key for key, values in space.items() if len(values) > 1]
+    saved = [f"sweep.{suffix}" for suffix in ("json", "csv", "png", "svg")]
+    with claim(out, "sweep", saved, run_folder.inputs(cell.config for cell in cells), force) as output:
+        lab = Lab(output.folder / _KEPT if output else None)
+        found = rows.sweep(lab, cells, keys, seeds, jobs, scheduler, progress or (lambda *_: None))
+        if output:
+            from archsim.export.sweep_report import documents
+
+            output.save(documents(found))
+    return found
+
+
+def _space(overrides: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Each key's values, each once."""
+    check_overrides(overrides)
+    space = {}
+    for key, given in flatten(overrides).items():
+        columns = key in _COLUMN_LISTS and not (isinstance(given, list) and any(type(each) is list for each in given))
+        space[key] = list({repr(value): value for value in ([given] if columns else values_of(key, given))}.values())
+    if len(space.get("algorithm.seed", ())) > 1:
+        raise InputError("algorithm.seed takes one value, the first seed; --seeds says how many follow on from it")
+    return space

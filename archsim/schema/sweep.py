@@ -1,0 +1,92 @@
+"""A sweep, as `sweep.json` stores it. Quantities are SI, named by suffix."""
+
+from typing import Any
+
+from archsim.schema.base import Frozen
+from archsim.schema.config import Boundary
+from archsim.schema.tabular import Overview, Records, Tabular
+from archsim.schema.usage import conditions, fed, pace
+
+SWEEP_VERSION = 1
+_CONDITIONS = ("simulation.energy_boundary", "usage.queries_per_s", "usage.input")
+
+
+class Figures(Frozen):
+    """Of inference. What is unknown or does not apply is None."""
+
+    validation_accuracy: float | None = None
+    test_accuracy: float | None = None
+    balanced_test_accuracy: float | None = None
+    majority_accuracy: float | None = None
+    test_rows: int | None = None
+    energy_per_query_j: float | None = None
+    energy_per_query_low_j: float | None = None
+    energy_per_query_high_j: float | None = None
+    latency_s: float | None = None
+    throughput_per_s: float | None = None
+    average_power_w: float | None = None
+    battery_life_s: float | None = None
+    model_bytes: int | None = None
+    lut: int | None = None
+    ff: int | None = None
+    dsp: int | None = None
+    bram36: float | None = None
+    fits: bool | None = None
+    """The figures of a design that does not fit are those of a large enough device."""
+    keeps_up: bool | None = None
+    error: str | None = None
+    """Why the configuration could not run."""
+
+
+class Place(Frozen):
+    workload: str
+    algorithm: str
+    platform: str
+    seed: int
+    settings: dict[str, Any]
+    """The values of the swept keys, without those that this algorithm and platform have no use for."""
+    energy_boundary: Boundary
+    queries_per_s: float | None
+    input: str
+
+
+class Row(Figures, Place):
+    pass
+
+
+class Sweep(Tabular):
+    format_version: int = SWEEP_VERSION
+    keys: list[str]
+    """The swept keys, in the order given."""
+    seeds: int
+    rows: list[Row]
+    notes: list[str]
+
+    def conditions(self) -> str:
+        """Where the energy holds."""
+        first, inputs = self.rows[0], {row.platform: row.input for row in self.rows}
+        if swept := [key for key in self.keys if key in _CONDITIONS]:
+            links = list(dict.fromkeys(inputs.values()))
+            fixed = f"at the {first.energy_boundary} boundary", pace(first.queries_per_s), f"with {fed(links)}"
+            said = zip(_CONDITIONS, fixed, strict=True)
+            return ", ".join(f"at each {key}" if key in swept else text for key, text in said)
+        return conditions(first.energy_boundary, first.queries_per_s, inputs)
+
+    def _records(self) -> Records:
+        return records(self)
+
+    def _overview(self) -> Overview:
+        columns = ["workload", "algorithm", "platform", "seed", *self.keys, "test_accuracy", "energy_per_query_j"]
+        rows = [{key: record[key] for key in (*columns, "fits")} for record in records(self)]
+        return Overview([f"A sweep of {len(rows):,} runs; energy is estimated {self.conditions()}"], rows, self.notes)
+
+
+def records(sweep: Sweep) -> Records:
+    """The rows of `sweep.csv`, with a column for each swept key."""
+    first = {"workload", "algorithm", "platform", "seed"}
+    return [
+        row.model_dump(include=first)
+        | {key: row.settings.get(key) for key in sweep.keys}
+        | row.model_dump(exclude={*first, "settings"})
+        for row in sweep.rows
+    ]
