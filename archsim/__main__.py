@@ -1,4 +1,4 @@
-from archsim.cli import main
+from archsim.cli import run
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -1,6 +1,7 @@
 """The `archsim` command. Modules here import nothing heavy until a command runs."""
 
 import contextlib
+import gc
 import importlib
 import os
 import pkgutil
@@ -15,6 +16,7 @@ from typer.core import TyperCommand
 from archsim.cli import commands
 from archsim.errors import InputError, describe_memory
 
+_YOUNG_OBJECTS = 200_000
 _TAKES_SEVERAL = {"workload": "sweep", "algorithm": "compare", "platform": "compare"}
 
 
@@ -77,6 +79,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
         status = _refuse(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
     _drop_unwritable_output()
     sys.exit(status or 0)
+
+
+def run() -> None:
+    """`main`, as a whole process. Most objects here live to its end, so the garbage collector would scan in vain."""
+    gc.set_threshold(_YOUNG_OBJECTS)
+    try:
+        main()
+    finally:
+        gc.freeze()
 
 
 def _refuse(message: str) -> int:

@@ -4,7 +4,6 @@ What a piece does depends only on the times within its scope, relative to each o
 bounds those, so states recur, and the outcome is remembered and reused at a later time.
 """
 
-from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -21,12 +20,28 @@ class Move(NamedTuple):
     after: View
     cycles: int
     """How far the earliest clock has moved."""
-    blocked: Counter[str]
+    blocked: dict[str, int]
+
+
+class _Times(NamedTuple):
+    """A `State` in which each queue's tokens are counted from a time of its own, so that placing them costs little."""
+
+    clocks: dict[str, int]
+    queues: dict[str, tuple[int, tuple[int, ...]]]
+    blocked: dict[str, int]
+
+    @classmethod
+    def of(cls, state: State) -> "_Times":
+        return cls(state.clocks, {queue: (0, tokens) for queue, tokens in state.queues.items()}, state.blocked)
+
+    def tokens(self) -> dict[str, tuple[int, ...]]:
+        return {queue: _shifted(tokens, base, None) for queue, (base, tokens) in self.queues.items()}
 
 
 def run(program: Node, state: State) -> None:
     """Leave `state` with the clocks and stalls that `engine.run` would."""
-    _Forward().advance(program, state)
+    _Forward().advance(program, times := _Times.of(state))
+    state.queues = times.tokens()
 
 
 class _Forward:
@@ -34,12 +49,12 @@ class _Forward:
         self._moves: dict[tuple[Node, View], Move] = {}
         self._rounds: dict[tuple[Block, View], Move] = {}
 
-    def advance(self, node: Node, state: State) -> None:
+    def advance(self, node: Node, state: _Times) -> None:
         origin, view = _view(node.scope, state)
         move = self._known(node, view)
         _place(node.scope, move.after, origin + move.cycles, state)
         for stage, count in move.blocked.items():
-            state.blocked[stage] += count
+            state.blocked[stage] = state.blocked.get(stage, 0) + count
 
     def _known(self, node: Node, view: View) -> Move:
         if (move := self._moves.get((node, view))) is None:
@@ -104,49 +119,48 @@ class _Forward:
 @lru_cache(maxsize=16384)
 def _run_steps(scope: Scope, steps: tuple[Node, ...], view: View) -> Move:
     """Steps are values, so designs that have a stage in common also share what SimPy found for it."""
-    state = _entered(scope, view)
-    engine.run(Block(steps), state)
-    return _moved(scope, state)
+    times = _entered(scope, view)
+    engine.run(Block(steps), state := State(times.clocks, times.tokens()))
+    return _moved(scope, _Times.of(state)._replace(blocked=+state.blocked))
 
 
-def _entered(scope: Scope, view: View) -> State:
-    state = State({}, {})
-    _place(scope, view, 0, state)
+def _entered(scope: Scope, view: View) -> _Times:
+    _place(scope, view, 0, state := _Times({}, {}, {}))
     return state
 
 
-def _moved(scope: Scope, state: State) -> Move:
+def _moved(scope: Scope, state: _Times) -> Move:
     cycles, after = _view(scope, state)
-    return Move(after, cycles, +state.blocked)
+    return Move(after, cycles, state.blocked)
 
 
 def _total(after: View, moves: Iterable[tuple[Move, int]]) -> Move:
-    cycles = 0
-    blocked: Counter[str] = Counter()
+    cycles, blocked = 0, dict[str, int]()
     for move, times in moves:
         cycles += move.cycles * times
         for stage, count in move.blocked.items():
-            blocked[stage] += count * times
+            blocked[stage] = blocked.get(stage, 0) + count * times
     return Move(after, cycles, blocked)
 
 
-def _view(scope: Scope, state: State) -> tuple[int, View]:
+def _view(scope: Scope, state: _Times) -> tuple[int, View]:
     clocks = [state.clocks[stage] for stage in scope.stages]
     origin = min(clocks, default=0)
     queues = []
     for queue, taker in zip(scope.queues, scope.takers, strict=True):
-        tokens = state.queues[queue]
-        if taker is None:
-            queues.append(tuple([stamp - origin for stamp in tokens]))
-        else:
-            # For a stage that is not yet free, it makes no difference how long a token has been there.
-            free = state.clocks[taker]
-            queues.append(tuple([(stamp if stamp > free else free) - origin for stamp in tokens]))
+        base, tokens = state.queues[queue]
+        # For a stage that is not yet free, it makes no difference how long a token has been there.
+        queues.append(tokens and _shifted(tokens, base - origin, state.clocks[taker] - origin if taker else None))
     return origin, (tuple([clock - origin for clock in clocks]), tuple(queues))
 
 
-def _place(scope: Scope, view: View, origin: int, state: State) -> None:
+@lru_cache(maxsize=65536)
+def _shifted(tokens: tuple[int, ...], by: int, earliest: int | None) -> tuple[int, ...]:
+    return tuple([stamp + by if earliest is None or stamp + by > earliest else earliest for stamp in tokens])
+
+
+def _place(scope: Scope, view: View, origin: int, state: _Times) -> None:
     for stage, clock in zip(scope.stages, view[0], strict=True):
         state.clocks[stage] = clock + origin
     for queue, tokens in zip(scope.queues, view[1], strict=True):
-        state.queues[queue] = tuple([stamp + origin for stamp in tokens])
+        state.queues[queue] = origin, tokens

@@ -36,15 +36,8 @@ class Retrainer:
     """A working copy of a memory. A batch is searched against it as it stands; then the updates apply, in order."""
 
     def __init__(self, memory: Memory) -> None:
-        self._path = path = memory.datapath
-        self._master, self._keys = memory.master.copy(), memory.keys.copy()
+        self._path, self._master, self._keys = memory.datapath, memory.master.copy(), memory.keys.copy()
         self.saturations = 0
-        # Narrow products are several times as fast, if a useful number of them sum within 32 bits.
-        narrow = path.product_bits <= 24 and path.model_bits < 16 and path.query_bits <= 16
-        lane, word = (np.int16, np.int32) if narrow else (np.int32, np.int64)
-        self._zero: NDArray[np.signedinteger] = np.zeros(1, word)
-        self._span = 2 ** (32 - path.product_bits) if narrow else path.dim
-        self._weights = np.zeros((2 * ceil_div(path.vectors * path.per_vector, 2), path.dim), lane)
 
     @property
     def memory(self) -> Memory:
@@ -54,18 +47,83 @@ class Retrainer:
         self, queries: NDArray[np.signedinteger], labels: NDArray[np.intp], margin: int, shift: int
     ) -> NDArray[np.intp]:
         """Returns each row's winner, with the margin taken from its own class."""
+        scores = self._scores(queries)
+        scores[np.arange(len(labels)), labels] -= margin
+        winners: NDArray[np.intp] = scores.argmax(axis=1)
+        self.saturations += self._update(queries, labels, winners, shift, 2 ** (self._path.master_bits - 1))
+        return winners
+
+    def _scores(self, queries: NDArray[np.signedinteger]) -> NDArray[np.int64]:
+        return Memory(self._path, self._master, self._keys).scores(queries)
+
+    def _update(
+        self,
+        queries: NDArray[np.signedinteger],
+        labels: NDArray[np.intp],
+        winners: NDArray[np.intp],
+        shift: int,
+        limit: int,
+    ) -> int:
+        """Add each mistaken row to its class and take it from the winner. Counts the saturated sums."""
+        saturations = 0
+        for row in np.flatnonzero(winners != labels).tolist():
+            step, places = queries[row].astype(np.int32) << shift, len(self._keys)
+            (gainer, gain_place), (loser, loss_place) = divmod(labels[row], places), divmod(winners[row], places)
+            # Within one vector the two terms meet before the adder saturates.
+            signs = {loser: -self._keys[loss_place]}
+            signs[gainer] = signs.get(gainer, 0) + self._keys[gain_place]
+            for vector, sign in signs.items():
+                exact = self._master[vector] + step * sign
+                np.minimum(np.maximum(exact, -limit), limit - 1, out=self._master[vector])
+                saturations += int(np.count_nonzero(self._master[vector] != exact))
+        return saturations
+
+
+class CompiledRetrainer(Retrainer):
+    """The same results, from loops that are about three times as fast once Numba has loaded."""
+
+    def __init__(self, memory: Memory) -> None:
+        super().__init__(memory)
+        path = memory.datapath
+        # Narrow products are several times as fast, if a useful number of them sum within 32 bits.
+        narrow = path.product_bits <= 24 and path.model_bits < 16 and path.query_bits <= 16
+        lane, word = (np.int16, np.int32) if narrow else (np.int32, np.int64)
+        self._zero: NDArray[np.signedinteger] = np.zeros(1, word)
+        self._span = 2 ** (32 - path.product_bits) if narrow else path.dim
+        self._weights = np.zeros((2 * ceil_div(path.vectors * path.per_vector, 2), path.dim), lane)
+
+    def _scores(self, queries: NDArray[np.signedinteger]) -> NDArray[np.int64]:
         from archsim.hdc import kernels
 
-        path, count = self._path, len(labels)
-        rows = np.empty((4 * ceil_div(count, 4), path.dim), self._weights.dtype)
-        rows[:count], rows[count:] = queries, 0
+        path, count = self._path, len(queries)
+        rows = np.ascontiguousarray(queries, self._weights.dtype)
+        rows = np.pad(rows, ((0, -count % 4), (0, 0))) if count % 4 else rows
         scores = np.zeros((len(rows), len(self._weights)), np.int64)
         kernels.weigh(self._master, self._keys, path.master_bits - path.model_bits, self._weights)
         kernels.add_scores(rows, self._weights, self._span, self._zero, scores)
-        scores[np.arange(count), labels] -= margin
-        winners: NDArray[np.intp] = scores[:count, : path.classes].argmax(axis=1)
-        limit = 2 ** (path.master_bits - 1)
-        self.saturations += kernels.update(
-            self._master, self._keys, rows, labels.astype(np.intp), winners, shift, limit
-        )
-        return winners
+        return scores[:count, : path.classes]
+
+    def _update(
+        self,
+        queries: NDArray[np.signedinteger],
+        labels: NDArray[np.intp],
+        winners: NDArray[np.intp],
+        shift: int,
+        limit: int,
+    ) -> int:
+        from archsim.hdc import kernels
+
+        rows = np.ascontiguousarray(queries, self._weights.dtype)
+        return kernels.update(self._master, self._keys, rows, labels.astype(np.intp), winners, shift, limit)
+
+
+_WORTH_COMPILING = 8 * 10**8
+"""Products that take NumPy about as long as Numba takes to load."""
+_products = 0
+
+
+def retrainer_for(products: int) -> type[Retrainer]:
+    """The kind that will do so many more products sooner. A process that keeps retraining soon gains from Numba."""
+    global _products
+    _products += products
+    return CompiledRetrainer if _products > _WORTH_COMPILING else Retrainer

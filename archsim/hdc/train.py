@@ -12,7 +12,7 @@ from archsim.hdc.encoding import encode, queries_of
 from archsim.hdc.learner import Learner
 from archsim.hdc.memory import Memory
 from archsim.hdc.model import Model
-from archsim.hdc.retrain import Retrainer, Schedule, schedule
+from archsim.hdc.retrain import Schedule, retrainer_for, schedule
 from archsim.hdc.vectors import bipolar
 from archsim.schema.workload import Rows
 
@@ -82,9 +82,10 @@ def epochs(
     rng: np.random.Generator,
 ) -> Iterator[Epoch]:
     """Retrain, visiting the rows in a fresh order each time."""
+    kind = retrainer_for(len(plan.shifts) * queries.size * memory.datapath.classes)
     for shift in plan.shifts:
         order = rng.permutation(len(labels))
-        retrainer, updates = Retrainer(memory), np.zeros(len(labels), bool)
+        retrainer, updates = kind(memory), np.zeros(len(labels), bool)
         for first in range(0, len(labels), batch_rows):
             index = order[first : first + batch_rows]
             winners = retrainer.batch(queries[index], labels[index], plan.margin, shift)

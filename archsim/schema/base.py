@@ -12,7 +12,7 @@ PHASES: tuple[Phase, ...] = ("train", "retrain", "inference")
 
 
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 class Settings(Frozen):

@@ -188,8 +188,11 @@ def forests(dataset, folder):
 
 
 def networks(dataset, folder):
-    """In float, as emlearn's fixed-point layers are unfinished. They get standardised inputs free, and no softmax."""
-    from emlearn.net import c_generate_net_inline
+    """In float, and as tables: emlearn's fixed-point layers are unfinished, and its inline generator raises an error.
+
+    They get standardised inputs free, and no softmax.
+    """
+    from emlearn.net import c_generate_net_loadable
 
     order, trained = ranking(dataset.train.x, dataset.train.y), []
     for share, hidden in product(_SHARES, ((), *((size,) for size in _HIDDEN))):
@@ -211,7 +214,7 @@ def networks(dataset, folder):
         trained.append((model.score(held_out, dataset.validation.y), model, test.astype("<f4"), text))
     for validation, model, test, text in unbeaten(trained, lambda entry: sum(w.size for w in entry[1].coefs_)):
         activations = [*["relu"] * (len(model.coefs_) - 1), "identity"]
-        code = c_generate_net_inline(activations, model.coefs_, model.intercepts_, "rival")
+        code = c_generate_net_loadable(activations, model.coefs_, model.intercepts_, "rival")
         for level in ("-Os", "-O3"):
             machine = _linked(code, "float", test.shape[1], folder, level)
             assert machine.results([row.tobytes() for row in test[:8]]) == model.predict(test[:8]).tolist()
