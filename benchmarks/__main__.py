@@ -21,6 +21,7 @@ NAMES = (
     "routing",
     "firmware",
     "fronts",
+    "robustness",
     "performance",
     "explorer",
     "validation",

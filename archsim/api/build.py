@@ -58,8 +58,9 @@ def _library(
 ) -> Build:
     names = [*firmware.file_names(name), BUILD_FILE]
     with claim(folder, "build", names, run_folder.design_inputs(resolved, file), force) as output:
+        design = checks.with_rtl(resolved, tell)
         tell("training")
-        library = firmware.library(checks.with_rtl(resolved, tell), name)
+        library = firmware.library(design, name)
         if library.violations:
             raise InputError(library.violations[0].message)
         built = Build(files=names, notes=list(library.notes()))

@@ -65,6 +65,7 @@ This checks one network on one part at full speed. Sleep, waking and the links a
 
 def rates():
     keys = WINDOWS | {"usage.learning": "host", "simulation.energy_boundary": "chip", "algorithm.fold_bits": 8}
+    keys |= {"algorithm.features": 8, "algorithm.dim": 250}
     found = archsim.compare(workload=watch(), algorithms=("lookhd", "manihd"), platforms=PLATFORMS, overrides=keys)
     files.write(sections.REPORTS / "deployment-rates.png", render(power_plot.plot(found), "png"))
     rows = []
@@ -81,8 +82,8 @@ def rates():
         ]
         rows.append([f"`{algorithm}`", f"{rate:,.0f}", *cells])
     parts = (
-        "`watch`, in windows of 100 samples, with `lookhd` folded. Power is at the chip boundary, "
-        "and each platform has its own default link. A dash is a design that cannot keep up.",
+        "`watch`, in windows of 100 samples, with 8 features, D=250 and `lookhd` folded. Power is at the chip "
+        "boundary, and each platform has its own default link. A dash is a design that does not fit or cannot keep up.",
         "![Average power against the rate of queries](deployment-rates.png)",
         sections.table(["Algorithm", "Queries a second", *(f"`{name}`" for name in PLATFORMS)], rows),
     )

@@ -16,6 +16,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 from unittest import mock
 
 import numpy as np
@@ -35,7 +36,8 @@ from archsim.fpga.stages import model_of
 from archsim.hdl.verilog import verilog
 from archsim.schema.units import si
 from benchmarks import sections
-from benchmarks.performance import fresh_process
+from benchmarks.performance import commands, fresh_process
+from benchmarks.performance.commands import judged
 
 REPORT = "performance.md"
 OURS = ("lookhd", "manihd")
@@ -45,7 +47,6 @@ STUDIES = (("quick", 24), ("manihd", 12), ("manihd", 80))
 FEW_ROWS = 3000
 PEER_BATCHES = (32, 256)
 RUNS = 5
-_RUNS = ("first_s", "warm_s")
 PEER = "ARCHSIM_PEER_PYTHON"
 
 
@@ -67,15 +68,10 @@ def cold(work):
     return timed(work)
 
 
-def judged(figure, met):
-    return f"**{figure}**" + ("" if met else " (missed)")
-
-
 def child(python, *arguments):
-    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     # -P keeps this folder, whose modules may have a library's name, off the path.
     command = [python, "-P", fresh_process.__file__, *map(str, arguments)]
-    environment = os.environ | threads | {"TQDM_DISABLE": "1"}
+    environment = os.environ | commands.THREADS | {"TQDM_DISABLE": "1"}
     return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
 
 
@@ -93,28 +89,36 @@ def training():
         path = Path(folder) / "rows.npz"
         x, y = (np.concatenate([getattr(rows.train, key), getattr(rows.validation, key)]) for key in "xy")
         np.savez(path, x, y, rows.test.x, rows.test.y)
-        peers = {f"OnlineHD, batches of {batch}": child(peer, "training", batch, path, RUNS) for batch in PEER_BATCHES}
-        ours = {f"`{name}`": child(sys.executable, "training", name, path, RUNS) for name in OURS}
-    assert all(run["repeats"] for run in ours.values()), "a warm run answered differently"
-    times = [
-        [name, *(f"{run[key]:.2f} s" for key in ("start_s", *_RUNS)), f"{run['accuracy']:.1%}"]
-        for name, run in (peers | ours).items()
-    ]
-    ratios = [
-        [name, rival, *(judged(f"{theirs[key] / run[key]:.1f}", theirs[key] >= 8 * run[key]) for key in _RUNS)]
-        for rival, theirs in peers.items()
-        for name, run in ours.items()
+        turns = [_turn(peer, path) for _ in range(RUNS + 1)][1:]
+    seconds = {name: median(turn[name][0] for turn in turns) for name in turns[0]}
+    rivals = [name for name in seconds if name.startswith("OnlineHD")]
+    table = [
+        [name, f"{own:.2f} s", f"{turns[0][name][1]:.1%}"]
+        + ["" if name in rivals else judged(f"{seconds[each] / own:.1f}", seconds[each] >= 10 * own) for each in rivals]
+        for name, own in seconds.items()
     ]
     return "Training and testing", [
-        f"Target: 8 times as fast as OnlineHD ({version}). ISOLET's {len(y):,} training and {len(rows.test):,} test "
-        "rows, D=2000 and 10 epochs, through the estimators, each in a fresh process. No run reuses an encoding, and "
-        f"all give the same answers. The warm time is the best of {RUNS - 1}, for the peer too. archsim's first run "
-        "imports Numba and loads its cache; the very first after an install also compiles, for a few seconds. "
-        "OnlineHD's time depends on its batch: 32 rows is what archsim updates on, "
-        "and larger batches are faster.",
-        sections.table(["", "Start and imports", "First run", "Warm run", "Test accuracy"], times),
-        sections.table(["Speed-up of", "Over", "First run", "Warm run"], ratios, left=2),
+        f"Target: 10 times as fast as OnlineHD ({version}). Each trains on ISOLET at D=2000 for 10 epochs and tests, "
+        "in a fresh process. A command's time is its whole CPU time less that of importing `archsim.simulate`, and "
+        "OnlineHD's is that after its imports. The command also reads the file, loads Numba, costs a Cortex-A53, and "
+        "checks itself against a logistic regression. For `lookhd` it trains a second, uncompressed model too. "
+        "A warm estimator is the second fit of a process. archsim updates on batches of 32 rows.",
+        sections.table(["", "Time", "Test accuracy", *(f"Speed-up over {name}" for name in rivals)], table),
     ]
+
+
+def _turn(peer, path):
+    """Each contestant's seconds and accuracy, once."""
+    runs = {f"OnlineHD, batches of {batch}": child(peer, "training", batch, path, 1) for batch in PEER_BATCHES}
+    start_s = timed(lambda: subprocess.run([sys.executable, "-c", "from archsim import simulate"], check=True))[0]
+    found = {name: (run["seconds"], run["accuracy"]) for name, run in runs.items()}
+    for name in OURS:
+        keys = "--set", f"algorithm.dim={fresh_process.DIM}", "--set", f"algorithm.epochs={fresh_process.EPOCHS}"
+        seconds, printed = commands.run("simulate", "-w", "isolet", "-a", name, "-p", "cortex-a53", *keys, "--json")
+        found[f"`simulate -a {name}`"] = seconds - start_s, json.loads(printed)["accuracy"]["test"]
+        run = child(sys.executable, "training", name, path, 2)
+        found[f"Warm estimator, `{name}`"] = run["seconds"], run["accuracy"]
+    return found
 
 
 def rtl():
@@ -238,7 +242,10 @@ def start():
     ]
 
 
-PARTS = {part.__name__: part for part in (training, rtl, fast_forward, exploration, rows, memory, start)}
+PARTS = {
+    part.__name__: part
+    for part in (commands.release, commands.sweep, training, rtl, fast_forward, exploration, rows, memory, start)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -39,23 +39,15 @@ def onlinehd(batch):
 
 
 def training(name, path, runs):
-    """`name` is one of archsim's algorithms, or for OnlineHD the rows in a batch."""
+    """`name` is one of archsim's algorithms, or for OnlineHD the rows in a batch. The last run is timed."""
     import numpy as np
 
     classify = onlinehd(int(name)) if name.isdigit() else ours(name)
-    started, seconds, answers = time.process_time(), [], []
     x, y, queries, truth = np.load(path).values()
     for _ in range(int(runs)):
         start = time.process_time()
-        answers.append(classify(x, y, queries))
-        seconds.append(time.process_time() - start)
-    return {
-        "start_s": started,
-        "first_s": seconds[0],
-        "warm_s": min(seconds[1:]),
-        "accuracy": float(np.mean(answers[0] == truth)),
-        "repeats": all(np.array_equal(answer, answers[0]) for answer in answers),
-    }
+        answers = classify(x, y, queries)
+    return {"seconds": time.process_time() - start, "accuracy": float(np.mean(answers == truth))}
 
 
 def clusters(rows, features, classes):

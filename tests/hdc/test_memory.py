@@ -7,7 +7,7 @@ from archsim.algorithms.levels.algorithm import LookHD
 from archsim.algorithms.manihd.algorithm import ManiHD
 from archsim.hdc.datapath import Datapath
 from archsim.hdc.memory import Memory
-from archsim.hdc.retrain import Retrainer
+from archsim.hdc.retrain import CompiledRetrainer, Retrainer
 from archsim.hdc.vectors import bipolar
 from archsim.schema.limits import MAX_DIM, MAX_FEATURES
 
@@ -59,10 +59,10 @@ def test_search_and_retraining_agree_with_a_naive_reference(
     plain = path, memory.master.tolist(), keys.tolist()
 
     assert memory.scores(queries).tolist() == [naive_scores(*plain, query) for query in queries.tolist()]
-    retrainer = Retrainer(memory)
-    winners = retrainer.batch(queries, labels, margin, shift)
     expected = naive_batch(*plain, queries.tolist(), labels.tolist(), margin, shift)
-    assert (retrainer.memory.master.tolist(), winners.tolist(), retrainer.saturations) == expected
+    for retrainer in (Retrainer(memory), CompiledRetrainer(memory)):
+        winners = retrainer.batch(queries, labels, margin, shift)
+        assert (retrainer.memory.master.tolist(), winners.tolist(), retrainer.saturations) == expected
     assert memory.master.tolist() == plain[1]
 
 
@@ -73,7 +73,8 @@ def test_retraining_sums_beyond_32_bits_exactly(query_bits, model_bits):
     memory = Memory(Datapath(dim, 2, 1, query_bits, model_bits, 20), master, np.ones((1, dim), np.int8))
     lead = 2 * dim * element * (2**model_bits - 1)
     query, label = np.full((1, dim), element), np.zeros(1, int)
-    assert [Retrainer(memory).batch(query, label, margin, 0)[0] for margin in (lead, lead + 1)] == [0, 1]
+    for kind in (Retrainer, CompiledRetrainer):
+        assert [kind(memory).batch(query, label, margin, 0)[0] for margin in (lead, lead + 1)] == [0, 1]
 
 
 def test_one_bit_is_a_hamming_search_whose_ties_go_to_the_lowest_class():

@@ -35,6 +35,7 @@ def command(cli, rows):
         arguments = {
             "simulate": [*small, "-p", "cortex-a53"],
             "compare": [*small, "-p", "cortex-a53", *["-p", "cortex-a72"] * (size == 16)],
+            "sweep": [*small, "-p", "cortex-a53", "--seeds", 1 + (size == 16)],
             "explore": [*small, "-p", "cortex-a53", "--trials", 1, "--set", "seeds=1"],
             "drift": [*small, "-p", "cortex-a53", "--set", "algorithm.projection=pca"],
             "verify": [*small, *NARROW, "--simulator", "amaranth", *["--vcd"] * (size == 16)],

@@ -14,6 +14,7 @@ from tests.export.cases import SAMPLES
 WRITES = {
     "simulate": "model.npz",
     "compare": "comparison.csv",
+    "sweep": "sweep.csv",
     "explore": "trials.csv",
     "drift": "drift.csv",
     "verify": "verify.json",

@@ -90,7 +90,7 @@ def torture(visible, tmp_path, monkeypatch):
     return run
 
 
-@pytest.mark.parametrize("name", ["simulate", "compare", "explore", "drift", "verify", "rtl", "reproduce"])
+@pytest.mark.parametrize("name", ["simulate", "compare", "sweep", "explore", "drift", "verify", "rtl", "reproduce"])
 def test_every_command_saves_all_or_nothing(command, torture, visible, tmp_path, monkeypatch, name):
     command("drift" if name == "rtl" else name, "d")
     old, asked = visible(tmp_path / "d"), []

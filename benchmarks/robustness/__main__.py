@@ -1,0 +1,85 @@
+"""Regenerates reports/robustness.md: python -m benchmarks.robustness
+
+It needs ISOLET in the folder that ARCHSIM_DATA names.
+"""
+
+from matplotlib.ticker import PercentFormatter
+
+import archsim
+from archsim import files
+from archsim.export import colours
+from archsim.export.figures import DASHES, figure, render
+from benchmarks import sections
+
+RATE, PROTECTED = "algorithm.bit_error_rate", "algorithm.protect_offsets"
+RATES, SEEDS, LOSS = [0, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.5], 3, 0.02
+DESIGNS = [
+    ("lookhd", {}),
+    ("lookhd", {"classes_per_vector": 1, "model_bits": 1}),
+    ("lookhd", {"classes_per_vector": 1, "fold_bits": 8}),
+    ("lookhd", {"classes_per_vector": 1, "fold_bits": 4}),
+    ("manihd", {}),
+    ("linear", {}),
+    ("mlp", {}),
+]
+
+
+def accuracies(algorithm, keys):
+    """The mean and the deviation over the seeds, by whether the offsets are protected and by the rate."""
+    overrides = {"algorithm": keys, RATE: RATES, PROTECTED: [True, False]}
+    found = archsim.sweep(
+        workloads="isolet", algorithms=algorithm, platforms="gtx1080", overrides=overrides, seeds=SEEDS
+    )
+    return found.to_frame().groupby([PROTECTED, RATE]).test_accuracy.agg(["mean", "std"])
+
+
+def name(algorithm, keys):
+    return " ".join([algorithm, *(f"{key}={value}" for key, value in keys.items())])
+
+
+def tolerated(means):
+    """The highest rate up to which no more than `LOSS` is lost."""
+    return means.index[(means >= means[0] - LOSS).cummin()].max()
+
+
+def plot(found):
+    drawing = figure(10, 4.9)
+    panels = drawing.subplots(1, 2, sharey=True)
+    for panel, protected in zip(panels, (True, False), strict=True):
+        for place, ((algorithm, keys), table) in enumerate(zip(DESIGNS, found, strict=True)):
+            own, dash = table.loc[protected], DASHES[sum(other == algorithm for other, _ in DESIGNS[:place])]
+            style = {"color": colours.of_algorithm(algorithm), "linestyle": dash, "label": name(algorithm, keys)}
+            panel.errorbar(own.index, own["mean"], own["std"], marker="o", markersize=3, capsize=2, **style)
+        panel.set_xscale("symlog", linthresh=RATES[1], linscale=0.5)
+        panel.set_xticks(ticks := [0, 1e-4, 1e-3, 0.01, 0.1, 0.5], [f"{tick:g}" for tick in ticks])
+        panel.set(xlabel="Bit error rate", xlim=(-2e-5, 0.7), title="Offsets protected" if protected else "Every bit")
+        panel.grid(alpha=0.25)
+    panels[0].yaxis.set(label_text="Test accuracy on ISOLET", major_formatter=PercentFormatter(1))
+    keys = panels[0].get_legend_handles_labels()
+    drawing.legend(*keys, loc="outside lower center", ncols=3, frameon=False, handlelength=4)
+    return drawing
+
+
+def main():
+    found = [accuracies(*design) for design in DESIGNS]
+    files.write(sections.REPORTS / "robustness.png", render(plot(found), "png"))
+    limits = [
+        [f"`{name(*design)}`", f"{table['mean'][True, 0]:.1%}"]
+        + [f"{tolerated(table['mean'][protected]):g}" for protected in (True, False)]
+        for design, table in zip(DESIGNS, found, strict=True)
+    ]
+    text = f"The highest rate tried at which each design loses no more than {100 * LOSS:g} points on ISOLET:"
+    table = sections.table(["Design", "Without errors", "Offsets protected", "Every bit"], limits)
+    sections.replace("robustness.md", "Conclusion", f"{text}\n\n{table}\n\n![Accuracy against errors](robustness.png)")
+    for protected, heading in ((True, "With the offsets protected"), (False, "With errors in every bit")):
+        rows = [
+            [f"`{name(*design)}`", *(f"{100 * m:.1f} ± {100 * s:.1f}" for m, s in table.loc[protected].to_numpy())]
+            for design, table in zip(DESIGNS, found, strict=True)
+        ]
+        text = f"Test accuracy in % at each rate: the mean ± the standard deviation of {SEEDS} seeds. Chance is 3.8%."
+        table = sections.table(["Design", *(f"{rate:g}" for rate in RATES)], rows)
+        sections.replace("robustness.md", heading, f"{text}\n\n{table}")
+
+
+if __name__ == "__main__":
+    main()
