@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -66,7 +66,8 @@ def resolve(
             tables[section] = _named(section, DEFAULTS[section], Path(), read, written or version)
     if 1 in (written, version):
         tables["usage"].setdefault("input", NO_INPUT)
-    config = replace(_build(tables, overrides or {}), files=tuple(read))
+    notes = tuple(_drop_foreign_usage(tables, dotted(overrides or {}))) if platform is not None else ()
+    config = replace(_build(tables, overrides or {}), files=tuple(read), notes=notes)
     for key, reason in (config.algorithm.idle_keys() | _idle_at_the_front(config)).items():
         if f"algorithm.{key}" in dotted(overrides or {}):
             raise InputError(f"algorithm.{key} would change nothing {reason}")
@@ -74,6 +75,15 @@ def resolve(
         if key in dotted(overrides or {}) and config.usage.queries_per_s is None:
             raise InputError(f"{key} would change nothing without usage.queries_per_s")
     return config
+
+
+def _drop_foreign_usage(tables: dict[str, Table], typed: Table) -> Iterator[str]:
+    """A file's link and way of waiting are those of its own platform, which another may not have."""
+    platform = tables["platform"]
+    for key, table, always in (("input", "inputs", NO_INPUT), ("idle", "waiting", RUNNING)):
+        offered = list(own) if isinstance(own := platform.get(table), dict) else []
+        if f"usage.{key}" not in typed and tables["usage"].get(key) not in (None, always, *offered):
+            yield f"{platform['name']} has no usage.{key}={tables['usage'].pop(key)}, so that key is dropped"
 
 
 def _idle_at_the_front(config: Config) -> dict[str, str]:
@@ -89,7 +99,7 @@ def override(config: Config, overrides: Mapping[str, Any]) -> Config:
     tables["algorithm"]["hardware"] = config.preset_hardware.model_dump(exclude_defaults=True)
     if isinstance(config.workload, MemoryWorkload):
         tables["workload"]["held"] = config.workload.held
-    return replace(_build(tables, overrides), files=config.files)
+    return replace(_build(tables, overrides), files=config.files, notes=config.notes)
 
 
 def to_toml(tables: Mapping[str, Table]) -> str:

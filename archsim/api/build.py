@@ -6,11 +6,12 @@ from typing import Any
 
 from archsim import files
 from archsim.bitstream import flow, package, sources
-from archsim.config import override, resolve
+from archsim.config import override
 from archsim.cosim import checks, tools
 from archsim.errors import InputError
 from archsim.evaluate import run_folder
 from archsim.evaluate.configuration import evaluate
+from archsim.evaluate.pins import configured
 from archsim.firmware import library as firmware
 from archsim.hdl.verilog import PREFIX, check_prefix
 from archsim.schema.build import BUILD_FILE, Build
@@ -39,7 +40,7 @@ def build(
     netlist, in Verilator. `force` allows replacing files in `out` that archsim did not write. `progress` is told of
     each step.
     """
-    resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
+    resolved = configured(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
     folder, tell = files.path_of(out, "out", "it names the folder to write in"), progress or (lambda _: None)
     check_prefix(name)
     if type(check) is not int or check < 0:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from archsim.papers.bench import SEEDS, Bench
 from archsim.papers.experiments import notes, run, select
+from archsim.papers.headlines import headlines
 from archsim.papers.trainings import Trainings
 from archsim.schema.reproduction import Reproduction
 from archsim.storage.outputs import Inputs, claim
@@ -33,8 +34,10 @@ def reproduce(
     names += [f"reproduction/{name}.png" for name in ("ratios", *(experiment.name for experiment in experiments))]
     with claim(out, "reproduce", names, Inputs(), force) as output:
         bench = Bench(Trainings(output.folder / _CACHE if output else None), seeds=SEEDS[:1] if quick else SEEDS)
-        findings = run(experiments, bench, quick, progress or (lambda *_: None))
-        result = Reproduction(quick=quick, claims=list(findings), notes=list(notes(bench, quick)))
+        findings = list(run(experiments, bench, quick, progress or (lambda *_: None)))
+        result = Reproduction(
+            quick=quick, headlines=list(headlines(findings)), claims=findings, notes=list(notes(bench, quick))
+        )
         if output:
             from archsim.papers.report import documents
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from archsim import files
-from archsim.config import resolve
 from archsim.cosim.checks import prepare, with_rtl
 from archsim.cosim.package import file_names, package
 from archsim.evaluate import run_folder
+from archsim.evaluate.pins import configured
 from archsim.hdl.verilog import PREFIX, check_prefix
 from archsim.schema.base import PHASES
 from archsim.storage.outputs import claim
@@ -34,7 +34,7 @@ def rtl(
     `force` allows replacing files in `out` that archsim did not write. `progress` is told what `auto` chose.
     """
     check_prefix(name)
-    resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
+    resolved = configured(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
     root = files.path_of(out, "out", "it names the folder to write in")
     resolved = with_rtl(resolved, progress)
     names = [f"{phase}/{file}" for phase in PHASES if not phases or phase in phases for file in file_names(name)]

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from archsim.config import resolve
 from archsim.evaluate import functional, run_folder
 from archsim.evaluate.configuration import chosen, evaluate
+from archsim.evaluate.pins import configured
 from archsim.evaluate.yardstick import shortfall
 from archsim.schema.result import Result
 from archsim.storage.outputs import claim
@@ -29,7 +29,7 @@ def simulate(
     `overrides` maps dotted keys, such as "algorithm.dim", to values. With `out`, the run and its
     trained model are saved in that folder. `force` allows replacing files there that archsim did not write.
     """
-    resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
+    resolved = configured(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
     names = run_folder.RESULT_FILE, run_folder.CONFIG_FILE, run_folder.MODEL_FILE
     design = chosen(resolved)
     with claim(out, "simulate", names, run_folder.design_inputs(design, config), force) as output:

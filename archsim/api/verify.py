@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from archsim.config import resolve
 from archsim.cosim import checks, toggles, tools
 from archsim.cosim.case import MAX_QUERIES
 from archsim.errors import InputError
 from archsim.evaluate import run_folder
+from archsim.evaluate.pins import configured
 from archsim.firmware import checks as firmware
 from archsim.firmware.library import library
 from archsim.schema.base import PHASES
@@ -45,7 +45,7 @@ def verify(
     waveforms, and with `power` its toggles as SAIF. `force` allows replacing files there that archsim did not write.
     `progress` is told of each step, and warned before a slow run.
     """
-    resolved = resolve(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
+    resolved = configured(config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
     tell = progress or (lambda _: None)
     if resolved.platform.kind == "cpu":
         for_rtl = {"--stalls": stalls, "--simulator": simulator, "--synth": synth, "--power": power, "--vcd": vcd}

@@ -32,8 +32,9 @@ def with_rtl(config: Config, tell: Callable[[str], None] | None) -> Config:
     if config.algorithm.bit_error_rate:
         raise InputError("a design is built and checked without bit errors; set algorithm.bit_error_rate=0")
     design = chosen(config)
-    if tell and config.algorithm.chooses:
-        tell(design.algorithm.description)
+    if tell:
+        for note in (*config.notes, *[design.algorithm.description] * config.algorithm.chooses):
+            tell(note)
     return design
 
 

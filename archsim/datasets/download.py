@@ -55,6 +55,9 @@ def _get(url: str, folder: Path, progress: bool) -> Path:
         response = getattr(error, "response", None)
         cause = "did not answer, or broke off" if response is None else f"answered {response.status_code}"
         raise InputError(f"{url} {cause}") from error
+    method, _, expected = address.fragment.partition("=")
+    if method in ("md5", "sha256") and (found := pooch.file_hash(str(path), method)) != expected.lower():
+        raise InputError(f"{path.name} has the {method} checksum {found}, not the known {expected}")
     return path
 
 

@@ -83,6 +83,7 @@ def _with_uncompressed(config: Config, accuracy: Accuracy | None) -> Accuracy | 
 
 def _notes(config: Config, run: Functional, accuracy: Accuracy | None) -> Iterator[str]:
     workload = config.workload
+    yield from config.notes
     yield from run.dataset.notes if run.dataset else ()
     yield from run.notes
     if run.preparation and run.dataset:

@@ -17,3 +17,18 @@ def level_vectors(levels: int, dim: int, rng: np.random.Generator) -> NDArray[np
     for level in range(1, levels):
         vectors[level, order[: ceil_div(level * dim, 2 * (levels - 1))]] *= -1
     return vectors
+
+
+def wandering_level_vectors(levels: int, dim: int, rng: np.random.Generator) -> NDArray[np.int8]:
+    """Each level flips any D / q dimensions of the one before. The ends' cosine is then about (1 - 2 / q)**(q - 1).
+
+    A level that differs from the first in over half of the dimensions is drawn again, as a folded table's width
+    rests on that. It happens only with very short vectors.
+    """
+    vectors = [bipolar(1, dim, rng)[0]]
+    while len(vectors) < levels:
+        following = vectors[-1].copy()
+        following[rng.choice(dim, dim // levels, replace=False)] *= -1
+        if np.count_nonzero(following != vectors[0]) <= ceil_div(dim, 2):
+            vectors.append(following)
+    return np.array(vectors)

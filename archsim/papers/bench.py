@@ -1,4 +1,4 @@
-"""What an experiment measures with: a choice of presets and seeds, and at most one thing changed."""
+"""What an experiment measures with: a choice of presets and seeds, and what is changed."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -40,6 +40,22 @@ class Change:
     pinned: bool = True
     counts_keys: bool = True
     drift: Mapping[str, Any] = field(default_factory=dict)
+    parallel: bool = False
+    """Whether `lookhd-parallel` stands for LookHD on the FPGA."""
+    parts: tuple["Change", ...] = ()
+
+    def __and__(self, other: "Change") -> "Change":
+        plain, parts = Change(), (*(self.parts or [self]), *(other.parts or [other]))
+        own = {name: getattr(other if getattr(self, name) == getattr(plain, name) else self, name) for name in _WHOLE}
+        return Change(f"{self.text} + {other.text}", drift={**self.drift, **other.drift}, parts=parts, **own)
+
+    def keys_of(self, subject: "Subject") -> dict[str, Any]:
+        applying = (each for each in self.parts or [self] if set(each.on) <= {subject.role, subject.platform})
+        return {key: value for each in applying for key, value in each.keys.items()}
+
+
+_WHOLE = ("split", "rows", "pinned", "counts_keys", "parallel")
+"""The fields of a change that hold for every subject."""
 
 
 @dataclass(frozen=True)
@@ -81,9 +97,12 @@ class Bench:
         # The papers' rivals get none of archsim's improvements, unless the papers' own algorithms do.
         plain = {} if self.improved else AS_IN_VERSION_1.get(self.preset(subject.role), {})
         keys = {f"algorithm.{key}": value for key, value in {**plain, **own, **subject.keys, "seed": seed}.items()}
-        if set(self.change.on) <= {subject.role, subject.platform}:
-            keys |= self.change.keys
-        preset = resolve(algorithm=self.preset(subject.role), platform=subject.platform)
+        # The LookHD paper measures the CPU with a power meter, which sees the whole board.
+        keys |= {"simulation.energy_boundary": "board"} if subject.platform == CPU else {}
+        keys |= self.change.keys_of(subject)
+        name = self.preset(subject.role)
+        parallel = self.change.parallel and (name, subject.platform) == ("lookhd-paper", FPGA)
+        preset = resolve(algorithm="lookhd-parallel" if parallel else name, platform=subject.platform)
         # A change to the manifold, say, leaves a subject that has none as it was.
         idle = {f"algorithm.{key}" for key in override(preset, keys).algorithm.idle_keys()}
         config = override(preset, {key: value for key, value in keys.items() if key not in idle})

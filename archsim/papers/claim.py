@@ -64,6 +64,8 @@ class Figure:
     remark: str = ""
     trivial: bool = False
     """An accuracy no better than that of always answering the majority class."""
+    comparable: bool = True
+    """False if it is of other rows than the paper's, so that it can be shown but not judged."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class Claim:
     kind: Kind
     measure: Callable[[Bench], Figure]
     suspects: Sequence[Change] = ()
-    """Tried in turn on a gap, until one explains it."""
+    """Tried in turn on a gap, and then in pairs, until one closes it."""
 
 
 @dataclass(frozen=True)

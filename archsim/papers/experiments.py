@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from archsim.errors import InputError, nearest
 from archsim.papers import (
+    causes,
     lookhd_accuracy,
     lookhd_compression,
     lookhd_costs,
@@ -15,8 +16,9 @@ from archsim.papers import (
 )
 from archsim.papers.bench import TRAINING_ROWS, Bench
 from archsim.papers.claim import Claim, Experiment, Figure
+from archsim.papers.suspects import PARALLEL
 from archsim.papers.trainings import SCORED_ROWS, UntestableError, missing, workload_named
-from archsim.papers.verdict import explains, judge
+from archsim.papers.verdict import judge
 from archsim.schema.reproduction import Finding, Trial, Value, Verdict
 
 Progress = Callable[[str, int, int], None]
@@ -53,11 +55,17 @@ def run(experiments: Sequence[Experiment], bench: Bench, quick: bool, progress: 
 def examine(experiment: Experiment, claim: Claim, claimed: Value, bench: Bench, quick: bool) -> Finding:
     """A quick run leaves out the improved presets and the search for causes."""
     figure, verdict = _measured(claim, claimed, bench)
+    parallel, parallel_verdict = _measured(claim, claimed, replace(bench, change=PARALLEL))
+    differs = parallel.value != figure.value
     improved, improved_verdict = (Figure(None), None) if quick else _measured(claim, claimed, bench.with_improvements())
-    is_gap = verdict in ("direction only", "not reproduced")
-    trials = list(_trials(claim, claimed, figure, bench)) if is_gap and not quick else []
-    reason = _reason(claim, figure, trials, quick) if is_gap else _agreement(claim, figure) * (verdict == "reproduced")
     remark = figure.remark and f"{figure.remark[0].upper()}{figure.remark[1:]}."
+    trials, cause, more = list[Trial](), "", [_agreement(claim, figure)] * (verdict == "reproduced")
+    if verdict in ("direction only", "not reproduced"):
+        suspects = [PARALLEL] * differs + ([] if quick else list(claim.suspects))
+        trials = list(causes.trials(claim, suspects, claimed, figure, bench)) if suspects else []
+        cause = causes.cause(claim, claimed, trials)
+        cause = "Unexplained: a quick run tests no causes." if quick and cause == "Unexplained." else cause
+        more = list(causes.others(claim, figure, trials, cause))
     return Finding(
         experiment=experiment.name,
         key=claim.key,
@@ -69,11 +77,15 @@ def examine(experiment: Experiment, claim: Claim, claimed: Value, bench: Bench, 
         obtained=figure.value,
         spread=figure.spread,
         verdict=verdict,
-        why=f"{remark} {reason}".strip(),
+        why=" ".join(filter(None, [remark, cause, *more])),
         trials=trials,
         improved=improved.value,
         improved_spread=improved.spread,
         improved_verdict=improved_verdict,
+        parallel=parallel.value if differs else None,
+        parallel_verdict=parallel_verdict if differs else None,
+        remark=remark,
+        cause=cause,
     )
 
 
@@ -85,38 +97,10 @@ def _measured(claim: Claim, claimed: Value, bench: Bench) -> tuple[Figure, Verdi
     return figure, judge(claim.kind, claimed, figure)
 
 
-def _trials(claim: Claim, claimed: Value, figure: Figure, bench: Bench) -> Iterator[Trial]:
-    """On the first seed alone, unless that seed does not show the gap."""
-    first = replace(bench, seeds=bench.seeds[:1])
-    before, verdict = _measured(claim, claimed, first)
-    if verdict == "reproduced":
-        first, before = bench, figure
-    for change in claim.suspects:
-        after = claim.measure(replace(first, change=change))
-        found = explains(claim.kind, claimed, before, after, figure.spread or 0)
-        yield Trial(change=change.text, before=before.value, after=after.value, explains=found)
-        if found:
-            return
-
-
 def _agreement(claim: Claim, figure: Figure) -> str:
     if claim.kind.neutral == 0 and isinstance(figure.value, float) and abs(figure.value) < (figure.spread or 0):
         return "Within tolerance, though the seeds do not tell it from no effect."
     return "Within tolerance."
-
-
-def _reason(claim: Claim, figure: Figure, trials: Sequence[Trial], quick: bool) -> str:
-    if quick:
-        return "Unexplained: a quick run tests no causes."
-    show = claim.kind.show
-    cause = [
-        f"Cause found: the gap narrows with {trial.change} ({show(trial.after)})." for trial in trials if trial.explains
-    ]
-    others = "; ".join(f"{trial.change} ({show(trial.after)})" for trial in trials if not trial.explains)
-    words = [*(cause or ["Unexplained."]), *[f"Also tried: {others}." if cause else f"Tried: {others}."] * bool(others)]
-    if trials and trials[0].before != figure.value:
-        words.append(f"Trials use seed 0, which gave {show(trials[0].before)}.")
-    return " ".join(words)
 
 
 def notes(bench: Bench, quick: bool) -> Iterator[str]:
@@ -132,7 +116,4 @@ def notes(bench: Bench, quick: bool) -> Iterator[str]:
             f"{missing(*absent)}, so their accuracy is untested and their costs follow from their shapes, with an "
             "assumed update rate; files in the folder that ARCHSIM_DATA names fill them in"
         )
-    yield (
-        "the processor model is optimistic about compiled loops, and most of all about LookHD's table encoder; no "
-        "energy has been checked against a measurement"
-    )
+    yield "no time or energy of these three platforms has been checked against a measurement of the same work"

@@ -76,7 +76,7 @@ def _fig4() -> Iterator[Claim]:
     yield Claim(
         "evener", text, GROWTH, lambda bench: over_seeds(_rarest("equalized", bench) / _rarest("linear", bench))
     )
-    suspects = may.UNCOMPRESSED, may.ONE_PASS
+    suspects = may.UNCOMPRESSED, may.ONE_PASS, may.PAPERS_LEVELS
     for levels in (2, 4):
         measure = partial(lead, _linear(16), _linear(levels), ["isolet"])
         yield Claim(f"linear.{levels}", f"16 linear levels over {levels}", DIFFERENCE, measure, suspects)
@@ -121,7 +121,7 @@ def _fig9_panels(bench: Bench) -> Iterator[Panel]:
 def _fig12() -> Iterator[Claim]:
     for levels in (2, 4):
         measure = partial(lead, LOOKHD.but(levels=levels), BASELINE, SETS)
-        suspects = may.UNCOMPRESSED, may.BASELINE_ONE_PASS
+        suspects = may.UNCOMPRESSED, may.BASELINE_ONE_PASS, may.PAPERS_LEVELS
         yield Claim(f"levels.{levels}", f"q={levels} over the baseline", DIFFERENCE, measure, suspects)
     measure = partial(lead, LOOKHD.but(chunk=10), LOOKHD.but(chunk=2), _SWEPT)
     yield Claim("chunk", "Chunks of 10 over chunks of 2", GAIN, measure, [may.UNCOMPRESSED])
@@ -138,7 +138,7 @@ def _table2() -> Iterator[Claim]:
     for name in SETS:
         for dim in _DIMS:
             measure = partial(accuracy, LOOKHD.but(dim=dim), name)
-            suspects = may.SAME_PEOPLE, may.UNCOMPRESSED
+            suspects = may.SAME_PEOPLE, may.UNCOMPRESSED, may.PAPERS_LEVELS
             yield Claim(f"{name}.{dim}", f"{name}, D={dim:,}", ACCURACY, measure, suspects)
     measure = partial(lead, LOOKHD.but(dim=FULL_DIM), LOOKHD, SETS)
     yield Claim("loss", "Points lost from D=10,000 to 2,000", LOSS, measure, [may.UNCOMPRESSED])

@@ -14,15 +14,13 @@ from archsim.papers.measures import Quantity, advantage, smaller, speed_and_ener
 _PLACES = {FPGA: "FPGA", CPU: "CPU", GPU: "GPU"}
 _PHASES = {"train": "Training", "retrain": "Retraining", "inference": "Inference"}
 _SLOWER_CPU = may.ONE_CORE, may.SCALAR_CODE
-_METERS = may.CPU_BOARD, may.BOARDS
 _REDUCED_DIMS = (1000, 1500)
 
 
 def _against(
     key: str, text: str, ours: Subject, theirs: Subject, phase: str, suspects: Sequence[Change]
 ) -> Iterator[Claim]:
-    meters = _METERS if theirs.platform == CPU != ours.platform else [may.BOARDS]
-    return speed_and_energy(key, text, partial(advantage, ours, theirs, SETS, phase), suspects, meters)
+    return speed_and_energy(key, text, partial(advantage, ours, theirs, SETS, phase), suspects, [may.BOARDS])
 
 
 def _kernel_share(kernel: str, phase: str, names: Sequence[str], bench: Bench) -> Figure:
@@ -69,13 +67,14 @@ def _fig13() -> Iterator[Claim]:
 
 def _fig14() -> Iterator[Claim]:
     suspects = {
-        FPGA: (may.DIRECT_ENCODER, may.FREE_HARDWARE, may.SERIAL_BASELINE),
-        CPU: (may.TWO_LEVELS, may.SCALAR_CODE, may.CPU_REENCODING),
+        FPGA: (may.FREE_HARDWARE, may.SERIAL_BASELINE),
+        CPU: (may.TWO_LEVELS, may.SCALAR_CODE),
     }
+    on_cpu = {"inference": may.SINGLE_QUERIES, "retrain": may.CPU_REENCODING}
     for phase in ("inference", "retrain"):
         for platform in (FPGA, CPU):
             compared, text = (LOOKHD.on(platform), BASELINE.on(platform)), f"{_PHASES[phase]}, {_PLACES[platform]}"
-            tried = [each for each in suspects[platform] if phase == "retrain" or each is not may.CPU_REENCODING]
+            tried = [*suspects[platform], *[on_cpu[phase]] * (platform == CPU)]
             yield from _against(f"{phase}.{platform}", text, *compared, phase, tried)
     text = "LookHD's inference, FPGA over CPU"
     yield from _against("platforms", text, LOOKHD, LOOKHD.on(CPU), "inference", (*_SLOWER_CPU, may.FREE_HARDWARE))
@@ -90,9 +89,11 @@ def _reduced(points: int, phase: str, quantity: Quantity, bench: Bench) -> Figur
         return fmean(bench.validation(subject, name) for name in names)
 
     candidates = (LOOKHD.but(dim=dim) for dim in _REDUCED_DIMS)
-    chosen = next((each for each in candidates if validation(each) >= validation(LOOKHD) - points), LOOKHD)
+    chosen = next((each for each in candidates if validation(each) >= validation(LOOKHD) - points), None)
+    if chosen is None:
+        return Figure(None, remark="every smaller D loses more")
     figure = advantage(chosen, BASELINE.on(CPU), SETS, phase, quantity, bench)
-    return replace(figure, remark=f"D={chosen.keys.get('dim', 2000):,}; {figure.remark}")
+    return replace(figure, remark=f"D={chosen.keys['dim']:,}; {figure.remark}")
 
 
 def _table3() -> Iterator[Claim]:
@@ -105,7 +106,7 @@ def _table3() -> Iterator[Claim]:
         yield from _against(f"{phase}.0", f"{name}, LookHD", LOOKHD, cpu, phase, suspects)
         for points in (1, 2):
             text, measure = f"{name}, LookHD within {points}%", partial(_reduced, points, phase)
-            yield from speed_and_energy(f"{phase}.{points}", text, measure, suspects, _METERS)
+            yield from speed_and_energy(f"{phase}.{points}", text, measure, suspects, [may.BOARDS])
         text = f"{name}, LookHD over the GPU"
         yield from _against(f"{phase}.over-gpu", text, LOOKHD, gpu, phase, [may.FREE_HARDWARE, may.TWO_LEVELS])
 
@@ -136,7 +137,7 @@ TABLE3 = Experiment(
     "Table III",
     "Against the GPU",
     "Over the baseline on the CPU, unless a row says otherwise. Training is the first pass. The reduced dimension is "
-    "the least of 1,000, 1,500 and 2,000 that loses no more than that many points of mean validation accuracy. The "
+    "the lesser of 1,000 and 1,500 that loses no more than that many points of mean validation accuracy. The "
     "paper gives the baseline's training on the FPGA twice, here and beside Fig. 13, and the two differ tenfold.",
     _table3,
 )

@@ -12,18 +12,19 @@ from archsim.lab import digests
 from archsim.papers import rivals
 from archsim.papers import suspects as may
 from archsim.papers.bench import Bench, Change, Subject
-from archsim.papers.claim import ACCURACY, DIFFERENCE, LOSS, Claim, Experiment, Figure, Panel
+from archsim.papers.claim import ACCURACY, DIFFERENCE, FULL_DIM, LOSS, Claim, Experiment, Figure, Panel
 from archsim.papers.lookhd_accuracy import BASELINE as LOOKHD_BASELINE
-from archsim.papers.lookhd_fpga import MLP
 from archsim.papers.measures import lead, mean_accuracy, over_seeds, partly
 from archsim.papers.trainings import UntestableError
 from archsim.schema.drift import Drift, DriftSettings
 from archsim.streaming.strategies import drift
 
 SETS = ("isolet", "ucihar", "mnist", "pamap2", "face")
-MANIHD = Subject("manihd")
+MLP = Subject("mlp")
+MANIHD = Subject("manihd", keys={"model_bits": 1})
+"""The paper's model is binary, and its baseline has D=10,000. Accuracy and cost are both of those."""
 PLAIN = MANIHD.but(projection="none")
-BASELINE = Subject("hdc", levels=LOOKHD_BASELINE.levels)
+BASELINE = Subject("hdc", keys={"dim": FULL_DIM}, levels=LOOKHD_BASELINE.levels)
 
 _RIVALS = {"svm": rivals.svm, "adaboost": rivals.adaboost}
 _TRAIN_PERIODS = {"steel_energy": 2, "gas_drift": 0, "elec2": 0}
@@ -40,14 +41,16 @@ def _behind(rival: str, bench: Bench) -> Figure:
 
 
 def _fig5() -> Iterator[Claim]:
-    weaker = may.BASELINE_ONE_PASS, may.NO_MANIFOLD
+    weaker = may.BASELINE_ONE_PASS, may.NO_MANIFOLD, may.WIDE_MANIHD
     yield Claim("baseline", "ManiHD over the baseline", DIFFERENCE, partial(lead, MANIHD, BASELINE, SETS), weaker)
     text = "ManiHD without its manifold, over the baseline"
-    yield Claim("plain-baseline", text, DIFFERENCE, partial(lead, PLAIN, BASELINE, SETS), weaker[:1])
+    yield Claim("plain-baseline", text, DIFFERENCE, partial(lead, PLAIN, BASELINE, SETS), weaker[::2])
     measure = partial(lead, MANIHD, PLAIN, SETS)
-    yield Claim("manifold", "What the manifold gains", DIFFERENCE, measure, [may.LARGER_SAMPLE, may.RESIDUAL])
+    yield Claim(
+        "manifold", "What the manifold gains", DIFFERENCE, measure, [may.LARGER_SAMPLE, may.RESIDUAL, may.WIDE_MANIHD]
+    )
     for rival, name in (("mlp", "the MLP"), ("svm", "the SVM"), ("adaboost", "AdaBoost")):
-        yield Claim(f"rivals.{rival}", f"Points behind {name}", LOSS, partial(_behind, rival), [may.NO_MANIFOLD])
+        yield Claim(f"rivals.{rival}", f"Points behind {name}", LOSS, partial(_behind, rival), weaker[1:])
 
 
 def _fig5_panels(bench: Bench) -> Iterator[Panel]:
@@ -109,7 +112,9 @@ FIG5 = Experiment(
     "Fig. 5",
     "Accuracy against other classifiers",
     "Points of test accuracy, as the mean over the sets. The paper's table of sets is missing from its text, so these "
-    "are MNIST and four of LookHD's. ManiHD has D=4,000 and the baseline D=2,000. The SVM has a Gaussian kernel, with "
+    "are MNIST and four of LookHD's. As in Fig. 6, ManiHD has a 1-bit model at D=4,000 and the baseline has "
+    "D=10,000. Without its manifold ManiHD stays at D=4,000, so that the manifold is the only difference. "
+    "The SVM has a Gaussian kernel, with "
     f"the better of {len(rivals.PENALTIES)} penalties on the validation rows. AdaBoost has {rivals.TREES} trees of "
     f"depth {rivals.DEPTH}. The paper's grid search was wider, so its rivals may be stronger.",
     _fig5,

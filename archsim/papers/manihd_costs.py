@@ -20,8 +20,7 @@ from archsim.papers.claim import (
     Figure,
     Panel,
 )
-from archsim.papers.lookhd_fpga import MLP
-from archsim.papers.manihd_accuracy import BASELINE, MANIHD, PLAIN, SETS
+from archsim.papers.manihd_accuracy import BASELINE, MANIHD, MLP, PLAIN, SETS
 from archsim.papers.measures import advantage, joules, lead, speed_and_energy
 from archsim.papers.trainings import shape_of
 from archsim.schema.result import PhaseResult
@@ -52,7 +51,7 @@ def _fig4() -> Iterator[Claim]:
     text, narrow = "The encoder's share of training", MANIHD.but(projection_bits=2)
     suspects = [Change("a 3-bit matrix", {"algorithm.projection_bits": 3}), may.FACTORED]
     yield Claim("share", f"{text}, ManiHD at 32 bits", SHARE, partial(_encoder_share, _UNQUANTIZED, _SET), suspects)
-    measure = partial(_encoder_share, BASELINE.but(dim=FULL_DIM), shape_of(_SET))
+    measure = partial(_encoder_share, BASELINE, shape_of(_SET))
     yield Claim("baseline-share", f"{text}, baseline", SMALL_SHARE, measure, [may.WIDE_BASELINE])
     measure = partial(lead, _UNQUANTIZED, narrow, [_SET])
     yield Claim("loss", "Points lost from 32 bits to 2", DIFFERENCE, measure, [may.NO_MANIFOLD, may.MANIHD_ONE_PASS])
@@ -137,20 +136,13 @@ def _table2() -> Iterator[Claim]:
 
 
 def _fig6() -> Iterator[Claim]:
-    ours, full = MANIHD.but(model_bits=1), BASELINE.but(dim=FULL_DIM)
-    against_mlp, against_hdc = [may.LARGE_MLP], [may.SERIAL_BASELINE]
+    against_mlp, against_hdc = [may.PAPERS_MLP, may.LARGE_MLP, may.FACTORED], [may.SERIAL_BASELINE]
     rows = (
-        ("training.mlp", "Training, over the MLP", ours, MLP, against_mlp),
-        (
-            "training.plain",
-            "Training without the manifold, over the MLP",
-            _FULL.but(model_bits=1),
-            MLP,
-            against_mlp,
-        ),
-        ("training.hdc", "Training, over the baseline", ours, full, against_hdc),
-        ("inference.mlp", "Inference, over the MLP", ours, MLP, against_mlp),
-        ("inference.hdc", "Inference, over the baseline", ours, full, against_hdc),
+        ("training.mlp", "Training, over the MLP", MANIHD, MLP, against_mlp),
+        ("training.plain", "Training without the manifold, over the MLP", _FULL, MLP, against_mlp),
+        ("training.hdc", "Training, over the baseline", MANIHD, BASELINE, against_hdc),
+        ("inference.mlp", "Inference, over the MLP", MANIHD, MLP, against_mlp),
+        ("inference.hdc", "Inference, over the baseline", MANIHD, BASELINE, against_hdc),
     )
     for key, text, subject, other, suspects in rows:
         measure = partial(advantage, subject, other, [shape_of(name) for name in SETS], key.partition(".")[0])
@@ -170,8 +162,9 @@ FIG6 = Experiment(
     "Fig. 6",
     "Efficiency against the MLP and the baseline",
     "At the paper's sizes, whatever accuracy they give: a 1-bit model at D=4,000, or at D=10,000 without the manifold, "
-    "and the baseline at D=10,000. The MLP is the preset `mlp`. Training is the first pass and all retraining, "
-    "without the host's steps. Every set is costed by its shape.",
+    "and the baseline at D=10,000. Nothing in this paper fixes the size of its MLP, so that is the preset "
+    "`mlp`, as in Fig. 5. Training is the first pass and all retraining, without the host's steps. Every set is costed "
+    "by its shape.",
     _fig6,
 )
 FIG7 = Experiment(

@@ -13,6 +13,7 @@ from archsim.schema.result import PhaseResult
 from archsim.schema.workload import Workload
 
 Quantity = Callable[[PhaseResult], float]
+_OTHER_SPLITS = ("extrasensory",)
 
 
 def seconds(phase: PhaseResult) -> float:
@@ -31,9 +32,12 @@ def over_seeds(values: ArrayLike, remark: str = "") -> Figure:
 def accuracy(subject: Subject, name: str, bench: Bench) -> Figure:
     figure = over_seeds(bench.accuracy(subject, name))
     majority = 100 * bench.trainings(subject, name)[0].majority
+    remark = f"always answering the majority class scores {majority:.1f}%"
+    if name in _OTHER_SPLITS:
+        remark = f"the paper gives neither its rows nor its split, and here the test users are unseen; {remark}"
+        return Figure(figure.value, figure.spread, remark, comparable=False)
     if majority < 50:
         return figure
-    remark = f"always answering the majority class scores {majority:.1f}%"
     return Figure(figure.value, figure.spread, remark, trivial=bench.accuracy(subject, name).mean() <= majority)
 
 

@@ -12,7 +12,8 @@ from archsim.export.figures import render
 from archsim.papers import plots, published
 from archsim.papers.bench import Bench
 from archsim.papers.claim import Experiment
-from archsim.papers.summary import shown, tally
+from archsim.papers.experiments import EXPERIMENTS
+from archsim.papers.summary import remarks, shown, shown_together
 from archsim.papers.trainings import UntestableError
 from archsim.schema.reproduction import Reproduction, Verdict
 
@@ -28,14 +29,17 @@ def documents(result: Reproduction, experiments: Sequence[Experiment], bench: Be
         trim_blocks=True,
         keep_trailing_newline=True,
     )
+    by_verdict = {verdict: [h for h in result.headlines if h.verdict == verdict] for verdict in get_args(Verdict)}
     page = template.render(
         result=result,
         experiments=experiments,
         pictures={name: f"{NAME}/{name}.png" for name in drawings},
         citations=published.citations(),
         tolerance=published.tolerance,
-        tally=tally(result.claims),
-        verdicts=get_args(Verdict),
+        total=len(EXPERIMENTS),
+        by_verdict={verdict: some for verdict, some in by_verdict.items() if some},
+        together=shown_together,
+        remarks=remarks,
         shown=shown,
     )
     pictures = {f"{NAME}/{name}.png": render(drawing, "png") for name, drawing in drawings.items()}

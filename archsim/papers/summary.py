@@ -1,32 +1,24 @@
-"""Findings as text and as counts, for the terminal and the report alike."""
+"""Findings as text, for the terminal and the report alike."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from archsim.papers.claim import KINDS
-from archsim.schema.reproduction import Finding, Value, Verdict
+from archsim.papers.headlines import parts
+from archsim.schema.reproduction import Finding, Headline, Reproduction, Value, Verdict
 
 
 class Shown(NamedTuple):
     published: str
     obtained: str
+    parallel: str
     improved: str
-
-
-class Tally(NamedTuple):
-    verdicts: Counter[Verdict]
-    explained: int
-    """Gaps with a cause."""
-    improved: int
-    """Claims that the improved presets reproduce."""
 
 
 def shown(finding: Finding) -> Shown:
     kind = KINDS[finding.kind]
 
     def measured(value: Value | None, spread: float | None, verdict: Verdict | None) -> str:
-        if verdict in (None, "cannot be tested"):
+        if verdict is None or (verdict == "cannot be tested" and value is None):
             return ""
         return kind.show(value) + ("" if spread is None else f" ± {spread:.{2 if finding.kind == 'cosine' else 1}f}")
 
@@ -34,21 +26,19 @@ def shown(finding: Finding) -> Shown:
     return Shown(
         bound + kind.show(finding.published),
         measured(finding.obtained, finding.spread, finding.verdict),
+        measured(finding.parallel, None, finding.parallel_verdict),
         measured(finding.improved, finding.improved_spread, finding.improved_verdict),
     )
 
 
-def tally(findings: Iterable[Finding]) -> dict[str, Tally]:
-    """For each experiment, then for "all"."""
-    groups: defaultdict[str, list[Finding]] = defaultdict(list)
-    for finding in findings:
-        groups[finding.experiment].append(finding)
-    groups["all"] = [finding for some in groups.values() for finding in some]
-    return {
-        name: Tally(
-            Counter(each.verdict for each in some),
-            sum(any(trial.explains for trial in each.trials) for each in some),
-            sum(each.improved_verdict == "reproduced" for each in some),
-        )
-        for name, some in groups.items()
-    }
+def shown_together(headline: Headline, result: Reproduction) -> Shown:
+    """Each cell has all of the headline's figures, such as "speed 2.2x, energy 4.1x"."""
+    own = {part: shown(finding) for part, finding in parts(headline, result.claims).items()}
+    cells = ({part: each[column] for part, each in own.items()} for column in range(len(Shown._fields)))
+    return Shown(*(", ".join(f"{part} {text}".strip() for part, text in cell.items() if text) for cell in cells))
+
+
+def remarks(headline: Headline, result: Reproduction) -> str:
+    """What qualifies the figures, if all of them share it."""
+    said = {finding.remark for finding in parts(headline, result.claims).values()}
+    return said.pop() if len(said) == 1 else ""

@@ -12,6 +12,8 @@ _NO_EFFECT = 1.05
 
 def judge(kind: Kind, claimed: Value, figure: Figure) -> Verdict:
     value = figure.value
+    if not figure.comparable:
+        return "cannot be tested"
     if value is None or figure.trivial:
         return "not reproduced"
     if isinstance(claimed, str) or isinstance(value, str):
@@ -34,6 +36,12 @@ def explains(kind: Kind, claimed: Value, before: Figure, after: Figure, noise: f
     left = (1 - published.tolerance("explained_share")) * _gap(kind, claimed, before.value)
     narrowed = bool(kind.tolerance) and not after.trivial and _gap(kind, claimed, after.value) <= left
     return (closed or narrowed) and abs(after.value - before.value) > noise
+
+
+def distance(kind: Kind, claimed: Value, value: Value | None) -> float:
+    if isinstance(claimed, str) or not isinstance(value, int | float):
+        return 0 if value == claimed else math.inf
+    return _gap(kind, claimed, value)
 
 
 def _gap(kind: Kind, claimed: float, value: float) -> float:

@@ -37,6 +37,8 @@ class Config:
     """What the algorithm's preset pins. It yields to `hardware`, and is ignored where it does not apply."""
     files: tuple[Path, ...] = field(default=(), compare=False)
     """The TOML files that it was read from."""
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    """What was left out of those files, and why."""
 
     @property
     def input(self) -> str:

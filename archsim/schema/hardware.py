@@ -19,7 +19,7 @@ class Hardware(Settings):
     encoder: Literal["table", "direct", "folded"] | None = None
     table_memory: Literal["bram", "dram"] | None = None
     accumulators: Literal["dsp", "lut"] | None = None
-    trainer: Literal["counters", "sparse-counters", "bundle"] | None = None
+    trainer: Literal["counters", "sparse-counters", "lut-counters", "bundle"] | None = None
     feature_lanes: int | None = Field(None, ge=1, le=MAX_FEATURES)
     component_lanes: int | None = Field(None, ge=1, le=MAX_DIM)
     multipliers: Literal["dsp", "lut"] | None = None

@@ -2,22 +2,28 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from archsim.schema.base import Frozen
 
-REPRODUCTION_VERSION = 1
+REPRODUCTION_VERSION = 2
+"""Version 1 has no headlines, no second reading, and no causes apart from `why`."""
 
 Verdict = Literal["reproduced", "direction only", "not reproduced", "cannot be tested"]
 Value = float | str
 
 
 class Trial(Frozen):
-    """The claim measured again with one thing changed."""
+    """The claim measured again with one thing changed, or two."""
 
     change: str
     before: Value | None
     """Without the change, on the same seeds."""
     after: Value | None
     explains: bool
+    """Whether it closes most of the gap."""
+    closes: bool = False
+    """Whether it also brings the figure within tolerance."""
 
 
 class Finding(Frozen):
@@ -40,10 +46,29 @@ class Finding(Frozen):
     """With the presets `lookhd` and `manihd`, and hardware that is chosen freely."""
     improved_spread: float | None
     improved_verdict: Verdict | None
+    parallel: Value | None = None
+    """With `lookhd-parallel` in place of `lookhd-paper`. This and its verdict are None where that changes nothing."""
+    parallel_verdict: Verdict | None = None
+    remark: str = ""
+    cause: str = ""
+    """Of a gap. It and `remark` are parts of `why`."""
+
+
+class Headline(Frozen):
+    claim: str
+    paper: str
+    where: str
+    experiment: str
+    keys: list[str]
+    """Of the experiment's findings that bear on it."""
+    verdict: Verdict
+    """In the reading that suits the paper better."""
+    cause: str
 
 
 class Reproduction(Frozen):
     format_version: int = REPRODUCTION_VERSION
     quick: bool
+    headlines: list[Headline] = Field(default_factory=list)
     claims: list[Finding]
     notes: list[str]

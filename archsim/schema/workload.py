@@ -41,7 +41,7 @@ class Workload(Settings):
     description: str = ""
     source: str = ""
     download: Annotated[tuple[str, ...], PlainSerializer(list)] | None = None
-    """The publisher's addresses, which only `archsim download` visits."""
+    """The publisher's addresses, which only `archsim download` visits. One may end in #sha256=HEX or #md5=HEX."""
 
     path: str | None = None
     test_path: str | None = None

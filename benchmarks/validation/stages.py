@@ -69,6 +69,8 @@ DESIGNS = [
     ("mlp", "inference", 20, 3, f"{_IN_DSPS} {_OTHERS}=lut feature_lanes=2 component_lanes=3 .hidden=8"),
     ("mlp", "inference", 9, 4, f"{_IN_LUTS} feature_lanes=5 component_lanes=4 .hidden=4 .model_bits=3 .input_bits=4"),
     ("mlp", "inference", 12, 5, "multipliers=dsp matrix_memory=dram feature_lanes=4 component_lanes=2 .hidden=6"),
+    ("lookhd", "train", 20, 3, "trainer=lut-counters chunk_lanes=2 encode_window=3 .dim=20 .chunk=4"),
+    ("lookhd", "train", 9, 3, "trainer=lut-counters chunk_lanes=3 encode_window=4 .dim=8 .chunk=1"),
 ]
 
 

@@ -36,7 +36,7 @@ def test_supplied_rows_fill_in_the_accuracy_and_changed_ones_replace_it(own_data
     assert (accuracy().obtained, accuracy().spread) == (100, 0)
     own_data(noise=30)
     assert accuracy().obtained < 30
-    assert len(accuracy().trials) == 2
+    assert len(accuracy().trials) == 3  # two changes, and their pair
 
 
 def test_a_run_resumes_even_past_a_damaged_entry(own_data, tmp_path, monkeypatch):
@@ -52,11 +52,11 @@ def test_a_run_resumes_even_past_a_damaged_entry(own_data, tmp_path, monkeypatch
 def test_the_report_has_each_row_and_its_figure(own_data, cli, tmp_path):
     ran = cli("reproduce", "--quick", "--only", "lookhd-fig16", "-o", tmp_path)
     page = (tmp_path / "reproduction.md").read_text("utf-8")
-    assert "| face: the search's window | 256 | 256 | reproduced | Within tolerance. |\n" in page
+    assert "| face: the search's window | 256 | 256 | reproduced |  | Within tolerance. |\n" in page
     assert "(reproduction/lookhd-fig16.png)" in page
     assert (tmp_path / "reproduction" / "lookhd-fig16.png").read_bytes().startswith(b"\x89PNG")
     assert "face: the search's window" in ran.out
-    assert "7 of 7 claims" in ran.err
+    assert "8 of 8 claims" in ran.err
 
 
 def test_bad_input_is_refused_before_any_work(cli, tmp_path):

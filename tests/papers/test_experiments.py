@@ -38,7 +38,7 @@ def test_the_papers_averages_are_geometric():
 @pytest.mark.parametrize("role", ["lookhd", "manihd"])
 def test_figures_are_those_that_simulate_gives(own_data, tmp_path, role):
     own_data()
-    keys = {"algorithm.dim": 64, "algorithm.epochs": 3}
+    keys = {"algorithm.dim": 64, "algorithm.epochs": 3, "simulation.energy_boundary": "board"}
     expected = archsim.simulate(workload="pamap2", algorithm=f"{role}-paper", platform=CPU, overrides=keys)
     subject = Subject(role, CPU, {"dim": 64, "epochs": 3})
     # The second lab finds the training on disk, and has to rebuild its trace from that.

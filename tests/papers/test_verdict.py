@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from archsim.papers import claim as kinds
@@ -79,10 +81,28 @@ def finding(measure, *suspects):
 
 
 def test_suspects_are_tried_until_one_explains_the_gap():
-    figures = {"": 2, "idle": 2.1, "right": 25}
-    found = finding(lambda bench: Figure(40 if bench.improved else figures[bench.change.text]), "idle", "right", "late")
+    figures = {"idle": 2.1, "right": 25}
+    found = finding(
+        lambda bench: Figure(40 if bench.improved else figures.get(bench.change.text, 2)), "idle", "right", "late"
+    )
     assert (found.verdict, found.improved, found.improved_verdict) == (SIDE, 40, YES)
-    assert found.why == "Cause found: the gap narrows with right (25x). Also tried: idle (2.1x)."
+    assert found.why == "Explained by right (25x). Also tried: idle (2.1x)."
+
+
+def test_changes_that_move_the_figure_are_tried_in_pairs():
+    def measure(bench):
+        factors = {"idle": 1, "one": 4, "other": 3, "wrong": 0.5}
+        return Figure(2 * math.prod(factors.get(text, 1) for text in bench.change.text.split(" + ")))
+
+    assert finding(measure, "idle", "one", "other").why == (
+        "Explained by one + other (24x). Also tried: idle (2x); one (8x); other (6x)."
+    )
+    assert finding(measure, "wrong", "one").why == "Partly explained by one (8x). Also tried: wrong (1x); 1 pair."
+
+
+def test_a_figure_of_other_rows_is_shown_but_not_judged():
+    found = finding(lambda _: Figure(30, comparable=False), "idle")
+    assert (found.obtained, found.verdict, found.trials) == (30, "cannot be tested", [])
 
 
 def test_a_gap_that_no_suspect_closes_is_unexplained():

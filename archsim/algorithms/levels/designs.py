@@ -16,6 +16,7 @@ _DIRECT = {"encoder": "direct"}
 _BRAM = {"encoder": "table", "table_memory": "bram"}
 _DRAM = {"encoder": "table", "table_memory": "dram"}
 _FOLDED = {"encoder": "folded"}
+_COUNTERS = ("counters", "sparse-counters", "lut-counters")
 _SEARCH_KEYS = frozenset({"table_memory", "accumulators", "window", "encode_window"})
 
 
@@ -29,7 +30,7 @@ class LevelFamily(HdcFamily):
     def variants(self) -> list[dict[str, Any]]:
         tables = [_BRAM, _DRAM] if isinstance(self.algorithm, LookHDKeys) else []
         if self.phase == "train":
-            counting = [{"trainer": name} | table for name in ("counters", "sparse-counters") for table in tables[:1]]
+            counting = [{"trainer": name} | table for name in _COUNTERS for table in tables[:1]]
             return [{"trainer": "bundle"} | encoder for encoder in (_DIRECT, *tables)] + counting
         if self.phase == "inference" and self.algorithm.fold_bits:
             return [_FOLDED]
@@ -56,7 +57,7 @@ class LevelFamily(HdcFamily):
         if point["encoder"] == "folded":
             tag_bits, rest = 0, [self._folding(lookup, depth)]
         elif point.get("trainer", "bundle") != "bundle":
-            tag_bits, rest = TRAIN_TAG_BITS, [self._counting(lookup, point["trainer"] == "sparse-counters", depth)]
+            tag_bits, rest = TRAIN_TAG_BITS, [self._counting(lookup, point["trainer"], depth)]
         elif after := self._after_encoder(point):
             tag_bits, rest = after[0], [self._encoding(lookup, point, after[0]), after[1]]
         else:
@@ -78,9 +79,10 @@ class LevelFamily(HdcFamily):
         encode = Encode(*walk, lookup, source, self.path.query_bits, self.fabric.lut_inputs)
         return self._reading(encode, lookup.table(1))
 
-    def _counting(self, lookup: Lookup, sparse: bool, depth: int) -> Parts:
+    def _counting(self, lookup: Lookup, trainer: str, depth: int) -> Parts:
+        sparse = trainer == "sparse-counters"
         count = Count(TRAIN_TAG_BITS, lookup.row_bits, lookup.group_bits, 1, False, lookup, self.class_rows, sparse)
-        weigh = Weigh(count)
+        weigh = Weigh(count, in_luts=trainer == "lut-counters")
         return [count, weigh, Output(lookup.window * weigh.sum_bits)], [
             Channel("writes", "count", min(lookup.groups, WRITES_IN_FLIGHT), guard=True),
             Channel("counted", "count", 1),

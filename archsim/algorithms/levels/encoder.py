@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from archsim.algorithms.levels.keys import LevelKeys, LookHDKeys
 from archsim.arith import ceil_div
-from archsim.hdc.vectors import bipolar, level_vectors
+from archsim.hdc.vectors import bipolar, level_vectors, wandering_level_vectors
 
 _BLOCK_VALUES = 2**23
 """Elements in each working array, which bounds memory whatever the sizes."""
@@ -106,7 +106,8 @@ def fit_encoder(algorithm: LevelKeys, inputs: NDArray[np.uint16], rng: np.random
     features = inputs.shape[1]
     place_edges = equalized_edges if algorithm.quantizer == "equalized" else linear_edges
     edges = (feature_edges if algorithm.own_edges else place_edges)(inputs, algorithm.levels, algorithm.input_bits)
-    levels = level_vectors(algorithm.levels, algorithm.dim, rng)
+    draw = level_vectors if algorithm.level_flips == "fresh" else wandering_level_vectors
+    levels = draw(algorithm.levels, algorithm.dim, rng)
     if isinstance(algorithm, LookHDKeys):
         chunk = min(algorithm.chunk, features)
         return LevelEncoder(edges, levels, bipolar(ceil_div(features, chunk), algorithm.dim, rng), chunk)

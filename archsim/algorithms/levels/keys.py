@@ -17,6 +17,8 @@ class LevelKeys(Learner):
     levels: int
     quantizer: Literal["linear", "equalized"]
     edges: Literal["shared", "feature"] = "shared"
+    level_flips: Literal["fresh", "random"] = "fresh"
+    """Which dimensions a level vector flips in the one before: none twice, or any at random, as in the LookHD paper."""
     centre: bool = False
 
     after_encoding = Learner.after_encoding | {"classes_per_vector", "decorrelate", "fold_bits"}

@@ -172,6 +172,8 @@ class Weigh(Stage):
 
     name = "weigh"
     count: Count
+    in_luts: bool = False
+    """Whether the products are made of LUTs, as in the paper, and not by DSPs."""
 
     @property
     def lane_sum_bits(self) -> int:

@@ -21,7 +21,7 @@ def command(
 ) -> None:
     """Set the papers' claims beside what archsim obtains.
 
-    The full run takes about a quarter of an hour. With -o it writes a report with figures, and resumes if stopped.
+    The full run takes about half an hour. With -o it writes a report with figures, and resumes if stopped.
     """
     from archsim.cli import console, progress
 
@@ -30,19 +30,29 @@ def command(
     if as_json:
         console.say(result.model_dump_json(indent=2, ensure_ascii=True))
     else:
-        _show(result)
-        console.say(f"The reasons are in {out / 'reproduction.md'}." if out else "For the reasons, add -o or --json.")
+        _show(result, every_row=bool(only))
+        console.say(f"Every figure is in {out / 'reproduction.md'}." if out else "For every figure, add -o or --json.")
     console.warn(result.notes)
 
 
-def _show(result: "Reproduction") -> None:
+def _show(result: "Reproduction", every_row: bool) -> None:
     from archsim.cli import console
-    from archsim.papers.summary import shown, tally
+    from archsim.papers.summary import remarks, shown, shown_together
 
-    columns = ["experiment", "claim", "verdict", "published", "obtained", *["improved"] * (not result.quick)]
-    rows = ([each.experiment, each.claim, each.verdict, *shown(each)][: len(columns)] for each in result.claims)
-    console.table(columns, rows, left=3)
+    if every_row:
+        columns = ["experiment", "claim", "verdict", "published", "obtained", "parallel", "improved"][
+            : 7 - result.quick
+        ]
+        rows = ([each.experiment, each.claim, each.verdict, *shown(each)][: len(columns)] for each in result.claims)
+        console.table(columns, rows, left=3)
+        console.say()
+    for headline in result.headlines:
+        cells = shown_together(headline, result)
+        lines = {"published": cells.published, "obtained": cells.obtained, "lookhd-parallel": cells.parallel}
+        console.say(f"{headline.claim} ({headline.paper}, {headline.where}): {headline.verdict.upper()}")
+        for line in (*(f"{name}: {text}" for name, text in lines.items() if text), remarks(headline, result)):
+            if line:
+                console.say(f"  {line}")
+        console.say(f"  {headline.cause}\n" if headline.cause else "")
     if any(each.spread is not None or each.improved_spread is not None for each in result.claims):
-        console.say("\nA figure with ± is the mean and the standard deviation over the seeds.")
-    counts = tally(result.claims)["all"].verdicts
-    console.say("\n" + ", ".join(f"{verdict}: {count}" for verdict, count in counts.most_common()))
+        console.say("A figure with ± is the mean and the standard deviation over the seeds.")

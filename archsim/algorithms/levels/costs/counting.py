@@ -37,17 +37,27 @@ def count(stage: Count, cells: Mapper) -> StageModel:
     return StageModel({stage.name: beat}, latency, write_latency)
 
 
+def _mac_in_luts(stage: Weigh, cells: Mapper) -> Cells:
+    """A copy of the count for each bit of the element. Each further copy waits its turn at an adder of its own."""
+    bits, places = stage.count.count_bits, stage.count.lookup.element_bits
+    total = registers(bits * places) + cells.accumulator(stage.lane_sum_bits)
+    for place in range(1, places):
+        total += cells.tree(2, bits, bits + 1) + registers(place + bits * (place - 1))
+    return total
+
+
 @MODELS.of(Weigh)
 def weigh(stage: Weigh, cells: Mapper) -> StageModel:
     count, lookup, table = stage.count, stage.count.lookup, stage.memories["table"]
     address_at = _listed_at(count, cells) + 1
     count_at = address_at + cells.read_cycles(count.counters)
     read_at = max(count_at, address_at + max(map(cells.read_cycles, (table, stage.positions))))
-    summed_at = read_at + cells.dsp_cycles
+    summed_at = read_at + (lookup.element_bits + 1 if stage.in_luts else cells.dsp_cycles)
     done_at = summed_at + 1 + index_bits(lookup.lanes)
     table_at, positions_at = (read_at - cells.read_cycles(ram) for ram in (table, stage.positions))
 
-    unit = logic(lookup.element_bits) + cells.mac(count.count_bits + 1, lookup.element_bits + 1, stage.lane_sum_bits)
+    in_dsps = cells.mac(count.count_bits + 1, lookup.element_bits + 1, stage.lane_sum_bits)
+    unit = logic(lookup.element_bits) + (_mac_in_luts(stage, cells) if stage.in_luts else in_dsps)
     lane = unit * lookup.window + cells.memory(stage.positions)
     lane += registers(
         count.count_bits * (read_at + 1 - count_at) + index_bits(lookup.groups) * (positions_at - address_at)

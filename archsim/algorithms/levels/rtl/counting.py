@@ -5,8 +5,8 @@ from amaranth.hdl import Cat, Const, Mux, Signal, unsigned
 from archsim.algorithms.levels.stages import Count, Weigh
 from archsim.arith import index_bits
 from archsim.hdl import memory
-from archsim.hdl.arithmetic import largest, mac, tree
-from archsim.hdl.circuit import CIRCUITS, Bits, Circuit, split, unit
+from archsim.hdl.arithmetic import accumulate, largest, mac, tree
+from archsim.hdl.circuit import CIRCUITS, Bits, Circuit, Timed, split, unit
 from archsim.hdl.control import Beats, counter, send
 from archsim.hdl.memory import Memories
 from archsim.hdl.rows import Walker
@@ -94,6 +94,15 @@ def count(c: Circuit, stage: Count) -> None:
     c.output("counted_send", c.flag(c.wire(c.flag(walker.ends_window, tag.at) & tag.bits[1]), settled_at - tag.at))
 
 
+def _mac_in_luts(c: Circuit, times: Bits, element: Bits, width: int) -> Timed:
+    """An element has few bits. Each keeps or clears a copy of the count, and the copies are shifted and added."""
+    copies = [c.register(Mux(bit, times, 0)) for bit in element]
+    product = copies[0]
+    for place, copy in enumerate(copies[1:], 1):
+        product = c.register(Cat(product[:place], product[place:] + c.delay(copy, place - 1)))
+    return Timed(accumulate(c, product, unsigned(width)), len(copies) + 1)
+
+
 def _weighed(c: Circuit, stage: Weigh) -> None:
     """One dimension. Inverting an element negates it, up to a constant that the host takes out."""
     lookup, count_bits = stage.count.lookup, stage.count.count_bits
@@ -102,7 +111,8 @@ def _weighed(c: Circuit, stage: Weigh) -> None:
     signed = [
         c.register(e ^ sign.replicate(len(e))) for e, sign in zip(elements, c.input("signs", lookup.lanes), strict=True)
     ]
-    totals = [mac(c, times, element, stage.lane_sum_bits) for times, element in zip(counts, signed, strict=True)]
+    add_up = _mac_in_luts if stage.in_luts else mac
+    totals = [add_up(c, times, element, stage.lane_sum_bits) for times, element in zip(counts, signed, strict=True)]
     through = c.input("through") if lookup.lanes > 1 else None
     total = tree(c, [total.bits[: stage.lane_sum_bits] for total in totals], stage.sum_bits, through)
     c.output("sum", total.bits, 1 + totals[0].at + total.at)

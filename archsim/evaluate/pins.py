@@ -1,0 +1,65 @@
+"""A saved config pins the hardware that was chosen for it. With another algorithm or platform, some pins must go."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from archsim.config import dotted, override, resolve
+from archsim.errors import InputError
+from archsim.evaluate import functional
+from archsim.evaluate.kinds import KINDS
+from archsim.schema.base import PHASES, Phase
+from archsim.schema.config import Config
+from archsim.schema.hardware import HardwareTable
+
+
+def configured(
+    path: str | Path | None,
+    *,
+    workload: Any,
+    algorithm: str | Path | None,
+    platform: str | Path | None,
+    overrides: Mapping[str, Any] | None,
+) -> Config:
+    """`resolve`, without the file's pins that the algorithm or platform given has no use or no room for."""
+    config = resolve(path, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
+    if path is None or (algorithm is None and platform is None):
+        return config
+    typed = dotted(overrides or {})
+    own = dotted({"hardware": config.hardware.model_dump(exclude_defaults=True)})
+    if not (saved := {key: value for key, value in own.items() if key not in typed}):
+        return config
+    kept = override(replace(config, hardware=HardwareTable()), {key: own[key] for key in own if key in typed})
+    for phase in (None, *PHASES):
+        pinned = kept
+        for key in (key for key in saved if key.rpartition(".")[0] == ".".join(filter(None, ("hardware", phase)))):
+            pinned = tried if _applies(tried := override(pinned, {key: saved[key]})) else pinned
+        if phase is None or pinned is kept or _fits(pinned, phase) or not _fits(kept, phase):
+            kept = pinned
+    left = dotted({"hardware": kept.hardware.model_dump(exclude_defaults=True)})
+    if not (dropped := [key.removeprefix("hardware.") for key in saved if key not in left]):
+        return config
+    which = "all of them" if len(dropped) == len(saved) else ", ".join(dropped)
+    note = (
+        f"{path} pins hardware keys that {config.algorithm.name} on {config.platform.name} has no use or no room for; "
+        f"dropped: {which}"
+    )
+    return replace(kept, notes=(*config.notes, note))
+
+
+def _applies(config: Config) -> bool:
+    trace = functional.assumed(config.workload, config.algorithm).trace
+    try:
+        KINDS[config.platform.kind].check(config, trace)
+    except InputError:
+        return False
+    return True
+
+
+def _fits(config: Config, phase: Phase) -> bool:
+    """Judged from the shape of the data, on one batch of it."""
+    trace = functional.assumed(config.workload, config.algorithm).trace
+    if phase not in config.phases or not trace.items(phase):
+        return True
+    return KINDS[config.platform.kind].run(config, phase, trace.sample(1)).result.fits
