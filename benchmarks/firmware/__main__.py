@@ -31,7 +31,7 @@ REPORT = "firmware.md"
 RECORDED = Path(__file__).parent.parent / "measured" / "cortex_m4.json"
 _FITTED, _HELD_OUT, _CHECKED = range(450), range(1000, 1180), range(2000, 2216)
 """Seeds. No two uses share one."""
-_ENOUGH = 8
+_ENOUGH = 16
 _SANITIZED = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 _NAMES = {
     "hdc": "`hdc`",
