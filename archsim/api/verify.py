@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from archsim.cosim import checks, toggles, tools
+from archsim.cosim import checks, duration, toggles, tools
 from archsim.cosim.case import MAX_QUERIES
 from archsim.errors import InputError
 from archsim.evaluate import run_folder
@@ -69,7 +69,7 @@ def verify(
         tools.scratch() as folder,
     ):
         _, cases = checks.prepare(resolved, phases, queries, stalls, tell)
-        checks.warn_if_slow(cases, simulator, tell)
+        duration.warn_if_slow(cases, simulator, tell)
         outcomes = {}
         for case in cases:
             phase = case.pipeline.phase

@@ -1,6 +1,6 @@
 """From a configuration to its cases, and from a case to its check."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,11 +20,6 @@ from archsim.schema.config import Config
 from archsim.schema.verification import PhaseCheck, StageCounts
 
 SIMULATORS = ("verilator", "amaranth")
-
-_SLOW_S = 30
-_LANES, _FEW_LANES = ("encode_window", "chunk_lanes", "feature_lanes", "component_lanes"), 4
-_SECONDS = {"verilator": (5e-4, 4e-9), "amaranth": (2e-3, 1.5e-6)}
-"""Roughly, for each LUT and flip-flop: to build the simulation, and to run a cycle. Only the warning uses them."""
 
 
 def with_rtl(config: Config, tell: Callable[[str], None] | None) -> Config:
@@ -91,29 +86,6 @@ def pick_simulator(name: str | None) -> str:
     if name == "verilator":
         tools.require_verilator()
     return name
-
-
-def warn_if_slow(cases: Sequence[Case], simulator: str, tell: Callable[[str], None]) -> None:
-    build, cycle = _SECONDS[simulator]
-    seconds = 0.0
-    for each in cases:
-        used = each.design.resources
-        seconds += (used.lut + used.ff + 50 * used.dsp) * (build + cycle * each.design.cycles)
-    if seconds > _SLOW_S:
-        advice = ", or ".join(_shortcuts(cases, simulator))
-        tell(f"{simulator} may take up to about {max(1, round(seconds / 60))} min; for less, {advice}")
-
-
-def _shortcuts(cases: Sequence[Case], simulator: str) -> Iterator[str]:
-    yield "use fewer --queries" + " or one --phase" * (len(cases) > 1)
-    points = [each.design.point for each in cases]
-    wide = [key for key in _LANES if any(point.get(key, 0) > _FEW_LANES for point in points)]
-    if wide:
-        yield "narrow the design with " + " ".join(f"--set hardware.{key}={_FEW_LANES}" for key in wide)
-    if simulator != "verilator":
-        yield (
-            "install make, which Verilator needs" if tools.find("verilator") else f"install Verilator: {tools.INSTALL}"
-        )
 
 
 def check(case: Case, simulator: str, *, synthesize: bool = False, vcd: Path | None = None) -> PhaseCheck:

@@ -21,10 +21,11 @@ from archsim import files
 from archsim.config import override, resolve, to_toml
 from archsim.evaluate import functional
 from archsim.evaluate.configuration import evaluate
-from archsim.export.figures import PALETTE, figure, render
+from archsim.export import colours
+from archsim.export.figures import figure, render
 from archsim.schema.config import Config
 from archsim.schema.result import PhaseResult
-from archsim.schema.units import si
+from archsim.schema.units import si, two_digits
 from benchmarks import sections
 
 REPORT = "fronts.md"
@@ -32,6 +33,7 @@ WORKLOADS = {"isolet": ("ISOLET", 0.955), "ucihar": ("UCI HAR", 0.97)}
 """Each with the test accuracy that is aimed at."""
 SEEDS = (0, 1, 2)
 PAPERS = {
+    "lookhd-parallel": {},
     "lookhd-paper": {"hardware.table_memory": "bram"},
     "manihd-paper": {"hardware.matrix_memory": "bram"},
 }
@@ -92,11 +94,11 @@ def differences(study, design):
     return {key: value for key, value in named.items() if hasattr(preset, key)}
 
 
-def saved(study, design, workload):
+def saved(study, design, workload, name):
     """A short config file, and the entry that it gives."""
     algorithm = {"name": design.algorithm} | differences(study, design)
     tables = {"workload": workload, "platform": "kc705", "algorithm": algorithm}
-    path = files.make_folder(sections.REPORTS / "fronts") / f"{workload}-{design.trial}.toml"
+    path = files.make_folder(sections.REPORTS / "fronts") / f"{name}-{design.trial}.toml"
     files.write(path, to_toml(tables | {"hardware": {"inference": design.hardware}}))
     return path, entry(resolve(path))
 
@@ -116,32 +118,32 @@ def verified(path, work):
     return f"{'passes' if outcome['ok'] else '**FAILS**'}, {check['transfers']:,} transfers"
 
 
-def rivals(study, paper):
-    """The cheapest design of the front that is as accurate as the paper's, and the same of the paper's own family."""
-    own = KINDS[0] if paper.config.algorithm.family == "lookhd" else KINDS[1]
-    equal = [design for design in tried(study) if design.validation_accuracy >= paper.validation]
-    pools = [d for d in equal if d.status == "front"], [d for d in equal if kind(d) == own]
-    picks = (min(pool, key=lambda d: (d.energy_per_query_j, -d.validation_accuracy)) for pool in pools if pool)
-    return list({design.trial: design for design in picks}.values())
+def cheapest(designs, floor):
+    """Of those that reach `floor` on validation rows, or else of the most accurate."""
+    floor = min(floor, max(design.validation_accuracy for design in designs))
+    enough = (design for design in designs if design.validation_accuracy >= floor)
+    return min(enough, key=lambda design: (design.energy_per_query_j, -design.validation_accuracy))
 
 
-def against_papers(study, presets, workload, work):
-    rows, chosen = [], {}
-    for name in PAPERS:
-        rows.append([f"`{name}`", "", *presets[name].cells, "", "", ""])
-        for design in rivals(study, presets[name]):
-            if design.trial not in chosen:
-                chosen[design.trial] = saved(study, design, workload)
-            path, found = chosen[design.trial]
-            where = "on the front" if design.status == "front" else "off the front"
-            ratio = f"**{presets[name].joules / found.joules:,.0f}**"
-            link = f"[{kind(design)}](fronts/{path.name}), {where}"
-            rows.append([link, keys(design), *found.cells, ratio, found.host, verified(path, work)])
-    others = {"lookhd": entry(resolve(workload=workload, algorithm="lookhd"))} | {name: presets[name] for name in DENSE}
-    rows += [[f"`{name}`", "", *other.cells, "", "", ""] for name, other in others.items()]
-    columns = ["Design", "Keys", "Energy", "Validation", "Test", "Test, 3 seeds", "Times less energy"]
-    columns += ["Folding, once", "`verify`"]
-    return sections.table(columns, rows, left=2)
+def against_rivals(study, dense, presets, workload, work):
+    """Each searched side gives its cheapest design that is as accurate as every preset here."""
+    floor = max(preset.validation for preset in presets.values())
+    factored = [design for design in tried(study) if kind(design) == KINDS[1]]
+    picks = {
+        "Best HDC": (study, cheapest(study.front, floor), workload),
+        "Best that can retrain": (study, cheapest(factored, floor), workload),
+        "Best dense": (dense, cheapest(dense.front, floor), f"{workload}-dense"),
+    }
+    rows, least = [], None
+    for role, (own, design, name) in picks.items():
+        path, found = saved(own, design, workload, name)
+        least, link = least or found.joules, f"[{kind(design)}](fronts/{path.name})"
+        checked = [found.host, verified(path, work)]
+        rows.append([role, link, keys(design), *found.cells, two_digits(found.joules / least), *checked])
+    for name, preset in presets.items():
+        rows.append(["Preset", f"`{name}`", "", *preset.cells, two_digits(preset.joules / least), "", ""])
+    columns = ["Role", "Design", "Keys", "Energy", "Validation", "Test", "Test, 3 seeds", "Times the first"]
+    return sections.table([*columns, "Folding, once", "`verify`"], rows, left=3)
 
 
 def front_table(points):
@@ -175,13 +177,13 @@ def plot(study, dense, presets, title):
             others = [design for design in study.designs if design.status == "dominated"]
             panel.plot(*places(others), ".", color="#c4c4c4", markersize=4, label="dominated")
             panel.plot(*places(study.front), drawstyle="steps-post", color="#999999", linewidth=1)
-        for name, colour, marker in zip(KINDS, PALETTE, "osD", strict=False):
-            if points := [point for point in study.front if kind(point) == name]:
-                panel.plot(*places(points), marker, color=colour, label=name)
-        panel.plot(*places(dense.front), "^", color=PALETTE[5], markerfacecolor="none", label="linear or mlp, narrowed")
-        for (name, preset), marker in zip(presets.items(), "X*^v", strict=True):
+        for name, marker in zip((*KINDS, *DENSE), "osD^v", strict=True):
+            if points := [point for point in (*study.front, *dense.front) if kind(point) == name]:
+                label = f"{name}, searched" if name in DENSE else name
+                panel.plot(*places(points), marker, color=colours.of_algorithm(points[0].algorithm), label=label)
+        for name, preset in presets.items():
             place = preset.joules, preset.validation if rows == "validation" else preset.tests[0]
-            panel.plot(*place, marker, color=PALETTE[5] if name in DENSE else "black", markersize=9, label=name)
+            panel.plot(*place, "*", color=colours.of_algorithm(name), markersize=13, label=f"preset {name}")
         panel.set(
             xscale="log",
             ylim=(SHOWN_FROM, 1),
@@ -202,14 +204,14 @@ def report(workload, work):
     title, goal = WORKLOADS[workload]
     study = archsim.explore("frontier", workload=workload, out=work / "frontier")
     dense = archsim.explore("frontier", workload=workload, algorithm=DENSE, overrides=DENSE_WIDTHS, out=work / "dense")
-    pinned = PAPERS | {name: {} for name in DENSE}
+    pinned = PAPERS | {name: {} for name in ("lookhd", "linear")}
     presets = {name: entry(resolve(workload=workload, algorithm=name, overrides=pins)) for name, pins in pinned.items()}
     files.write(sections.REPORTS / f"fronts-{workload}.png", render(plot(study, dense, presets, title), "png"))
     for stale in sections.REPORTS.glob(f"fronts/{workload}-*.toml"):
         stale.unlink()
     parts = [
         f"![The front of {title}](fronts-{workload}.png)",
-        against_papers(study, presets, workload, work),
+        against_rivals(study, dense, presets, workload, work),
         aim(study, goal),
         "### The front",
         front_table(study.front),

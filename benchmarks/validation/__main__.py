@@ -19,7 +19,7 @@ from archsim.evaluate import functional
 from archsim.fpga.selection import select
 from archsim.hdl.verilog import verilog
 from benchmarks import sections
-from benchmarks.validation import dense, energy, stages
+from benchmarks.validation import dense, duration, energy, stages
 from benchmarks.validation.random_designs import random_case
 
 REPORT = "validation.md"
@@ -237,6 +237,7 @@ PARTS = {
     "ultrascale": ultrascale,
     "stages": recorded_stages,
     "energy": lambda: sections.replace(REPORT, "FPGA energy", energy.section()),
+    "duration": lambda: sections.replace(REPORT, "How long `verify` takes", duration.section()),
     "processors": lambda: importlib.import_module("benchmarks.validation.processors.report").main(),
 }
 

@@ -129,12 +129,15 @@ def _front(rng):
 
 def _levels(rng, family, phase):
     algorithm = {"levels": rng.choice([2, 3, 4, 4, 5, 17]), "centre": rng.random() < 0.5}
+    algorithm["level_flips"] = "random" if algorithm["levels"] == 5 else "fresh"
     hardware = {"chunk_lanes": rng.choice([1, 2, 3, 7])}
     encoders = ["direct", "direct"] + ["folded"] * (phase == "inference")
     if family == "lookhd":
         algorithm |= {"chunk": rng.choice([1, 2, 3, 5, 7]), "classes_per_vector": rng.choice([1, 2, 3, 12])}
         if algorithm["chunk"] * (algorithm["levels"] - 1).bit_length() <= 10:
-            encoders += ["bram", "bram", "dram"] + ["counters", "sparse-counters"] * 4 * (phase == "train")
+            encoders += ["bram", "bram", "dram"] + (["counters", "sparse-counters"] * 3 + ["lut-counters"] * 2) * (
+                phase == "train"
+            )
     encoder = rng.choice(encoders)
     if encoder == "folded" and rng.random() < 0.5:
         algorithm["fold_bits"] = rng.choice([2, 3, 6])

@@ -33,7 +33,7 @@ def test_verify_needs_no_tools_and_writes_waveforms(cli, tmp_path, monkeypatch):
     ran = cli("verify", *SMALL, "--stalls", 0.2, "--vcd", "-o", tmp_path, "--json")
     outcome = json.loads(ran.out)
     assert (ran.status, outcome["ok"], outcome["simulator"]) == (0, True, "amaranth")
-    assert "may take up to" in ran.err
+    assert "will take about" in ran.err
     assert outcome == json.loads((tmp_path / "verify.json").read_text())
     for name, phase in outcome["phases"].items():
         assert phase["model_cycles"] == phase["rtl_cycles"] > 0 == phase["value_mismatches"]
@@ -47,7 +47,7 @@ def test_the_advice_for_a_slow_run_can_be_followed(algorithm, monkeypatch):
 
     def advised(keys):
         said, resolved = [], resolve(algorithm=algorithm, overrides={"algorithm.dim": 64} | keys)
-        run.warn_if_slow(run.prepare(resolved, ["inference"], 1)[1], "verilator", said.append)
+        duration.warn_if_slow(run.prepare(resolved, ["inference"], 1)[1], "verilator", said.append)
         assert "--phase" not in said[0]
         return parse_settings(re.findall(r"--set (\S+)", said[0]))
 

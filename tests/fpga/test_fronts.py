@@ -1,6 +1,5 @@
 """The designs in reports/fronts/ still cost what reports/fronts.md says."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,7 +7,6 @@ import pytest
 from archsim.config import resolve
 from archsim.evaluate.configuration import evaluate
 from archsim.schema.units import si
-from archsim.schema.workload import Workload
 
 REPORTS = Path(__file__).parent.parent.parent / "reports"
 
@@ -30,18 +28,13 @@ def table_rows():
 
 @pytest.mark.parametrize("path", sorted((REPORTS / "fronts").glob("*.toml")), ids=lambda path: path.stem)
 def test_a_committed_design_costs_what_the_report_says(path, data):
-    config = resolve(path, overrides={"algorithm.epochs": 0})
-    if config.hardware.inference.encoder == "folded":
-        # Its costs follow from the shape alone. The widths of a factored projection are learned from the rows.
-        shape = config.workload.model_dump(include={"features", "classes", "train_rows", "test_rows"})
-        config = replace(config, workload=Workload(name="shape", **shape))
-    else:
-        data(f"{config.workload.name}.npz")
+    config = resolve(path)
+    data(f"{config.workload.name}.npz")
     cost, rows = evaluate(config, ("inference",)).phases["inference"], list(table_rows())
     linked = [row for row in rows if f"(fronts/{path.name})" in row.get("Design", "")]
     figures = si(cost.energy_j / cost.items, "J"), si(cost.host.energy_j, "J") if cost.host else ""
     assert cost.fits
     assert {(row["Energy"], row["Folding, once"]) for row in linked} == {figures}
     same = [row for row in rows if all(row.get(key) == linked[0][key] for key in ("heading", "Keys"))]
-    on_front = "on the front" in linked[0]["Design"]
-    assert [row["LUTs"] for row in same if "LUTs" in row] == [f"{cost.resources.lut:,}"] * on_front
+    assert {row["LUTs"] for row in same if "LUTs" in row} <= {f"{cost.resources.lut:,}"}
+    assert linked[0]["`verify`"].startswith("passes")
