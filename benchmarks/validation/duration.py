@@ -61,7 +61,7 @@ def section():
         )
         print(rows[-1], file=sys.stderr, flush=True)
     within = sum(0.5 <= ratio <= 2 for ratio in ratios)
-    return f"""`verify` says how long a slow run will take. That is within a factor of 2 for {within} of these {len(rows)}
-designs, none of which set its constants. Times are CPU seconds on the machine that set them.
+    return f"""`verify` says how long a slow run will take. That is within a factor of 2 for {within} of these
+{len(rows)} designs, none of which set its constants. Times are CPU seconds on the machine that set them.
 
 {sections.table(["Simulator", "Design", "Said", "Took", "Ratio"], rows, left=2)}"""

@@ -15,7 +15,7 @@ from amaranth.lib.memory import Memory
 from archsim import InputError
 from archsim.config import parse_settings, resolve
 from archsim.cosim import checks as run
-from archsim.cosim import pysim, tools
+from archsim.cosim import duration, pysim, tools
 from archsim.fpga import schedule
 
 SMALL = ["--queries", 3]
@@ -29,7 +29,7 @@ def needs(tool):
 
 def test_verify_needs_no_tools_and_writes_waveforms(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(tools, "find", lambda _: None)
-    monkeypatch.setattr(run, "_SLOW_S", 0)
+    monkeypatch.setattr(duration, "_SLOW_S", 0)
     ran = cli("verify", *SMALL, "--stalls", 0.2, "--vcd", "-o", tmp_path, "--json")
     outcome = json.loads(ran.out)
     assert (ran.status, outcome["ok"], outcome["simulator"]) == (0, True, "amaranth")
@@ -43,7 +43,7 @@ def test_verify_needs_no_tools_and_writes_waveforms(cli, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("algorithm", ["lookhd", "manihd"])
 def test_the_advice_for_a_slow_run_can_be_followed(algorithm, monkeypatch):
-    monkeypatch.setattr(run, "_SLOW_S", 0)
+    monkeypatch.setattr(duration, "_SLOW_S", 0)
 
     def advised(keys):
         said, resolved = [], resolve(algorithm=algorithm, overrides={"algorithm.dim": 64} | keys)
