@@ -26,8 +26,16 @@ def commands(text):
     return [shlex.split(line, comments=True) for line in text.replace("\\\n", " ").splitlines() if line.strip()]
 
 
-@pytest.mark.parametrize("name", ["tutorial.md", "rtl.md"])
-def test_a_page_runs_from_top_to_bottom(name, cli, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "file", "words"),
+    [
+        ("tutorial.md", "rtl/inference/archsim_inference.v", "module archsim_inference"),
+        ("rtl.md", "rtl/inference/archsim_inference.v", "module archsim_inference"),
+        ("tutorial-sensor.md", "firmware/motion.h", "motion_push("),
+        ("tutorial-papers.md", "what-if/sweep.csv", "lookhd-parallel,kc705,0,16,4,"),
+    ],
+)
+def test_a_page_runs_from_top_to_bottom(name, file, words, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(tools, "find", lambda _: None)
     for language, title, text in blocks(ROOT / "docs" / name):
@@ -39,7 +47,7 @@ def test_a_page_runs_from_top_to_bottom(name, cli, tmp_path, monkeypatch):
             else:
                 ran = cli(*arguments)
                 assert ran.status == 0, ran
-    assert "module archsim_inference" in Path("rtl/inference/archsim_inference.v").read_text()
+    assert words in Path(file).read_text()
 
 
 def test_every_command_shown_has_the_options_shown():

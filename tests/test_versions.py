@@ -77,3 +77,19 @@ def test_a_second_format_study_exports_and_resumes(tmp_path):
 
 def test_a_second_format_comparison_knows_its_test_rows():
     assert Comparison.model_validate_json((SAMPLES / "comparison-2.json").read_text()).test_rows == 359
+
+
+@pytest.mark.parametrize("name", ["lookhd", "folded", "hdc", "manihd", "mlp"])
+def test_a_folder_of_the_first_release_answers_as_it_did_from_its_model_and_from_its_config(name, tmp_path):
+    """The release saved each folder, and its `predict` wrote answers.csv."""
+    folder, rows = SAMPLES / "folders-v1" / name, SAMPLES / "folders-v1" / "rows.csv"
+    answers, stored = pd.read_csv(folder / "answers.csv").prediction.tolist(), archsim.report(folder, format="json")
+    assert len(set(answers)) == 3 and archsim.predict(folder, rows).predictions == answers
+    again = archsim.simulate(folder / "config.toml", overrides={"workload.path": rows}, out=tmp_path)
+    assert archsim.predict(tmp_path, rows).predictions == answers
+    assert again.accuracy.confusion == json.loads(stored)["accuracy"]["confusion"]
+    assert again.phases["inference"].cycles == json.loads(stored)["phases"]["inference"]["cycles"]
+
+
+def test_a_first_format_bitstream_reports_its_routed_figures():
+    assert "Routed; timing met" in archsim.report(SAMPLES / "build-v1", format="rpt")

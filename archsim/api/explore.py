@@ -51,7 +51,7 @@ def explore(
     With `out`, the trials are stored in that folder and the results written there; the same call then
     resumes. `force` allows replacing files there that archsim did not write.
 
-    `storage` is an Optuna URL to store the trials at instead. `jobs` trials run at once, in
+    `storage` is the URL of a SQL database to store the trials at instead. `jobs` trials run at once, in
     local processes or on the Dask cluster at `scheduler`. `progress` is called with what is being
     counted, how many are done, and how many there will be.
     """

@@ -81,6 +81,11 @@ class AlgorithmContract:
         assert accuracy is not None
         assert accuracy.test > 0.7, f"it scores {accuracy.test:.0%} on classes that a linear model tells apart"
 
+    def test_errors_in_half_of_its_bits_leave_it_guessing(self, rows: Path) -> None:
+        runs = (self._options(rows, _PROCESSOR, bit_error_rate=0.5, seed=seed) for seed in range(4))
+        scores = [accuracy.test for options in runs if (accuracy := archsim.simulate(**options).accuracy)]
+        assert np.mean(scores) < 0.6
+
     def test_the_seed_alone_decides_the_model(self, rows: Path) -> None:
         def answers(seed: int) -> NDArray[np.intp]:
             config = resolve(**self._options(rows, _PROCESSOR, seed=seed))

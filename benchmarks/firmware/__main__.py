@@ -162,7 +162,7 @@ def neon(folder):
             sum(map(cores.core(core).cycles_of, library.routines)) / spent.total() - 1
             for core, spent in cortex_a.cycles(library, folder).items()
         ]
-    text = """No Cortex-A was at hand. So the costs of its loops were fitted to llvm-mca's cycles for the
+    text = """No Cortex-A has been timed. The costs of its loops were fitted to llvm-mca's cycles for the
 instructions that the NEON path executes. This table only shows how well they follow that on other configurations.
 LLVM's model of a core is coarse, and for the Cortex-A72 it uses the Cortex-A57's. Each cell is the median error and
 the worst."""

@@ -1,5 +1,6 @@
 """Downloads, from a server that the test starts on the loopback address."""
 
+import hashlib
 import io
 import json
 import threading
@@ -7,6 +8,9 @@ import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+
+from archsim import catalog
+from archsim.config import resolve
 
 TRAIN = "".join(f"{i / 2}, {i % 5}, {i % 3 + 1}.\n" for i in range(30))
 TEST = "".join(f"{i + 100}, 1, {i % 3 + 1}.\n" for i in range(6))
@@ -94,6 +98,20 @@ def test_a_failed_download_leaves_nothing_and_says_where_to_put_the_files(letter
     with pytest.raises(archsim.InputError, match=f"{cause}.*put letters.npz.*ARCHSIM_DATA.*cache.archsim"):
         archsim.download(letters(archive))
     assert (list((tmp_path / "cache/archsim").iterdir()), capsys.readouterr()) == ([], ("", ""))
+
+
+@pytest.mark.parametrize("method", ["md5", "sha256"])
+def test_a_checksum_must_match(cli, letters, tmp_path, method):
+    wrong = cli("download", letters(f"good.zip#{method}=00"))
+    right = hashlib.new(method, GOOD).hexdigest()
+    assert (wrong.status, list(tmp_path.glob("cache/archsim/*"))) == (2, [])
+    assert f"checksum {right}, not the known 00" in wrong.err
+    assert cli("download", letters(f"good.zip#{method}={right.upper()}")).status == 0
+
+
+def test_every_built_in_address_is_https():
+    addresses = [url for name in catalog.entries("workload") for url in resolve(workload=name).workload.download or ()]
+    assert len(addresses) > 8 and all(url.startswith("https://") for url in addresses)
 
 
 def test_an_archive_stays_inside_its_folder(cli, letters, tmp_path):

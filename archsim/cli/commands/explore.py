@@ -39,7 +39,7 @@ def command(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     storage: Annotated[
-        str | None, typer.Option("--storage", metavar="URL", help="An Optuna storage. [default: DIR/study.db]")
+        str | None, typer.Option("--storage", metavar="URL", help="A SQL database, for Optuna. [default: DIR/study.db]")
     ] = None,
     out: Annotated[
         Path | None,

@@ -19,9 +19,9 @@ from benchmarks.validation.processors.machine import CLASSES, DIMS, FEATURES, Tr
 HEADING = "Processor models"
 _ROUNDS = 5
 _NO_GPU = (
-    "Not measured: this machine has no CUDA GPU with CuPy. Where there is one, the same command describes it and "
-    "times the two products there. That code has never been run on a GPU, so nothing checks the GPU model on HDC "
-    "work: the matrix products above are its only evidence."
+    "Not measured. With a CUDA GPU and CuPy, the same command describes that GPU and times the two products on it. "
+    "That code has never run, so nothing checks the GPU model on HDC work: "
+    "the matrix products above are its only evidence."
 )
 
 
@@ -59,7 +59,7 @@ def _trial_table(trials: Iterable[Trial]) -> str:
 
 def _compiled(summary: list[list[str]]) -> str:
     if (loops := compiled.compile_loops()) is None:
-        return "Not measured: this machine has no C compiler."
+        return "Not measured, as it needs a C compiler."
     at_peak, encoders, share = compiled.trials(loops, compiled.describe(loops))
     summary.append(_summary("Host, C loops, at peak rates", [trial.error for trial in at_peak], None))
     summary.append(_summary("Host, C encoders, at the search's share of peak", [t.error for t in encoders], None))
@@ -121,7 +121,8 @@ one query at a time will be that much slower than archsim says.
 {processor_name()}, in CPU time on one thread; {own.ROWS} rows of {FEATURES} features and {CLASSES} classes.
 The machine is described from microbenchmarks alone: additions over arrays of each cache's size, two matrix products
 and a transposition. Each kernel is described as the NumPy calls that it makes, and no coefficient is fitted to it. The
-descriptions include the copying of operands that BLAS does, which was added after a first trial gave 32%.
+descriptions include the copying of operands that BLAS does. That term was chosen with these kernels in view, so they
+are not an independent test of it.
 
 A shared machine is noisy, so all of this is done {_ROUNDS} times. The median errors were {spread};
 the middle round is shown.
