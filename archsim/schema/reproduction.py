@@ -56,6 +56,8 @@ class Finding(Frozen):
 
 class Headline(Frozen):
     claim: str
+    measure: str
+    """What its figures are."""
     paper: str
     where: str
     experiment: str
@@ -63,7 +65,13 @@ class Headline(Frozen):
     """Of the experiment's findings that bear on it."""
     verdict: Verdict
     """In the reading that suits the paper better."""
+    only_parallel: bool
+    """Whether `lookhd-paper` has a worse verdict than this."""
     cause: str
+
+    @property
+    def judgement(self) -> str:
+        return self.verdict + (", but only by lookhd-parallel" if self.only_parallel else "")
 
 
 class Reproduction(Frozen):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from statistics import fmean
+from unittest import mock
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
@@ -30,7 +31,7 @@ _FLASH_BYTES, _NODE_BYTES = 2**21, 8
 _SHARES, _HIDDEN, _TREES, _LEAVES = (1, 2, 4), (16, 32, 128), (3, 6, 12, 25, 50), (16, 64, 256, None)
 _STUBS = {
     "math.h": '#define INFINITY __builtin_inff()\n#define NAN __builtin_nanf("")\n'
-    "#define expf(x) (x)\n#define tanhf(x) (x)\n",
+    "#define expf(x) (x)\n#define logf(x) (x)\n#define fabsf __builtin_fabsf\n#define tanhf(x) (x)\n",
     "stdio.h": "",
     "stdlib.h": "#define NULL ((void *)0)\n",
 }
@@ -188,11 +189,8 @@ def forests(dataset, folder):
 
 
 def networks(dataset, folder):
-    """In float, and as tables: emlearn's fixed-point layers are unfinished, and its inline generator raises an error.
-
-    They get standardised inputs free, and no softmax.
-    """
-    from emlearn.net import c_generate_net_loadable
+    """In float, as emlearn's fixed-point layers are unfinished. They get standardised inputs free, and no softmax."""
+    from emlearn.net import c_generate_net_inline
 
     order, trained = ranking(dataset.train.x, dataset.train.y), []
     for share, hidden in product(_SHARES, ((), *((size,) for size in _HIDDEN))):
@@ -214,7 +212,9 @@ def networks(dataset, folder):
         trained.append((model.score(held_out, dataset.validation.y), model, test.astype("<f4"), text))
     for validation, model, test, text in unbeaten(trained, lambda entry: sum(w.size for w in entry[1].coefs_)):
         activations = [*["relu"] * (len(model.coefs_) - 1), "identity"]
-        code = c_generate_net_loadable(activations, model.coefs_, model.intercepts_, "rival")
+        # emlearn's generator fails on the name of an activation, so it is given the number that the name stands for.
+        with mock.patch("emlearn.net.c_activation_function", ["identity", "relu"].index):
+            code = c_generate_net_inline(activations, model.coefs_, model.intercepts_, "rival")
         for level in ("-Os", "-O3"):
             machine = _linked(code, "float", test.shape[1], folder, level)
             assert machine.results([row.tobytes() for row in test[:8]]) == model.predict(test[:8]).tolist()

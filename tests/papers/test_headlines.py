@@ -27,11 +27,11 @@ def test_a_headline_has_its_weakest_figure_in_the_better_reading():
     found = [speed, finding("kc705.2.energy", "reproduced"), finding("kc705.4.speed", "not reproduced")]
     (headline,) = headlines.headlines(found)
     assert (headline.keys, headline.verdict) == (["kc705.2.speed", "kc705.2.energy"], "direction only")
-    assert headline.cause == "Speed: unexplained."
+    assert headline.cause == "For speed: unexplained." and headline.only_parallel
 
 
 def test_every_headline_has_claims():
-    for _, experiment, starts in headlines._HEADLINES:
+    for _, _, experiment, starts, _ in headlines._HEADLINES:
         keys = [claim.key for claim in EXPERIMENTS[experiment].claims()]
         assert all(any(f"{key}.".startswith(f"{start}.") for key in keys) for start in starts)
 
@@ -40,7 +40,8 @@ def test_the_first_finding_is_that_the_table_starves_the_pipeline(own_data, cli)
     ran = cli("reproduce", "--quick", "--only", "lookhd-fig16")
     # 617 features are 124 chunks of 5. With 4 lanes, each of 125 windows takes 31 cycles.
     assert "takes 4 of the 124 chunks at once, and a query 3,875 cycles" in ran.out
-    assert "  published: search\n  obtained: encode\n  lookhd-parallel: search\n" in ran.out
+    assert "keeps up with the search (LookHD, Fig. 16): not reproduced\n" in ran.out
+    assert "  Slowest stage\n  published: search\n  obtained: encode\n  lookhd-parallel: search\n" in ran.out
 
 
 def test_the_two_readings_give_the_same_answers_and_share_the_processors_code():

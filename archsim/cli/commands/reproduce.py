@@ -49,7 +49,9 @@ def _show(result: "Reproduction", every_row: bool) -> None:
     for headline in result.headlines:
         cells = shown_together(headline, result)
         lines = {"published": cells.published, "obtained": cells.obtained, "lookhd-parallel": cells.parallel}
-        console.say(f"{headline.claim} ({headline.paper}, {headline.where}): {headline.verdict.upper()}")
+        console.say(
+            f"{headline.claim} ({headline.paper}, {headline.where}): {headline.judgement}\n  {headline.measure}"
+        )
         for line in (*(f"{name}: {text}" for name, text in lines.items() if text), remarks(headline, result)):
             if line:
                 console.say(f"  {line}")
