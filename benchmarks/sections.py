@@ -1,9 +1,11 @@
 """Rewriting one section of a report, so that each benchmark can be run alone."""
 
+import contextlib
 import re
 from pathlib import Path
 
 from archsim import files
+from benchmarks import conclusions
 
 REPORTS = Path(__file__).parent.parent / "reports"
 
@@ -16,7 +18,14 @@ def replace(report, heading, text):
     if not any(part.startswith(title + "\n") for part in parts):
         parts.append(section)
     parts = [section if part.startswith(title + "\n") else part for part in parts]
-    files.write(path, "\n\n".join(part.strip() for part in parts if part.strip()) + "\n")
+    write(path, "\n\n".join(part.strip() for part in parts if part.strip()) + "\n")
+
+
+def write(path, text):
+    """With the report's conclusions brought up to date, unless it is still half made."""
+    with contextlib.suppress(LookupError):
+        text = conclusions.opened(path.name, text)
+    files.write(path, text)
 
 
 def table(columns, rows, left=1):

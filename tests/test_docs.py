@@ -13,6 +13,7 @@ from archsim import cli as command_line
 from archsim.config import resolve
 from archsim.cosim import tools
 from archsim.schema.hardware import Hardware
+from benchmarks import conclusions
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("reports/*.md"))]
@@ -82,3 +83,17 @@ def test_every_key_is_in_the_manual():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("name", conclusions.REPORTS)
+def test_a_report_opens_with_what_its_tables_say(name):
+    text = (ROOT / "reports" / name).read_text(encoding="utf-8")
+    assert conclusions.opened(name, text) == text
+
+
+def test_each_headline_of_the_readme_is_in_its_report():
+    rows = re.findall(r"^\| \[.*?\]\((reports/.*?)\) \|(.*)", PAGES[0].read_text(encoding="utf-8"), re.M)
+    figures = [(report, figure) for report, answer in rows for figure in re.findall(r"\*\*(.*?)\*\*", answer)]
+    assert len(figures) > 10
+    opening = {report: (ROOT / report).read_text(encoding="utf-8").partition("\n## ")[0] for report, _ in rows}
+    assert [(report, figure) for report, figure in figures if figure not in opening[report]] == []

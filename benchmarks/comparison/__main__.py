@@ -30,7 +30,7 @@ def main() -> None:
         rows = [[row.algorithm, row.platform, *export.figure_cells(row, comparison)] for row in comparison.rows]
         parts += [f"## {export.heading(comparison)}", sections.table(titles, rows, left=2)]
     parts += ["## Notes", "\n".join(f"- {note}" for note in comparisons[0].notes)]
-    files.write(sections.REPORTS / "comparison.md", "\n\n".join(parts) + "\n")
+    sections.write(sections.REPORTS / "comparison.md", "\n\n".join(parts) + "\n")
     files.write(sections.REPORTS / "comparison.png", render(export.plot(comparisons[0]), "png"))
 
 

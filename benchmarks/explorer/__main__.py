@@ -140,7 +140,7 @@ def jobs(_cache):
     text = (
         f"`archsim {' '.join(command)}`, from start to exit, takes {seconds[0]:.0f} s with one job and "
         f"{seconds[1]:.0f} s with two: **{seconds[0] / seconds[1]:.2f} times** as fast. The two fronts are "
-        f"{'identical' if fronts[0] == fronts[1] else 'DIFFERENT'}. The machine has {os.cpu_count()} cores; its load "
+        f"{'identical' if fronts[0] == fronts[1] else 'DIFFERENT'}. The host has {os.cpu_count()} cores; its load "
         f"average beforehand was {load_before:.1f}."
     )
     sections.replace(REPORT, "Two jobs against one", text)

@@ -70,7 +70,11 @@ def main():
     ]
     text = f"The highest rate tried at which each design loses no more than {100 * LOSS:g} points on ISOLET:"
     table = sections.table(["Design", "Without errors", "Offsets protected", "Every bit"], limits)
-    sections.replace("robustness.md", "Conclusion", f"{text}\n\n{table}\n\n![Accuracy against errors](robustness.png)")
+    sections.replace(
+        "robustness.md",
+        "The highest rate tolerated",
+        f"{text}\n\n{table}\n\n![Accuracy against errors](robustness.png)",
+    )
     for protected, heading in ((True, "With the offsets protected"), (False, "With errors in every bit")):
         rows = [
             [f"`{name(*design)}`", *(f"{100 * m:.1f} ± {100 * s:.1f}" for m, s in table.loc[protected].to_numpy())]

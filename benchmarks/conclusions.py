@@ -1,0 +1,208 @@
+"""Each report's opening list of conclusions. It is read off the report's own tables, so the two always agree."""
+
+import re
+
+_OPENING = re.compile(r"\A(# .*\n\n)(?:- .*\n(?:  .*\n)*)*\n?")
+
+
+class Report:
+    def __init__(self, text):
+        self.sections = {part.partition("\n")[0]: part for part in re.split(r"^## ", text, flags=re.M)[1:]}
+
+    def table(self, heading, index=0):
+        """A row for each line, by column."""
+        block = re.findall(r"(?:^\|.*\n?)+", self.sections[heading], re.M)[index]
+        columns, _, *rows = ([cell.strip() for cell in line[1:-1].split("|")] for line in block.splitlines())
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def row(self, heading, *cells, index=0):
+        """The first row that starts with `cells`."""
+        return [row for row in self.table(heading, index) if tuple(row.values())[: len(cells)] == cells][0]  # noqa: RUF015
+
+    def sentence(self, heading, words):
+        """The first that holds `words`."""
+        lines = (line.removeprefix("- ") for line in self.sections[heading].splitlines()[1:] if line[:1] not in "|!")
+        sentences = re.split(r"(?<=\.) |(?<=\.\*\*) ", " ".join(" ".join(lines).split()))
+        return [each for each in sentences if words in each][0]  # noqa: RUF015
+
+
+def number(cell):
+    return float(re.findall(r"[-+]?\d[\d,]*\.?\d*", cell)[0].replace(",", ""))
+
+
+def accuracy(report):
+    def scores(preset, keys=""):
+        row = report.row("Presets", f"`{preset}`", keys)
+        return f"{number(row['ISOLET test'])}% and {number(row['UCI HAR test'])}%"
+
+    yield f"On ISOLET and UCI HAR, `lookhd` scores {scores('lookhd')}, and `manihd` {scores('manihd')}."
+    yield f"The papers' presets score {scores('lookhd-paper')}, and {scores('manihd-paper')}."
+    yield f"Without compression, `lookhd` scores {scores('lookhd', '`classes_per_vector=1`')}."
+    short = (scores("manihd", keys + "`dim=256`") for keys in ("", "`projection=none`, ", "`projection=lda`, "))
+    yield "At D=256, `manihd` scores {} with Isomap, {} with no projection, and {} with LDA.".format(*short)
+
+
+def activity(report):
+    yield "Power from toggles, against measured iCE40 designs. " + report.sentence("Toggles against measurements", "**")
+    yield report.sentence("Toggles against measurements", "whole source")
+    row = report.row("The fast model against toggles", "**All unseen designs**")
+    yield f"The fast model is {row['Median error']} from the toggles at the median, within 15% for {row['Within 15%']}."
+
+
+def axi(report):
+    rows, added = (
+        report.table("Under cocotbext-axi"),
+        [number(row["LUT"]) for row in report.table("What the wrapper adds")],
+    )
+    yield f"{sum(row['Tests passed'] == '5 of 5' for row in rows)} of {len(rows)} designs pass all five tests."
+    yield f"The wrapper adds {min(added):.0f} to {max(added):.0f} LUTs."
+
+
+def comparison(report):
+    rows = report.table(next(iter(report.sections)))
+    best = max(rows, key=lambda row: number(row["accuracy"]))
+    yield f"On ISOLET the most accurate preset is `{best['algorithm']}`, at {best['accuracy']}."
+    for platform in dict.fromkeys(row["platform"] for row in rows):
+        least = min((row for row in rows if row["platform"] == platform), key=lambda row: _si(row["energy a query"]))
+        yield f"On `{platform}`, `{least['algorithm']}` takes the least energy a query: {least['energy a query']}."
+
+
+def _si(cell):
+    return number(cell) * {"p": 1e-12, "n": 1e-9, "µ": 1e-6, "m": 1e-3}.get(cell.split()[-1][0], 1)
+
+
+def deployment(report):
+    yield "The study `sensor`, on a watch's recordings. " + report.sentence("The study `sensor`", "It recommends")
+    rows = [row for row in report.table("Which device at which rate") if row["Algorithm"] == "`lookhd`"]
+    best = (f"{name} at {row['Queries a second']}" for row in rows for name, cell in row.items() if "**" in cell)
+    yield f"For a folded `lookhd`, the least power is that of {', '.join(best)} queries a second."
+    said = (report.sentence("Against MLPerf Tiny", words) for words in ("measured runs take", "Its energy"))
+    yield "MLPerf Tiny's dense model, on the STM32L4R5. " + " ".join(said)
+
+
+def drift(report):
+    for name in report.sections:
+        gains = {row["update"]: number(row["points over static with the same labels"]) for row in report.table(name, 1)}
+        yield (
+            f"On `{name}`, adapting without labels gains {gains['adaptive']:+} points. Renewing only the features' "
+            f"ranges gains {gains['ranges alone']:+}. "
+            f"Renewing only the manifold, as the paper does, gains {gains['manifold alone']:+}."
+        )
+
+
+def explorer(report):
+    def found(search):
+        row = report.row("Finding the front", search)
+        return " and ".join(f"{number(row[f'{name}, 81'])}%" for name in ("isolet", "ucihar"))
+
+    yield f"After a fifth of the space, the default sampler `gp` has {found('`gp`')} of two data sets' true fronts."
+    yield f"Optuna's GP sampler has {found('`optuna-gp`')}, `tpe` {found('`tpe`')}, and `random` {found('`random`')}."
+    ours, theirs = (report.row("What choosing costs", name) for name in ("`gp`", "`optuna-gp`"))
+    column = "CPU time for a choice, ms"
+    yield f"`gp` takes {ours[column]} ms for a choice, and Optuna's {theirs[column]} ms."
+
+
+def features(report):
+    for name in ("watch", "emg"):
+        heading = f"New subjects of {name}"
+        score = report.sentence(heading, "scores").rpartition(", ")[2]
+        yield f"On new subjects of `{name}`, {score} {report.sentence(heading, 'the aim')}"
+    for name in ("ISOLET", "UCI HAR"):
+        rows = report.table(f"Fewer features of {name}")
+        chosen, linear = ([row for row in rows if word in row["Design"]][0] for word in ("(chosen)", "Best linear"))  # noqa: RUF015
+        said = (f"{number(row['Test (each seed)'])}% on {row['Times less energy']} times" for row in (chosen, linear))
+        yield (
+            f"With fewer features of {name}, HDC scores {next(said)} less energy than the preset `linear`. "
+            f"With the same help, `linear` scores {next(said)} less."
+        )
+
+
+def firmware(report):
+    rows, every = report.table("Values"), report.row("The Cortex-M4 model", "**All**")
+    wrong = sum(int(row["Wrong"]) for row in rows)
+    yield f"{rows[0]['Configurations']} random configurations give {wrong} wrong values."
+    said = (f"{name} {every[name].replace(', ', ' and ')}" for name in ("Cycles", "Flash", "RAM"))
+    yield f"The Cortex-M4 model's median and worst errors are: {'; '.join(said)}."
+    rows = report.table("Beside emlearn")
+    for cost in ("Cycles", "Flash"):
+        ratios = [number(row[f"{cost}: ratio"]) for row in rows]
+        yield (
+            f"{cost}: at {len(rows)} equal accuracies, archsim needs at most half of what emlearn does in "
+            f"{sum(ratio >= 2 for ratio in ratios)}. emlearn wins {sum(ratio < 1 for ratio in ratios)}."
+        )
+
+
+def fronts(report):
+    for name in report.sections:
+        hdc, dense, *_ = (report.row(name, role) for role in ("Best HDC", "Best dense"))
+        paper, linear = (report.row(name, "Preset", f"`{preset}`") for preset in ("lookhd-parallel", "linear"))
+        kind = hdc["Design"][1:].partition("]")[0]
+        said = (f"{row['Times the first']} times that for {row['Test, 3 seeds']}%" for row in (dense, linear, paper))
+        yield (
+            f"On {name}, {kind} takes **{hdc['Energy']}** a query for {hdc['Test, 3 seeds']}% on test rows. "
+            "The best dense design takes {}, the preset `linear` {}, and `lookhd-parallel` {}.".format(*said)
+        )
+
+
+def performance(report):
+    for row in report.table("Against the first release"):
+        yield f"{row['Command']} takes {row['Now']}; its speed-up over the first release is {row['Speed-up']}."
+    heading = "A sweep against separate commands"
+    yield " ".join(report.sentence(heading, words) for words in ("on one core.", "as separate", "a share of")).split(
+        "``` "
+    )[-1]
+    row = report.row("Training and testing", "`simulate -a lookhd`")
+    yield f"On ISOLET, a whole command's speed-up over Torchhd's OnlineHD is {list(row.values())[3]}."
+
+
+def plugin(report):
+    row = report.row("Test accuracy on ISOLET", "one pass", "1 bit")
+    yield f"The plug-in differs from the same algorithm in Torchhd by {row['Difference']} points on ISOLET."
+
+
+def robustness(report):
+    for row in report.table("The highest rate tolerated"):
+        yield f"{row['Design']} loses at most 2 points up to a rate of {row['Offsets protected']}."
+
+
+def routing(report):
+    heading = "Against nextpnr"
+    yield " ".join(report.sentence(heading, words) for words in ("LUTs are within", "the target of"))
+    yield from (report.sentence(heading, words) for words in ("DSPs and", "highest clock is", "All route"))
+    rows = [row for name in ("digits", "watch") for row in report.table(f"Recommended for {name}")]
+    answers = (re.findall(r"\d+", row["Answers as `predict`'s"]) for row in rows)
+    right = sum(
+        same == asked and "not" not in row["Clock, MHz"] for (same, asked, _), row in zip(answers, rows, strict=True)
+    )
+    yield f"{right} of {len(rows)} recommended designs meet timing, and give all `predict`'s answers over a UART."
+
+
+def tables(report):
+    def leads(heading, column):
+        middle, worst = (number(report.row(heading, name)[column]) for name in ("Median", "Worst"))
+        return f"{middle:+} points at the median, and {worst:+} at worst"
+
+    yield f"On ten public tables, `auto` leads logistic regression by {leads('`auto`', '`auto` - LR')}."
+    yield f"It leads a random forest by {leads('`auto`', '`auto` - Forest')}."
+    for name, rival in (("linear", "LR"), ("mlp", "MLP")):
+        yield f"`{name}` leads scikit-learn's by {leads('`linear` and `mlp`', f'`{name}` - {rival}')}."
+
+
+def validation(report):
+    rows = [row for heading in report.sections if heading.endswith("random designs") for row in report.table(heading)]
+    designs, cycles, wrong = (sum(number(row[column]) for row in rows) for column in ("Designs", "Difference", "Wrong"))
+    yield f"On {designs:.0f} random designs, model and RTL differ by {cycles:.0f} cycles and {wrong:.0f} values."
+    yield "Against Yosys, " + " ".join(report.sentence("Resources", words) for words in ("are exact", "worst errors"))
+    factor = report.table("FPGA energy")[1]["Median error factor"]
+    yield f"A Xilinx part's energy is a factor of {factor} from Vivado's estimates at the median, and is unmeasured."
+
+
+_ALL = (accuracy, activity, axi, comparison, deployment, drift, explorer, features, firmware, fronts, performance)
+REPORTS = {f"{each.__name__}.md": each for each in (*_ALL, plugin, robustness, routing, tables, validation)}
+"""The two other reports are written whole, with their conclusions."""
+
+
+def opened(name, text):
+    """The report's text, with its conclusions brought up to date. A missing table raises `LookupError`."""
+    items = "".join(f"- {item}\n" for item in REPORTS[name](Report(text)))
+    return _OPENING.sub(lambda match: f"{match[1]}{items}\n", text, count=1)
