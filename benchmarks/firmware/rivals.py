@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from dataclasses import dataclass, replace
+from importlib import import_module
 from itertools import product
 from pathlib import Path
 from statistics import fmean
@@ -223,6 +224,9 @@ def networks(dataset, folder):
 
 
 def designs(name, folder):
+    # Importing emlearn makes NumPy raise on an underflow, which training meets; this undoes that.
+    with np.errstate():
+        import_module("emlearn")
     dataset = features_of(name)
     for found in (forests(dataset, folder), networks(dataset, folder), ours(name, dataset, folder)):
         for design in found:
