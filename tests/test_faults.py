@@ -111,6 +111,7 @@ def test_every_option_changes_what_its_command_asks_of_the_library(name, cli, mo
 
 _OTHER_VALUES = {"scaling": "global", "projection": "pca", "fold_bits": 2, "sample_share": 0.5, "residual": 0.9}
 _OTHER_VALUES |= {"components": 2, "classes_per_vector": 2, "margin": 1, "decay_epochs": 1, "ridge": 100}
+_OTHER_VALUES |= {"bit_error_rate": 0.5, "level_flips": "random"}
 _OTHER_VALUES |= {"epoch_rows": 1, "features": 2, "statistics": "bands", "sample_bits": 4}
 _OTHER_VALUES |= {"input_bits": 2, "description": "The one key that is meant to change nothing."}
 
@@ -137,8 +138,8 @@ def test_every_algorithm_key_changes_the_model_or_is_refused(algorithm, blobs, t
             return False
 
     config, before = trained()
-    # These two act only on rows that call for them, which their own tests provide.
-    keys = config.algorithm.model_dump(exclude={"name", "family", "outliers", "patience"})
+    # The last three act only on rows or keys that call for them, which their own tests provide.
+    keys = config.algorithm.model_dump(exclude={"name", "family", "outliers", "patience", "protect_offsets"})
     assert [key for key, value in keys.items() if is_ignored(key, value)] == ["description"]
 
 

@@ -97,6 +97,7 @@ class LookHDClassifier(_Classifier):
         chunk: int = 5,
         quantizer: str = "equalized",
         edges: str = "feature",
+        level_flips: str = "fresh",
         classes_per_vector: int = 12,
         centre: bool = True,
         decorrelate: bool = False,

@@ -26,7 +26,9 @@ def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Turn nested tables into dotted keys. A range such as `{min = 1, max = 8}` stays one value."""
     flat: dict[str, Any] = {}
     for key, value in table.items():
-        nested = isinstance(value, Mapping) and value and not value.keys() & Range.model_fields
+        # An empty section sets nothing; an empty table given to a key is a range that lacks its ends.
+        is_table = isinstance(value, Mapping) and (value or "." not in prefix + key)
+        nested = is_table and not value.keys() & Range.model_fields
         flat |= flatten(value, f"{prefix}{key}.") if nested else {prefix + key: value}
     return flat
 

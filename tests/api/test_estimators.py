@@ -26,8 +26,8 @@ def test_a_grid_search_finds_the_larger_model(preset):
 
 
 def test_the_parameters_are_the_presets_keys(preset):
-    # What a scikit-learn pipeline would do in steps of its own is left out.
-    ahead = {"features", "statistics", "sample_bits"}
+    # What a scikit-learn pipeline would do in steps of its own is left out, and so are a device's faults.
+    ahead = {"features", "statistics", "sample_bits", "bit_error_rate", "protect_offsets"}
     keys = resolve(algorithm=preset).algorithm.model_dump(
         exclude={"name", "family", "description", "fold_bits", *ahead}
     )

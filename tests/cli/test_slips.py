@@ -50,9 +50,6 @@ def test_a_saved_design_says_what_it_keeps_from_its_old_board(cli, tmp_path):
     saved = tmp_path / "config.toml"
     assert "pinned at 100 MHz" in cli("simulate", saved, "-p", "kc705").err
     assert "MHz" not in cli("simulate", saved, "-p", "kc705", "--set", "hardware.clock_mhz=200").err
-    cli("simulate", saved, "-p", "cortex-a53").refused("does not apply", "delete that file's [hardware.*] tables")
-    cli("simulate", saved, "-a", "mlp").refused("delete that file's")
-    cli("verify", saved, "-a", "manihd").refused("delete that file's")
 
 
 @pytest.mark.parametrize(

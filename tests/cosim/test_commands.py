@@ -60,10 +60,10 @@ def test_amaranth_takes_a_very_wide_memory_or_says_that_it_cannot(monkeypatch):
     module.submodules.memory = memory = Memory(shape=4000, depth=2, init=[])
     memory.write_port()
     with contextlib.suppress(InputError) if sys.version_info >= (3, 12) else contextlib.nullcontext():
-        pysim._compiled(module)
+        pysim.compiled(module)
     monkeypatch.setattr(pysim, "Simulator", Mock(side_effect=RecursionError))
     with pytest.raises(InputError, match="install Verilator"):
-        pysim._compiled(module)
+        pysim.compiled(module)
 
 
 def test_a_mismatch_gives_status_one_and_names_stage_and_cycle(cli, monkeypatch):

@@ -180,7 +180,7 @@ def test_what_does_not_fit_says_so_everywhere(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("value", "text"), [(0, "0 J"), (999.6e-9, "1 µJ"), (0.01234, "12 mJ"), (4.2e6, "4.2 MJ"), (3e-18, "3e-18 J")]
+    ("value", "text"), [(0, "0 J"), (999.6e-9, "1 µJ"), (0.01234, "12 mJ"), (4.2e6, "4.2 MJ"), (3e-30, "3e-30 J")]
 )
 def test_quantities(value, text):
     assert si(value, "J") == text

@@ -202,3 +202,8 @@ def test_a_small_run_loads_neither_scikit_learn_nor_numba():
     code = "import archsim, sys; archsim.simulate(platform='cortex-a53'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "numpy" in loaded and not {"sklearn", "numba", "pandas"} & set(loaded)
+
+
+def test_an_empty_section_sets_nothing(tables):
+    (row,) = archsim.sweep(workloads=tables[0], overrides={"hardware": {}, "algorithm": {"dim": 16}}).rows
+    assert row.test_accuracy == archsim.simulate(workload=tables[0], overrides={"algorithm.dim": 16}).accuracy.test

@@ -97,9 +97,11 @@ def test_a_saved_config_may_be_run_again_in_its_folder_unless_comments_would_be_
     assert cli("simulate", config, "-o", "d", "--force").status == 0
 
 
-@pytest.mark.parametrize("listed", [True, False], ids=["with a manifest", "as release 0.1 saved it"])
-@pytest.mark.parametrize("name", WRITES)
+@pytest.mark.parametrize(
+    ("name", "listed"), [*((name, True) for name in WRITES), *((name, False) for name in WRITES if name != "sweep")]
+)
 def test_a_save_leaves_no_file_of_an_earlier_one(command, visible, unlist, tmp_path, name, listed):
+    """Unlisted is as release 0.1 saved it, with no manifest. That release had no `sweep`."""
     assert command(name, "d").status == command(name, "fresh", size=24).status == 0
     if not listed:
         unlist(tmp_path / "d")
