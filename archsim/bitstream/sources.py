@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import jinja2
-
+from archsim import templates
 from archsim.bitstream import flow
 from archsim.bitstream.families import FAMILIES, Clock, Family, clock
 from archsim.cosim.case import Case
@@ -23,18 +22,10 @@ _FEWEST_BIT_CYCLES = 8
 _TOLERANCE = 0.02
 """By how much the design's bit may differ from the host's."""
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("archsim.bitstream"),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
-"""No text of a user's goes into these, but for names that have been checked to be plain."""
-
 
 def render(template: str, **values: Any) -> str:
-    return _TEMPLATES.get_template(f"{template}.j2").render(values)
+    """No text of a user's goes in, but for names that have been checked to be plain."""
+    return templates.environment("archsim.bitstream").get_template(f"{template}.j2").render(values)
 
 
 def target(platform: Fpga) -> tuple[Family, Board]:

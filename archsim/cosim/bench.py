@@ -3,26 +3,17 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import jinja2
-
+from archsim import templates
 from archsim.cosim.case import Case
 from archsim.hdl.memory import load_bus
 from archsim.hdl.top import PROBES, transfers
 from archsim.hdl.verilog import Verilog
 from archsim.pipeline.structure import Input, Output
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("archsim.cosim"),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
-"""No text of a user's goes into these: only numbers, archsim's own names, and a part number of plain characters."""
-
 
 def render(template: str, **values: Any) -> str:
-    return _TEMPLATES.get_template(f"{template}.j2").render(values)
+    """No text of a user's goes in: only numbers, archsim's own names, and a part number of plain characters."""
+    return templates.environment("archsim.cosim").get_template(f"{template}.j2").render(values)
 
 
 def hex_lines(words: Iterable[int]) -> str:

@@ -9,6 +9,8 @@ import jinja2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from archsim import templates
+
 _WIDTH = 116
 _PLAIN = frozenset(range(32, 127)) - frozenset(b'"\\?')
 """A question mark could start a trigraph."""
@@ -49,13 +51,7 @@ def string(text: str) -> str:
 
 @cache
 def _templates(package: str) -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(package, ""),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = templates.environment(package, "")
     environment.globals.update(integer=integer, table=table, braced=braced)
     environment.filters.update(literal=string, single=lambda value: f"{np.format_float_scientific(value, trim='0')}f")
     return environment
