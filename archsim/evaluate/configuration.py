@@ -60,6 +60,13 @@ def evaluate(config: Config, phases: tuple[Phase, ...] = PHASES, *, uncompressed
     )
 
 
+def assumptions(config: Config) -> list[str]:
+    """What the algorithm's costs on a processor assume. A `Result` has these among its notes."""
+    if config.platform.kind == "fpga" or config.algorithm.chooses:
+        return []
+    return config.algorithm.programs().notes(functional.assumed(config.workload, config.algorithm).trace)
+
+
 def no_host(config: Config) -> str:
     return f"{config.platform.name} has no [host], so the time and energy of the host's steps are unknown"
 
@@ -94,7 +101,11 @@ def _notes(config: Config, run: Functional, accuracy: Accuracy | None) -> Iterat
             f"no rows of {workload.name} were found, so costs follow from its shape, with equal classes and an "
             f"assumed update rate of {workload.assumed_update_rate:.0%}; for accuracy, {where_to_put(workload)}"
         )
-    elif accuracy.test < accuracy.majority + _MAJORITY_MARGIN:
+    yield from near_majority(accuracy)
+
+
+def near_majority(accuracy: Accuracy | None) -> Iterator[str]:
+    if accuracy and accuracy.test < accuracy.majority + _MAJORITY_MARGIN:
         yield (
             f"test accuracy of {accuracy.test:.1%} is hardly better, or worse, than the "
             f"{accuracy.majority:.1%} of always answering the majority class"

@@ -238,5 +238,8 @@ def _notes(plan: Plan, trials: int, front: list[FrontPoint], others: list[Design
     if plan.fingerprint is None:
         yield f"no rows of {plan.base.workload.name} were found, so costs follow from its shape alone"
     best, majority = max(((point.test_accuracy or 0, point.majority_accuracy or 0) for point in front), default=(0, 0))
-    if majority and best < majority + _MAJORITY_MARGIN:
-        yield f"no design on the front does much better than the {majority:.1%} of always answering the majority class"
+    if majority and best < majority + _MAJORITY_MARGIN and plan.study.accuracy != BALANCED:
+        yield (
+            f"no design on the front does much better than the {majority:.1%} of always answering the majority class; "
+            f"if a rare class matters, put {BALANCED} among the objectives"
+        )

@@ -12,6 +12,7 @@ from archsim.config import override, resolve
 from archsim.datasets.load import load, where_to_put
 from archsim.errors import InputError, UnknownKey
 from archsim.evaluate import functional
+from archsim.evaluate.configuration import assumptions
 from archsim.evaluate.designs import hardware_goal
 from archsim.evaluate.kinds import KINDS
 from archsim.explorer import input_keys
@@ -202,7 +203,8 @@ def _runnable(pairs: list[Config]) -> tuple[list[Config], list[str]]:
         raise errors[0]
     checked = list(zip(pairs, errors, strict=True))
     notes = [f"{pair.algorithm.name} on {pair.platform.name} is left out: {error}" for pair, error in checked if error]
-    return [pair for pair, error in checked if not error], notes
+    kept = [pair for pair, error in checked if not error]
+    return kept, [*notes, *dict.fromkeys(note for pair in kept for note in assumptions(pair))]
 
 
 def _applicable(pair: Config, space: Axes, refusals: dict[str, InputError]) -> Iterator[tuple[str, list[Any]]]:

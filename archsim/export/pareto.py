@@ -112,9 +112,9 @@ def _panel(panel: Axes, exploration: Exploration, x: str, y: str) -> None:
         if point and (same := [pick for pick in PICKS if getattr(exploration, pick) == point])[0] == name:
             label = ", ".join(same)
             place, line = (getattr(point, x), getattr(point, y)), {"arrowstyle": "-", "linewidth": 0.7}
-            panel.annotate(
-                label, place, (-abs(offset), offset), textcoords="offset points", ha="center", arrowprops=line
-            )
+            # The cheapest point is at the left edge, where its label would cover the axis.
+            shift = (-offset, offset)
+            panel.annotate(label, place, shift, textcoords="offset points", ha="center", arrowprops=line)
     for key, limit in exploration.study.constraints.items():
         for name, draw in ((x, panel.axvline), (y, panel.axhline)):
             if CONSTRAINTS[key] == name:

@@ -38,7 +38,7 @@ def facts(result: Result) -> dict[str, str]:
     model, training = f"{result.model_bytes:,} bytes", result.training
     if (query := result.phases.get("inference")) and query.flash_bytes is not None:
         whole = f"{query.flash_bytes:,} bytes of flash and {query.ram_bytes:,} of RAM"
-        model += f"; with its encoder and buffers, {whole}, code apart"
+        model += f"; the whole program takes {whole}"
     if training and training.noise_to_signal:
         model += f"; compression noise to signal {training.noise_to_signal:.2f}"
     if training and training.saturations:

@@ -86,8 +86,11 @@ def _lines(sweep: Sweep) -> Figure:
         level = [point for point in some if key and key not in point.first.settings]
         for name, panel in panels.items():
             _line(panel, name, sorted(swept, key=lambda pair: pair[0]) if key else [(number, some[0])], marker, line)
-            for mean in filter(None, (point.mean(name) for point in level)):
-                panel.axhline(mean, linewidth=1.2, **line)
+            for point in level:
+                if mean := point.mean(name):
+                    panel.axhline(mean, linewidth=1.2, **line)
+                    if spread := point.deviation(name):
+                        panel.axhspan(mean - spread, mean + spread, color=line["color"], alpha=0.12, linewidth=0)
         handles[names[own]] = Line2D([], [], marker=marker if swept or not key else "", markersize=5, **line)
     if any(point.mean(field) and not point.delivers for some in series.values() for point in some):
         hollow = Line2D([], [], linestyle="", marker="o", color="black", markerfacecolor="white")

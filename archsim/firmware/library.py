@@ -12,6 +12,7 @@ from archsim.algorithms.outcome import Functional
 from archsim.datasets.load import where_to_put
 from archsim.errors import InputError
 from archsim.evaluate import functional, service
+from archsim.evaluate.configuration import near_majority
 from archsim.firmware.inputs import FIXED_SHIFT, Inputs
 from archsim.hdc.memory import Memory
 from archsim.hdc.retrain import Retrainer
@@ -74,7 +75,7 @@ class Library:
     def notes(self) -> Iterator[str]:
         """What the user should know before putting it on the device."""
         assert self.run.dataset is not None
-        yield from (*self.run.dataset.notes, *self.run.notes)
+        yield from (*self.run.dataset.notes, *self.run.notes, *near_majority(self.run.accuracy))
         if (learning := self.source.learning) and self.device.memory.read_only:
             ram = max(cache.capacity_bytes for cache in self.device.caches.values())
             if self.footprint.ram_bytes + learning.ram_bytes > ram:
@@ -141,7 +142,7 @@ def library(config: Config, name: str) -> Library:
         raise InputError(f"{config.platform.name} is no CPU, so there is no C for it")
     shape_only, programs = functional.assumed(config.workload, config.algorithm).trace, config.algorithm.programs()
     if programs.routines(shape_only, programs.variants("inference")[0]) is None:
-        raise InputError(f"there is no C for {config.algorithm.name}, whose costs only `archsim simulate` gives")
+        raise InputError(f"there is no C for {config.algorithm.name}; archsim can only estimate its costs")
     selection.check(config, shape_only)
     run = functional.run(config.workload, config.algorithm)
     if run.classifier is None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from archsim.errors import InputError
-from archsim.evaluate.configuration import evaluate
+from archsim.evaluate.configuration import assumptions, evaluate
 from archsim.lab.grid import Cell, caveats, shared_notes
 from archsim.lab.runs import Lab, Progress
 from archsim.schema.config import Config
@@ -77,6 +77,6 @@ def _measure(config: Config) -> _Outcome:
         **(phase.resources.model_dump(include={"lut", "ff", "dsp", "bram36"}) if phase.resources else {}),
         fits=phase.fits,
         keeps_up=usage.keeps_up,
-        notes=[*result.data.notes, *(violation.message for violation in result.violations)]
+        notes=[*result.data.notes, *assumptions(config), *(violation.message for violation in result.violations)]
         + ([] if accuracy else [note for note in result.notes if note.startswith("no rows")]),
     )

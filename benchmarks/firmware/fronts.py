@@ -25,6 +25,7 @@ def plot(table):
                 front = some[some.validation > some.validation.cummax().shift(fill_value=-1)]
                 axes.plot(front[cost], 100 * front.test, marker=marker, markersize=4, color=colour, label=family)
             axes.set(xscale="log", xlabel=label, ylim=(100 * own.test.max() - 40, min(100, 100 * own.test.max() + 3)))
+            axes.tick_params(which="minor", labelbottom=False)
             axes.grid(alpha=0.3)
         column[0].set_title(name)
     drawing.supylabel("Test accuracy, %")

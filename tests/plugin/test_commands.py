@@ -30,6 +30,8 @@ def test_an_encoder_alone_is_trained_costed_compared_and_explored(cli, small, tm
     assert rows[0]["size_bytes"] == 5 * 32 + 13 * 32
     study = archsim.explore(workload=small[1], algorithm="bare", platform="cortex-a53", trials=2)
     assert {point.algorithm for point in study.front} == {"bare"}
+    swept = archsim.sweep(workloads=small[1], algorithms="bare", platforms="cortex-a53")
+    assert all(any("assumed to multiply" in note for note in found.notes) for found in (study, swept))
 
 
 def test_each_command_says_what_a_plugin_lacks(cli, small):

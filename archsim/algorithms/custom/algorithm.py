@@ -148,6 +148,5 @@ class _Programs(HdcPrograms):
     def notes(self, trace: Trace) -> list[str]:
         if self.algorithm.work(trace.features) is not None:
             return []
-        return [
-            f"{self.algorithm.name} gives no `work`, so its encoder is assumed to multiply by a features x D matrix"
-        ]
+        name = self.algorithm.name
+        return [f"without `work`, the encoder of {name} is assumed to multiply by a features x D matrix"]
