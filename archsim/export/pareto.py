@@ -107,13 +107,13 @@ def _panel(panel: Axes, exploration: Exploration, x: str, y: str) -> None:
     for number, own_point in _numbered(exploration).items() if len(_key(exploration)) > 1 else ():
         spot = getattr(own_point, x), getattr(own_point, y)
         panel.annotate(str(number), spot, (5, -9), textcoords="offset points", fontsize=8)
-    for name, offset in (("cheapest", -26), ("knee", 18), ("best", 18)):
+    for name in PICKS:
         point = getattr(exploration, name)
         if point and (same := [pick for pick in PICKS if getattr(exploration, pick) == point])[0] == name:
             label = ", ".join(same)
             place, line = (getattr(point, x), getattr(point, y)), {"arrowstyle": "-", "linewidth": 0.7}
             # The cheapest point is at the left edge, where its label would cover the axis.
-            shift = (-offset, offset)
+            shift = (12, -34) if name == "cheapest" else (-18, 18)
             panel.annotate(label, place, shift, textcoords="offset points", ha="center", arrowprops=line)
     for key, limit in exploration.study.constraints.items():
         for name, draw in ((x, panel.axvline), (y, panel.axhline)):
