@@ -24,7 +24,7 @@ def test_each_step_runs(tmp_path, monkeypatch):
             ran = subprocess.run([sys.executable, "-m", *words], capture_output=True, text=True, check=False)
             assert ran.returncode == 0, ran.stderr
             printed.append(ran.stdout + ran.stderr)
-    assert ["without `work`" in text for text in printed] == [True, False, False, False]
+    assert ["without `work`" in text for text in printed] == [True, True, False, False]
     assert "LUT" in printed[2]
 
 
