@@ -57,7 +57,7 @@ class Truth:
 
 
 def truth(workload: str, cache: Path) -> Truth:
-    planned = plan(Study(name="benchmark", workload=workload, space=SPACE), SPACE)
+    planned = plan(Study(name="benchmark", workload=workload, algorithms=["lookhd"], space=SPACE), SPACE)
     configs = {s: replace(planned.base, algorithm=planned.algorithm(s)) for s in planned.space.settings()}
     keys = {setting: digest(planned.fingerprint, config.algorithm) for setting, config in configs.items()}
 
