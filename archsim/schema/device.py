@@ -1,5 +1,6 @@
 """What every kind of platform shares."""
 
+from abc import abstractmethod
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -60,9 +61,9 @@ class Platform(Settings):
             )
         return self
 
+    @abstractmethod
     def factors(self) -> dict[str, float]:
         """For each kind of energy, the factor by which it may be too high or too low."""
-        raise NotImplementedError
 
 
 class Host(Settings):
