@@ -65,6 +65,7 @@ def comparison(report):
     for platform in dict.fromkeys(row["platform"] for row in rows):
         least = min((row for row in rows if row["platform"] == platform), key=lambda row: _si(row["energy a query"]))
         yield f"On `{platform}`, `{least['algorithm']}` takes the least energy a query: {least['energy a query']}."
+    yield report.sentence("The papers' comparisons with the input charged", "changes the verdict")
 
 
 def _si(cell):

@@ -42,6 +42,8 @@ class Change:
     drift: Mapping[str, Any] = field(default_factory=dict)
     parallel: bool = False
     """Whether `lookhd-parallel` stands for LookHD on the FPGA."""
+    charged: bool = False
+    """Whether each platform's link brings the queries. Neither paper counts that."""
     parts: tuple["Change", ...] = ()
 
     def __and__(self, other: "Change") -> "Change":
@@ -54,7 +56,7 @@ class Change:
         return {key: value for each in applying for key, value in each.keys.items()}
 
 
-_WHOLE = ("split", "rows", "pinned", "counts_keys", "parallel")
+_WHOLE = ("split", "rows", "pinned", "counts_keys", "parallel", "charged")
 """The fields of a change that hold for every subject."""
 
 
@@ -108,8 +110,8 @@ class Bench:
         config = override(preset, {key: value for key, value in keys.items() if key not in idle})
         pins = resolve(algorithm=self.preset(subject.hardware_of)) if subject.hardware_of else config
         pinned = pins.preset_hardware if self.change.pinned else HardwareTable()
-        # Neither paper counts what brings the queries.
-        return replace(config, workload=data, preset_hardware=pinned, usage=Usage(input=NO_INPUT))
+        usage = Usage() if self.change.charged else Usage(input=NO_INPUT)
+        return replace(config, workload=data, preset_hardware=pinned, usage=usage)
 
     def at_hand(self, *names: str) -> list[str]:
         """Those of the sets whose rows are here, which must be one at least."""

@@ -97,7 +97,8 @@ class Trainings(Lab):
 
         data = self._rows_key(config.workload, rows)
         key = config.algorithm, config.platform, config.hardware, config.preset_hardware, config.simulation
-        return PhaseResult.model_validate(self.remember(compute, digests.costing_code(), data, phase, *key))
+        stored = self.remember(compute, digests.costing_code(), data, phase, *key, config.usage)
+        return PhaseResult.model_validate(stored)
 
     def _trace(self, config: Config, phase: Phase, rows: int) -> Trace:
         """The real one; but a thinned set is costed at its full size, with the update rate that its training had."""

@@ -7,6 +7,7 @@ from archsim import files
 from archsim.export import comparison_plot as export
 from archsim.export.figures import render
 from benchmarks import sections
+from benchmarks.comparison import papers
 
 ALGORITHMS = ("hdc", "lookhd", "manihd", "mlp", "linear")
 PLATFORMS = ("kc705", "cortex-a53", "gtx1080")
@@ -29,7 +30,7 @@ def main() -> None:
         titles = ["algorithm", "platform", *(column.title for column in export.columns(comparison).values())]
         rows = [[row.algorithm, row.platform, *export.figure_cells(row, comparison)] for row in comparison.rows]
         parts += [f"## {export.heading(comparison)}", sections.table(titles, rows, left=2)]
-    parts += ["## Notes", "\n".join(f"- {note}" for note in comparisons[0].notes)]
+    parts += ["## Notes", "\n".join(f"- {note}" for note in comparisons[0].notes), papers.section()]
     sections.write(sections.REPORTS / "comparison.md", "\n\n".join(parts) + "\n")
     files.write(sections.REPORTS / "comparison.png", render(export.plot(comparisons[0]), "png"))
 

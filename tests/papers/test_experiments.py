@@ -47,6 +47,14 @@ def test_figures_are_those_that_simulate_gives(own_data, tmp_path, role):
     assert costs == [expected.phases["train"], expected.phases["retrain"]]
 
 
+def test_the_input_is_charged_only_on_request(own_data):
+    lab, subject = Trainings(), Subject("linear")
+    free, charged = (Bench(lab, change=Change(charged=c)).costs(subject, "face", "inference")[0] for c in (False, True))
+    # The KC705's PCIe takes 7.5 pJ for each bit of 608 features, and stands at 50 mW.
+    by_hand = charged.items * 608 * 8 * 7.5e-12 + 0.05 * charged.time_s
+    assert (free.energy_breakdown_j["input"], charged.energy_breakdown_j["input"]) == (0, pytest.approx(by_hand))
+
+
 def test_a_thinned_set_is_costed_at_its_full_size(own_data):
     own_data()
     bench = Bench(Trainings(), change=Change(rows=100))
