@@ -23,6 +23,7 @@ from archsim.schema.sweep import Sweep
 from archsim.schema.units import si
 
 _ACCURACY = "test_accuracy"
+_ACCURACIES = ("validation_accuracy", _ACCURACY)
 _MOST_MAPS, _MOST_CELLS, _MOST_TICKS = 8, 12, 10
 
 Series = dict[tuple[str, ...], list[Point]]
@@ -135,26 +136,26 @@ def _line(panel: Axes, name: str, placed: Sequence[tuple[float, Point]], marker:
 
 
 def _maps(sweep: Sweep, series: Series) -> Figure:
-    """A row of two maps for each series. The maps of a column share their colours."""
+    """A row of maps for each series. The maps of a column share their colours."""
     axes, (field, title, unit) = [_values(sweep, key) for key in sweep.keys], cost(sweep)
-    height = 1.1 + 0.32 * min(len(axes[1]), _MOST_CELLS)
-    drawing = figure(min(16, max(10, 3 + 1.5 * len(axes[0]))), 0.5 + height * len(series))
-    grid = drawing.subplots(len(series), 2, squeeze=False)
+    height = 1.3 + 0.32 * min(len(axes[1]), _MOST_CELLS)
+    drawing = figure(min(22, max(13, 4.5 + 2.2 * len(axes[0]))), 0.5 + height * len(series))
+    grid = drawing.subplots(len(series), len(_ACCURACIES) + 1, squeeze=False)
     measures: list[tuple[str, str, Callable[[float], str]]] = [
-        (_ACCURACY, "test accuracy", "{:.1%}".format),
+        *((name, name.replace("_", " "), "{:.1%}".format) for name in _ACCURACIES),
         (field, title, partial(si, unit=unit)),
     ]
     for column, (name, label, text) in zip(grid.T, measures, strict=True):
         means = [mean for some in series.values() for point in some if (mean := point.mean(name)) is not None] or [1]
-        norm = Normalize(min(means), max(means)) if name == _ACCURACY else LogNorm(min(means), max(means))
+        norm = Normalize(min(means), max(means)) if name in _ACCURACIES else LogNorm(min(means), max(means))
         for panel, (own, some) in zip(column, series.items(), strict=True):
             _map(panel, _cells(sweep.keys, axes, some), name, norm, text)
-            panel.set_title(f"{_name(own)}: {label}", loc="left", fontsize=10)
+            panel.set_title(f"{_name(own)}:\n{label}", loc="left", fontsize=10)
             for axis, key, values in zip((panel.xaxis, panel.yaxis), sweep.keys, axes, strict=True):
                 step = math.ceil(len(values) / _MOST_CELLS)
                 axis.set_ticks(range(0, len(values), step), [literal(setting(value)) for value in values[::step]])
                 axis.set_label_text(literal(key))
-        formatter = PercentFormatter(1) if name == _ACCURACY else EngFormatter(unit)
+        formatter = PercentFormatter(1) if name in _ACCURACIES else EngFormatter(unit)
         bar = drawing.colorbar(column[0].images[0], ax=list(column), format=formatter, aspect=12 * height * len(series))
         bar.minorticks_off()
         bar.set_ticks(sorted({min(means), max(means)}), labels=list(map(text, sorted({min(means), max(means)}))))
@@ -183,8 +184,8 @@ def _map(
         if (mean := point.mean(name)) is not None:
             means[y, x] = mean
             if max(means.shape) <= _MOST_CELLS:
-                said = "*" * (name != _ACCURACY and not point.delivers) + text(mean)
+                said = "*" * (name not in _ACCURACIES and not point.delivers) + text(mean)
                 panel.text(
                     x, y, said, ha="center", va="center", fontsize=8, color="white" if norm(mean) > 0.6 else "black"
                 )
-    panel.imshow(means, norm=norm, cmap="Blues" if name == _ACCURACY else "Oranges", origin="lower", aspect="auto")
+    panel.imshow(means, norm=norm, cmap="Blues" if name in _ACCURACIES else "Oranges", origin="lower", aspect="auto")

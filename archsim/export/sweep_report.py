@@ -44,7 +44,8 @@ def table(sweep: Sweep) -> Table:
     means, (field, title, unit) = points(sweep), cost(sweep)
     columns = {name: [getattr(point.first, name) for point in means] for name in _NAMES}
     columns |= {key: [setting(point.first.settings.get(key, "")) for point in means] for key in sweep.keys}
-    columns["test accuracy"] = [_accuracy(point) for point in means]
+    for rows in ("validation", "test"):
+        columns[f"{rows} accuracy"] = [_accuracy(point, f"{rows}_accuracy") for point in means]
     for name, label, own in ((field, title, unit), ("latency_s", "latency", "s"), ("model_bytes", "model", "B")):
         values = ((point.mean(name), point.delivers or own == "B") for point in means)
         columns[label] = ["" if value is None else MISFIT * (not fits) + si(value, own) for value, fits in values]
@@ -56,6 +57,6 @@ def table(sweep: Sweep) -> Table:
     return Table.of(" ".join(caption), columns, left=len(_NAMES))
 
 
-def _accuracy(point: Point) -> str:
-    mean, deviation = point.mean("test_accuracy"), point.deviation("test_accuracy")
+def _accuracy(point: Point, name: str) -> str:
+    mean, deviation = point.mean(name), point.deviation(name)
     return "" if mean is None else f"{mean:.1%}" + ("" if deviation is None else f" ± {100 * deviation:.1f}")

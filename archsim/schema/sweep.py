@@ -76,8 +76,9 @@ class Sweep(Tabular):
         return records(self)
 
     def _overview(self) -> Overview:
-        columns = ["workload", "algorithm", "platform", "seed", *self.keys, "test_accuracy", "energy_per_query_j"]
-        rows = [{key: record[key] for key in (*columns, "fits")} for record in records(self)]
+        figures = "validation_accuracy", "test_accuracy", "energy_per_query_j", "fits"
+        columns = "workload", "algorithm", "platform", "seed", *self.keys, *figures
+        rows = [{key: record[key] for key in columns} for record in records(self)]
         return Overview([f"A sweep of {len(rows):,} runs; energy is estimated {self.conditions()}"], rows, self.notes)
 
 

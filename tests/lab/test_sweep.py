@@ -134,8 +134,9 @@ def test_the_command_prints_what_it_saves(cli, tables):
         places, list(zip([16, 16, 32, 32], [0, 1, 0, 1], table.energy_per_query_j, strict=True)), 1e-9, 0
     )
     assert Path("out/sweep.png").read_bytes().startswith(b"\x89PNG") and "4 of 4 runs" in ran.err
-    mean, deviation = table.test_accuracy[:2].mean(), table.test_accuracy[:2].std()
-    assert f"{mean:.1%} ± {100 * deviation:.1f}" in cli("sweep", "-w", tables[0], *WORDS, "--seeds", 2, "-o", "out").out
+    scores = (table[name][:2] for name in ("validation_accuracy", "test_accuracy"))
+    shown = " ".join(f"{each.mean():.1%} ± {100 * each.std():.1f}" for each in scores)
+    assert shown in " ".join(cli("sweep", "-w", tables[0], *WORDS, "--seeds", 2, "-o", "out").out.split())
     assert r"\label{tab:sweep-of-algorithm-dim:figures}" in archsim.report("out", format="tex")
 
 
@@ -173,8 +174,10 @@ def test_one_key_gives_lines_with_the_spread_of_the_seeds(sweep):
 
 def test_two_keys_give_heat_maps(sweep):
     found = sweep(overrides={"algorithm.levels": [8, 2, 4], **QUICK})
-    expected = found.to_frame().pivot(index=DIM, columns="algorithm.levels", values="energy_per_query_j")
-    assert sweep_plot.plot(found).axes[1].images[0].get_array().tolist() == expected.to_numpy().tolist()
+    figures = "validation_accuracy", "test_accuracy", "energy_per_query_j"
+    for panel, name in zip(sweep_plot.plot(found).axes, figures, strict=False):
+        expected = found.to_frame().pivot(index=DIM, columns="algorithm.levels", values=name)
+        assert panel.images[0].get_array().tolist() == expected.to_numpy().tolist()
 
 
 @pytest.mark.parametrize(
