@@ -60,6 +60,10 @@ def keeps_up(interval_s: float, queries_per_s: float | None) -> bool:
     return interval_s * (queries_per_s or 0) <= _ROUNDING
 
 
+def in_time(latency_s: float, usage: Usage) -> bool:
+    return not (usage.queries_per_s and usage.max_latency_s) or latency_s <= usage.max_latency_s
+
+
 def serve(load: Load, usage: Usage) -> Duty:
     """With the best of the ways of waiting from which the device can wake between two batches."""
     if usage.queries_per_s is None or not keeps_up(load.interval_s, usage.queries_per_s):
@@ -69,8 +73,6 @@ def serve(load: Load, usage: Usage) -> Duty:
     busy_s = min(period_s, max(load.latency_s, load.interval_s * load.batch))
     ways = {RUNNING: Wait.model_construct(power_w=sum(load.awake_w.values()), wake_s=0, wake_j=0)}
     ways |= {name: way for name, way in load.ways.items() if busy_s < period_s and busy_s + way.wake_s <= period_s}
-    if usage.idle:
-        ways = {name: ways[name] for name in [usage.idle if usage.idle in ways else RUNNING]}
     duties = (_waiting(load, name, way, busy_s, period_s) for name, way in ways.items())
     return min(duties, key=lambda duty: rank(duty, usage))
 
@@ -86,16 +88,28 @@ def _waiting(load: Load, name: str, way: Wait, busy_s: float, period_s: float) -
     return Duty(load, True, name, busy_s / period_s, latency_s, interval_s, joules)
 
 
-def rank(duty: Duty, usage: Usage) -> tuple[float, ...]:
-    """Less is better: keeping up, then the latency allowed, then the way asked for, then the average power.
+class Rank(NamedTuple):
+    """Less is better, and each field counts for more than those after it."""
 
-    If no latency is named, a batch is no larger than it takes to keep up.
-    """
-    late_s = max(duty.latency_s, usage.max_latency_s) if usage.max_latency_s else duty.load.batch
-    behind_s = 0 if duty.keeps_up else duty.interval_s
-    # Rounded, so that of two choices with one power the quicker wins.
-    watts = float(f"{duty.average_power_w:.11e}")
-    return behind_s, late_s, usage.idle not in (None, duty.idle), watts, duty.latency_s
+    behind_s: float
+    """0 if it keeps up."""
+    late_s: float
+    """The same for all that are in time. If no latency is named it is the batch, so the least that keeps up wins."""
+    unasked: bool
+    """Whether it waits in another way than the one asked for."""
+    watts: float
+    """Rounded, so that of two choices with one power the quicker wins."""
+    latency_s: float
+
+
+def rank(duty: Duty, usage: Usage) -> Rank:
+    return Rank(
+        0 if duty.keeps_up else duty.interval_s,
+        max(duty.latency_s, usage.max_latency_s) if usage.max_latency_s else duty.load.batch,
+        usage.idle not in (None, duty.idle),
+        float(f"{duty.average_power_w:.11e}"),
+        duty.latency_s,
+    )
 
 
 class Costed(NamedTuple):

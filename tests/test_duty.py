@@ -60,7 +60,7 @@ def test_the_way_that_is_chosen(rate, limit_s, idle):
 
 
 def test_a_way_from_which_there_is_no_time_to_wake_is_not_taken():
-    assert [serve(LOAD, Usage(queries_per_s=1 / s, idle="off")).idle for s in (0.511, 0.509)] == ["off", "running"]
+    assert [serve(LOAD, Usage(queries_per_s=1 / s, idle="off")).idle for s in (0.511, 0.509)] == ["off", "asleep"]
 
 
 def test_a_batch_waits_to_fill_and_shares_one_waking():

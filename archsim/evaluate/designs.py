@@ -1,9 +1,11 @@
 """Many designs under one training: whether any fits, and those worth having."""
 
 import math
+import operator
 from typing import Any
 
 from archsim import duty
+from archsim.duty import Costed
 from archsim.evaluate import service
 from archsim.evaluate.configuration import ONLY_INFERENCE
 from archsim.evaluate.kinds import KINDS
@@ -80,7 +82,7 @@ def _energies(config: Config) -> tuple[str, ...]:
 
 def _inference(config: Config, trace: Trace, goal: Goal) -> list[Service]:
     if not _has_space(config, "inference") or (not goal.constraints and set(goal.objectives) <= set(_energies(config))):
-        return [service.run(config, trace)]
+        return _worthwhile(config, trace, goal, KINDS[config.platform.kind].run(config, "inference", trace))
 
     def score(figures: front.Figures) -> front.Score:
         served = duty.serve(figures.load, config.usage)
@@ -89,7 +91,23 @@ def _inference(config: Config, trace: Trace, goal: Goal) -> list[Service]:
         return behind or goal.miss(metrics), goal.losses(metrics)
 
     found = front.front(fpga.space(config, "inference", trace), score)
-    return [service.of_design(config, trace, design.costed(config.simulation.fast_forward)) for design in found]
+    costed = (design.costed(config.simulation.fast_forward) for design in found)
+    return [each for first in costed for each in _worthwhile(config, trace, goal, first)]
+
+
+def _worthwhile(config: Config, trace: Trace, goal: Goal, first: Costed) -> list[Service]:
+    """The clocks and batches of one design that meet the constraints, or come nearest, and that no other beats."""
+    scored = []
+    for each in service.alternatives(config, trace, first):
+        rank, metrics = duty.rank(each.duty, config.usage), _metrics(config, each.duty, each.costed.result.resources)
+        standing = rank.behind_s, goal.miss(metrics), rank.late_s, rank.unasked
+        scored.append((standing, [round(loss, 9) for loss in goal.losses(metrics)], each))
+    scored.sort(key=lambda entry: entry[:2])
+    kept: list[tuple[list[float], Service]] = []
+    for standing, losses, each in scored:
+        if standing == scored[0][0] and not any(all(map(operator.le, other, losses)) for other, _ in kept):
+            kept.append((losses, each))
+    return [each for _, each in kept]
 
 
 def _costs(config: Config, inference: Service, training: dict[Phase, PhaseResult]) -> Costs:

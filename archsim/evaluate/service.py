@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from archsim import duty
 from archsim.duty import Costed, Duty
 from archsim.evaluate.kinds import KINDS
+from archsim.processor.costing import TRANSFER
 from archsim.schema.config import Config
 from archsim.schema.device import NO_INPUT
 from archsim.schema.hardware import Hardware
@@ -17,7 +18,6 @@ from archsim.schema.usage import UsageResult, pace
 
 _RATES_PER_DECADE = 8
 _LOWEST_RATE = 1e-3
-_SHELF_LIFE_S = 10 * 365.25 * 86_400
 
 
 class Service(NamedTuple):
@@ -28,23 +28,40 @@ class Service(NamedTuple):
 
 
 def run(config: Config, trace: Trace) -> Service:
-    return of_design(config, trace, _cost(config, trace))
+    first = _cost(config, trace)
+    return _service(config, first, *_ranked(config, trace, first)[0])
 
 
-def of_design(config: Config, trace: Trace, first: Costed) -> Service:
-    """`first` is a design at the fastest clock that it may have."""
-    choices = list(_choices(config, trace, first)) if config.usage.queries_per_s else [first]
-    served = [(costed, duty.serve(costed.load, config.usage)) for costed in choices]
-    costed, best = min(served, key=lambda pair: duty.rank(pair[1], config.usage))
-    result = _with_waiting(config, costed.result, best)
-    usage = _usage(config, result, best)
+def alternatives(config: Config, trace: Trace, first: Costed) -> list[Service]:
+    """The design `first` at each clock up to its own, and each batch. They start with the one that `run` takes."""
+    best, *others = _ranked(config, trace, first)
+    if config.platform.min_clock_mhz:
+        # A processor at its own clock does not name it, and a clock that is not named is chosen again.
+        others = [(_naming_its_clock(costed), served) for costed, served in others]
+    return [_service(config, first, *pair) for pair in (best, *others)]
+
+
+def _naming_its_clock(costed: Costed) -> Costed:
+    hardware = costed.result.hardware | {"clock_mhz": costed.load.clock_mhz}
+    return costed._replace(result=costed.result.model_copy(update={"hardware": hardware}))
+
+
+def _ranked(config: Config, trace: Trace, first: Costed) -> list[tuple[Costed, Duty]]:
+    choices = _choices(config, trace, first) if config.usage.queries_per_s else [first]
+    served = ((costed, duty.serve(costed.load, config.usage)) for costed in choices)
+    return sorted(served, key=lambda pair: duty.rank(pair[1], config.usage))
+
+
+def _service(config: Config, first: Costed, costed: Costed, served: Duty) -> Service:
+    result = _with_waiting(config, costed.result, served)
+    usage = _usage(config, result, served)
     # The first choice has the user's own keys, so its notes speak of nothing that was pinned here.
     notes = [*first.notes, *_notes(config, usage, result)]
-    return Service(costed._replace(result=result, notes=notes), best, usage)
+    return Service(costed._replace(result=result, notes=notes), served, usage)
 
 
 def power_curve(config: Config, trace: Trace, hardware: dict[str, Any]) -> list[tuple[float, float]]:
-    """Rates up to the most that the design `hardware` can answer, each with its least average power."""
+    """The rates that the design `hardware` can answer in time, each with its least average power."""
     structure = {key: value for key, value in hardware.items() if key not in ("clock_mhz", "batch")}
     config = pinned(config, structure)
     loads = [costed.load for costed in _choices(config, trace, _cost(config, trace))]
@@ -53,11 +70,12 @@ def power_curve(config: Config, trace: Trace, hardware: dict[str, Any]) -> list[
     while rates[-1] < most:
         rates.append(rates[-1] * step)
 
-    def watts(rate: float) -> float:
+    def best(rate: float) -> Duty:
         usage = config.usage.model_copy(update={"queries_per_s": rate})
-        return min((duty.serve(load, usage) for load in loads), key=lambda d: duty.rank(d, usage)).average_power_w
+        return min((duty.serve(load, usage) for load in loads), key=lambda served: duty.rank(served, usage))
 
-    return [(rate, watts(rate)) for rate in (*rates[:-1], most)]
+    duties = {rate: best(rate) for rate in (*rates[:-1], most)}
+    return [(rate, each.average_power_w) for rate, each in duties.items() if duty.in_time(each.latency_s, config.usage)]
 
 
 def pinned(config: Config, keys: dict[str, Any]) -> Config:
@@ -90,10 +108,7 @@ def _with_waiting(config: Config, result: PhaseResult, served: Duty) -> PhaseRes
     if served.idle is None:
         return result.model_copy(update={"energy_breakdown_j": result.energy_breakdown_j | {"idle": 0.0}})
     joules = {kind: amount * result.items for kind, amount in served.energy_j.items()}
-    time_s, energy_j, kernels = served.interval_s * result.items, sum(joules.values()), result.kernels
-    if kernels is not None:
-        rest = max(0, time_s - result.time_s), max(0, energy_j - result.energy_j)
-        kernels = [*kernels, KernelResult(name="waiting", time_s=rest[0], energy_j=rest[1], bound="rate")]
+    time_s, energy_j = served.interval_s * result.items, sum(joules.values())
     changed = {
         "time_s": time_s,
         "latency_s": served.latency_s,
@@ -101,9 +116,22 @@ def _with_waiting(config: Config, result: PhaseResult, served: Duty) -> PhaseRes
         "energy_j": energy_j,
         "energy_range_j": duty.energy_range_j(joules, config.platform.factors()),
         "energy_breakdown_j": joules,
-        "kernels": kernels,
+        "kernels": result.kernels and list(_kernels(result, served)),
     }
     return result.model_copy(update=changed)
+
+
+def _kernels(result: PhaseResult, served: Duty) -> Iterator[KernelResult]:
+    """Back to back, a transfer hides behind the work on the query before. At a rate it takes its own time."""
+    load, time_s, energy_j = served.load, served.interval_s * result.items, sum(served.energy_j.values()) * result.items
+    for kernel in result.kernels or ():
+        if kernel.name == TRANSFER:
+            more_s = max(0, served.busy_share * served.interval_s - load.interval_s) * result.items
+            more_j = more_s * (sum(load.awake_w.values()) + sum(load.always_w.values()))
+            kernel = kernel.model_copy(update={"time_s": kernel.time_s + more_s, "energy_j": kernel.energy_j + more_j})
+        time_s, energy_j = time_s - kernel.time_s, energy_j - kernel.energy_j
+        yield kernel
+    yield KernelResult(name="waiting", time_s=max(0, time_s), energy_j=max(0, energy_j), bound="rate")
 
 
 def _usage(config: Config, result: PhaseResult, served: Duty) -> UsageResult:
@@ -122,6 +150,7 @@ def _usage(config: Config, result: PhaseResult, served: Duty) -> UsageResult:
         max_queries_per_s=1 / load.interval_s,
         battery=cell.title if cell else None,
         battery_life_s=cell.joules / watts if cell and watts else None,
+        in_time=duty.in_time(served.latency_s, config.usage),
     )
 
 
@@ -134,17 +163,14 @@ def _notes(config: Config, usage: UsageResult, result: PhaseResult) -> Iterator[
     asked, cell = config.usage, config.usage.cell
     if asked.input is None and usage.input == NO_INPUT:
         yield f"{config.platform.name} has no default_input, so bringing the queries to it is not charged"
+    given = config.hardware.given() | config.hardware.inference.given()
+    freer = ", and fewer pinned hardware keys may help" * bool(given)
     if not usage.keeps_up:
-        given = config.hardware.given() | config.hardware.inference.given()
-        freer = ", and fewer pinned hardware keys may help" * bool(given)
         yield f"{falls_behind(usage)}; the bottleneck is {result.bottleneck}{freer}"
         yield "the figures of a design that cannot keep up are those of working without a pause"
         return
-    if asked.max_latency_s and result.latency_s > asked.max_latency_s:
-        yield f"the latency is {si(result.latency_s, 's')} at best, above usage.max_latency_s"
+    if not usage.in_time:
+        yield f"the quickest design found takes {si(result.latency_s, 's')}, which is above usage.max_latency_s{freer}"
     if asked.idle not in (None, usage.idle):
         yield f"this design cannot be {asked.idle} between queries and still answer in time, so it waits {usage.idle}"
-    if cell and cell.steady_w and usage.average_power_w > cell.steady_w:
-        yield f"{cell.title} gives {si(cell.steady_w, 'W')} at most for long, so it cannot really power this design"
-    if (usage.battery_life_s or 0) > _SHELF_LIFE_S:
-        yield "over more than ten years, a battery's own leakage counts, and archsim leaves that out"
+    yield from cell.caveats(usage.average_power_w) if cell else ()

@@ -80,6 +80,8 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
     simulated: list[Result] = []
     if recommended:
         notes += _doubts(goal, front, picks[recommended], repeats)
+        if (cell := plan.base.usage.cell) and (watts := front[picks[recommended]].row.average_power_w):
+            notes += (f"for the recommended design: {caveat}" for caveat in cell.caveats(watts))
     if recommended and saved:
         _simulate(plan, front[picks[recommended]], pool, simulated, notes)
         while pool.unfinished:

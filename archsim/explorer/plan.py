@@ -22,6 +22,7 @@ from archsim.lab.digests import digest
 from archsim.schema.config import Config
 from archsim.schema.platform import Fpga
 from archsim.schema.study import METRICS, STUDY_VERSION, Study
+from archsim.schema.usage import Usage
 
 MAX_TARGETS = 1_000
 """Combinations of platforms and of listed hardware values under one setting."""
@@ -120,6 +121,7 @@ def plan(
         for algorithm, platform in itertools.product(dict.fromkeys(study.algorithms), dict.fromkeys(study.platforms))
     ]
     _check_names(pairs)
+    study = _within_the_latency(study, pairs[0].usage)
     if _BOUNDARY not in shared and len({pair.platform.kind for pair in pairs}) > 1:
         pairs = [override(pair, {_BOUNDARY: "board"}) for pair in pairs]
     _check_metrics(study, pairs)
@@ -156,6 +158,14 @@ def _shared(study: Study) -> dict[str, Any]:
     if "usage.queries_per_s" in shared and (limit := study.constraints.get("max_latency_s")):
         shared.setdefault("usage.max_latency_s", [limit])
     return {key: values[0] for key, values in shared.items()}
+
+
+def _within_the_latency(study: Study, usage: Usage) -> Study:
+    """The latency that `usage` allows is a constraint too."""
+    if usage.max_latency_s is None:
+        return study
+    limit = min(usage.max_latency_s, study.constraints.get("max_latency_s", usage.max_latency_s))
+    return study.model_copy(update={"constraints": study.constraints | {"max_latency_s": limit}})
 
 
 def _check_names(pairs: list[Config]) -> None:

@@ -1,7 +1,6 @@
 """A comparison as text, as a table for a spreadsheet and as a plot."""
 
 import math
-import textwrap
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from archsim.export import error_bars, power_plot
-from archsim.export.figures import MARKERS, PALETTE, figure, literal, render
+from archsim.export.figures import MARKERS, PALETTE, figure, literal, render, wrapped
 from archsim.export.tables import to_csv
 from archsim.schema.comparison import Comparison, Row, records
 from archsim.schema.study import LIFE
@@ -23,25 +22,26 @@ class Column(NamedTuple):
     fits: Callable[[Row], bool] = lambda row: row.fits
 
 
-def _delivers(row: Row) -> bool:
-    return row.fits and row.keeps_up
+def delivers(row: Row) -> bool:
+    return row.fits and row.keeps_up and row.in_time
 
 
 COLUMNS = {
     "accuracy": Column("accuracy", "%", lambda _: True),
-    "latency_s": Column("latency", "s", _delivers),
+    "latency_s": Column("latency", "s", delivers),
     "throughput_per_s": Column("throughput", "/s"),
-    "energy_per_query_j": Column("energy a query", "J", _delivers),
-    "energy_delay_js": Column("energy x delay", "J s", _delivers),
-    "average_power_w": Column("average power", "W", _delivers),
-    "battery_life_s": Column("battery life", LIFE, _delivers),
-    "busy_share": Column("time busy", "share", _delivers),
+    "energy_per_query_j": Column("energy a query", "J", delivers),
+    "energy_delay_js": Column("energy x delay", "J s", delivers),
+    "average_power_w": Column("average power", "W", delivers),
+    "battery_life_s": Column("battery life", LIFE, delivers),
+    "busy_share": Column("time busy", "share", delivers),
     "size_bytes": Column("size", "B", lambda _: True),
     "training_time_s": Column("training time", "s", lambda row: row.training_fits),
     "training_energy_j": Column("training energy", "J", lambda row: row.training_fits),
 }
 MISFIT = "*"
-MISFIT_LEGEND = f"{MISFIT} Does not fit, or cannot keep up; the figure is that of the design that comes nearest."
+MISFIT_MEANING = "does not fit, cannot keep up, or answers too late"
+MISFIT_LEGEND = f"{MISFIT} {MISFIT_MEANING.capitalize()}; the figure is that of the design that comes nearest."
 _AT_A_RATE = ("average_power_w", "battery_life_s", "busy_share")
 _OF_THE_ALGORITHM = ("accuracy", "size_bytes")
 _PLOTTED = {"%": ("%", 100), "share": ("%", 100), LIFE: ("days", 1 / 86_400)}
@@ -59,7 +59,7 @@ def columns(comparison: Comparison) -> dict[str, Column]:
 
 
 def all_deliver(comparison: Comparison) -> bool:
-    return all(_delivers(row) and row.training_fits for row in comparison.rows)
+    return all(delivers(row) and row.training_fits for row in comparison.rows)
 
 
 def heading(comparison: Comparison) -> str:
@@ -140,10 +140,10 @@ def plot(comparison: Comparison) -> Figure:
     axes[0].set_ylim(len(algorithms) - 0.5, -0.5)
     keys = {literal(name): _style(place) for place, name in enumerate(platforms)}
     if not all_deliver(comparison):
-        keys["hollow: does not fit, or cannot keep up"] = {"color": "black", "marker": "o", "markerfacecolor": "white"}
+        keys[f"hollow: {MISFIT_MEANING}"] = {"color": "black", "marker": "o", "markerfacecolor": "white"}
     handles = [Line2D([], [], linestyle="", **style) for style in keys.values()]
     drawing.legend(handles, keys, loc="outside lower center", ncols=min(len(keys), 7), frameon=False)
-    drawing.suptitle("\n".join(map(literal, textwrap.wrap(heading(comparison), 130))))
+    drawing.suptitle(wrapped(heading(comparison), 130))
     return drawing
 
 

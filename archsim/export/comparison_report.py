@@ -52,7 +52,8 @@ def _ranges(comparison: Comparison, warnings: list[str]) -> Table:
     rows = []
     for row in comparison.rows:
         low_j, high_j = row.energy_per_query_range_j
-        energies = (MISFIT * (not row.fits) + si(joules, "J") for joules in (low_j, row.energy_per_query_j, high_j))
+        mark = MISFIT * (not compare.delivers(row))
+        energies = (mark + si(joules, "J") for joules in (low_j, row.energy_per_query_j, high_j))
         rows.append([row.algorithm, row.platform, *energies])
     caption = f"The range of the energy of a query, {comparison.conditions()}."
     return Table(" ".join([caption, *warnings]), ["algorithm", "platform", "low", "estimate", "high"], rows, 2, True)

@@ -1,6 +1,7 @@
 """What all figures share."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -42,6 +43,11 @@ def scale_by_span(panel: Axes, direction: str, values: Sequence[float]) -> None:
 def literal(text: str) -> str:
     """A user's text, which Matplotlib would otherwise read as mathematics between dollar signs."""
     return one_line(text).replace("$", r"\$")
+
+
+def wrapped(text: str, width: int) -> str:
+    """`literal`, in lines of at most `width` characters."""
+    return "\n".join(map(literal, textwrap.wrap(text, width)))
 
 
 def render(drawing: Figure, image_format: str) -> bytes:

@@ -1,17 +1,16 @@
 """The plots of a study: its front, its progress, and which keys mattered."""
 
 import math
-import textwrap
 from collections.abc import Sequence
 from statistics import fmean, stdev
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, FuncFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from archsim.export import colours, error_bars
-from archsim.export.figures import MARKERS, PALETTE, figure, literal, scale_by_span
+from archsim.export.figures import MARKERS, PALETTE, figure, literal, scale_by_span, wrapped
 from archsim.export.run_tables import setting
 from archsim.export.study import repeated
 from archsim.schema.study import (
@@ -25,7 +24,7 @@ from archsim.schema.study import (
     Exploration,
     FrontPoint,
 )
-from archsim.schema.units import duration
+from archsim.schema.units import time_unit
 
 _GREY = "#b5b5b5"
 _NUMBERED = 26
@@ -53,8 +52,8 @@ def front(exploration: Exploration) -> Figure:
     if (entries := panels[0].get_legend_handles_labels())[0]:
         drawing.legend(*entries, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
     title = _title(exploration, "Pareto front" if exploration.front else "No feasible design")
-    where = textwrap.wrap(f"Energy {exploration.conditions()}", 25 + 55 * len(across))
-    drawing.suptitle("\n".join([title, *map(literal, where)]), fontsize=11)
+    where = wrapped(f"Energy {exploration.conditions()}", 25 + 55 * len(across))
+    drawing.suptitle(f"{title}\n{where}", fontsize=11)
     return drawing
 
 
@@ -150,8 +149,13 @@ def _scale(panel: Axes, direction: str, name: str, exploration: Exploration) -> 
     )
     axis.set_label_text(metric.label[0].upper() + metric.label[1:] + note)
     scale_by_span(panel, direction, [] if metric.unit == "%" else values)
-    special = {"%": PercentFormatter(1), LIFE: FuncFormatter(lambda seconds, _: duration(max(0, seconds)))}
-    axis.set_major_formatter(special.get(metric.unit) or EngFormatter(metric.unit))
+    axis.set_major_formatter(PercentFormatter(1) if metric.unit == "%" else EngFormatter(metric.unit))
+    if metric.unit == LIFE and values:
+        # Ticks fall on round numbers of days or years, and not of seconds.
+        unit, span = time_unit(max(values))
+        low, high = (end / span for end in axis.get_view_interval())
+        ticks = [tick for tick in axis.get_major_locator().tick_values(low, high) if max(low, 0) <= tick <= high]
+        axis.set_ticks([tick * span for tick in ticks], [f"{tick:,g} {unit}" for tick in ticks])
 
 
 def hypervolume(exploration: Exploration) -> Figure:

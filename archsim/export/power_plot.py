@@ -4,8 +4,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, NullFormatter
 
-from archsim.export.figures import DASHES, PALETTE, figure, literal
+from archsim.export.figures import DASHES, PALETTE, figure, literal, wrapped
 from archsim.schema.comparison import Comparison
+from archsim.schema.units import si
 from archsim.schema.usage import fed
 
 
@@ -26,8 +27,12 @@ def plot(comparison: Comparison) -> Figure:
     keys["the most that it answers"] = Line2D([], [], color="black", linestyle="", marker="o", markersize=5)
     if comparison.queries_per_s:
         keys["the rate asked for"] = axis.axvline(comparison.queries_per_s, color="0.6", linewidth=1)
-    if not rows:
-        axis.text(0.5, 0.5, "No design fits", ha="center", transform=axis.transAxes)
+    absent = {
+        reason: ", ".join(row.label for row in comparison.rows if not row.power_curve and row.fits == fits)
+        for fits, reason in ((False, "does not fit"), (True, "answers too late"))
+    }
+    if said := " ".join(f"Not drawn, as it {reason}: {labels}." for reason, labels in absent.items() if labels):
+        drawing.supxlabel(wrapped(said, 130), fontsize=9)
     axis.set(
         xlabel="Queries a second", ylabel=f"Average power (estimated, at the {comparison.energy_boundary} boundary)"
     )
@@ -35,5 +40,6 @@ def plot(comparison: Comparison) -> Figure:
     axis.yaxis.set(major_formatter=EngFormatter("W"), minor_formatter=NullFormatter())
     axis.grid(alpha=0.25)
     drawing.legend(keys.values(), keys, loc="outside right center", frameon=False, fontsize=9, handlelength=3)
-    axis.set_title(literal(f"{comparison.workload}: the least average power at each rate"), loc="left")
+    within = f", answering within {si(limit, 's')}" if (limit := comparison.max_latency_s) else ""
+    axis.set_title(literal(f"{comparison.workload}: the least average power at each rate{within}"), loc="left")
     return drawing

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from typing import Any
 
 from archsim.errors import InputError, nearest
-from archsim.export.tables import RESOURCE_NAMES, fpga_phases
+from archsim.export.tables import RESOURCE_NAMES, fpga_phases, too_slow
 from archsim.pipeline.fabrics import fabric_of
 from archsim.schema.base import Phase
 from archsim.schema.fabric import Fabric
@@ -49,6 +49,8 @@ def _phase(result: Result, name: Phase, phase: PhaseResult, used: Resources) -> 
         )
         header["Design State"] = "Routed; timing " + ("met" if routed.timing_met else "NOT MET")
         header["Clock"] = f"{routed.clock_mhz:g} MHz, of {routed.fmax_mhz:.1f} at most"
+    if failing := too_slow(result, name):
+        header["Design State"] += f"; {failing.upper()}"
     yield lead
     yield _RULE
     yield from (f"| {key:<12} : {' '.join(value.split())}" for key, value in header.items())

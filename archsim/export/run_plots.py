@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from archsim.export import error_bars
-from archsim.export.figures import PALETTE, figure, literal
+from archsim.export.figures import PALETTE, figure, literal, wrapped
 from archsim.export.run_tables import energy_kinds
 from archsim.export.tables import STATES, phase_title, phases_of
 from archsim.schema.result import Accuracy, PhaseResult, Result
@@ -78,7 +78,8 @@ def energy(result: Result) -> Figure:
         axis.set_title(f"{axis.get_title('left')}: {si(total, 'J')}", loc="left", fontsize=10)
         axis.set_xlim(0, 1.45 * high or 1)
         axis.xaxis.set(major_locator=MaxNLocator(4, steps=[1, 2, 5, 10]), major_formatter=EngFormatter("J"))
-    drawing.supxlabel(literal(f"Estimated energy per row. Inference: {result.conditions()}"), fontsize=9)
+    said = f"Estimated energy per row. Inference: {result.conditions()}"
+    drawing.supxlabel(wrapped(said, 10 + 45 * len(phases_of(result))), fontsize=9)
     return drawing
 
 
@@ -115,7 +116,7 @@ def _sheet(result: Result, bars: int) -> Figure:
 def _panels(drawing: Figure, result: Result) -> Iterator[tuple[Axes, PhaseResult]]:
     phases = phases_of(result)
     for axis, (name, phase) in zip(drawing.subplots(1, len(phases), squeeze=False)[0], phases.items(), strict=True):
-        axis.set_title(phase_title(name, phase), loc="left", fontsize=10)
+        axis.set_title(phase_title(result, name), loc="left", fontsize=10)
         axis.invert_yaxis()
         axis.tick_params(labelsize=9)
         axis.spines[["top", "right"]].set_visible(False)

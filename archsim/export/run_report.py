@@ -43,6 +43,7 @@ def sections(result: Result) -> dict[str, list[Part]]:
     return {
         **({"Routed": [run_tables.routed(result)]} if result.routed else {}),
         "Costs": [run_tables.costs(result), *run_tables.host_costs(result)],
+        **({"Power": [run_tables.power(result, result.usage)]} if result.usage and result.usage.battery else {}),
         "Accuracy": _accuracy(result),
         "Energy": [Picture("energy", spent, partial(run_plots.energy, result)), run_tables.energy(result)],
         **(_pipeline(result) if on_fpga(result) else _kernels(result)),

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from archsim.export.document import Table
-from archsim.export.tables import STATES, fpga_phases, phase_title, phases_of, resource_names
+from archsim.export.tables import STATES, fpga_phases, phase_title, phases_of, resource_names, too_slow
 from archsim.export.units import count
 from archsim.schema.result import Accuracy, PhaseResult, Resources, Result
-from archsim.schema.units import si
+from archsim.schema.units import duration, percent, si
+from archsim.schema.usage import UsageResult
 
 _COSTS: dict[str, Callable[[PhaseResult], str]] = {
     "fits": lambda phase: "yes" if phase.fits else "NO",
@@ -43,6 +44,7 @@ def facts(result: Result) -> dict[str, str]:
         model += f"; compression noise to signal {training.noise_to_signal:.2f}"
     if training and training.saturations:
         model += f"; {training.saturations:,} saturations in retraining, which the accuracy includes"
+    misfit = "; IT DOES NOT FIT" if query and not query.fits else ""
     size, noun = f"{data.features:,} features", "rows"
     if cut := data.windowing:
         size, noun = f"{cut.channels:,} channels in windows of {cut.window:,} samples", "windows"
@@ -52,7 +54,7 @@ def facts(result: Result) -> dict[str, str]:
         "Accuracy": scores,
         **(_spreads(accuracy) if accuracy else {}),
         "Model": model,
-        **({"Power": result.usage.describe()} if result.usage else {}),
+        **({"Power": result.usage.describe() + misfit} if result.usage else {}),
     }
 
 
@@ -100,7 +102,22 @@ def costs(result: Result) -> Table:
     caption = f"Totals of each phase. {boundary(result)}"
     if not result.fits:
         caption += " What does not fit is costed on a large enough device."
+    if failing := too_slow(result, "inference"):
+        caption += f" Inference {failing}."
     return Table(caption, ["", *phases_of(result)], [row for row in rows if any(row[1:])])
+
+
+def power(result: Result, usage: UsageResult) -> Table:
+    cells = {
+        "average power": si(usage.average_power_w, "W"),
+        "its range": " to ".join(si(watts, "W") for watts in usage.average_power_range_w),
+        "time busy": percent(usage.busy_share),
+        "clock": f"{usage.clock_mhz:g} MHz",
+        "waits": usage.idle,
+        f"life on {usage.battery}": usage.battery_life_s and duration(usage.battery_life_s),
+    }
+    caption = f"Estimated power of {phase_title(result, 'inference')}, {result.conditions()}."
+    return Table.of(caption, {name: [cell] for name, cell in cells.items() if isinstance(cell, str)}, 0)
 
 
 def boundary(result: Result) -> str:
@@ -180,7 +197,7 @@ def resources(result: Result) -> Table:
     rows = []
     for name, phase, total in fpga_phases(result):
         stages = {stage.name: stage.resources for stage in phase.stages or ()} | {"total": total}
-        rows += [[phase_title(name, phase), stage, *cells(used)] for stage, used in stages.items()]
+        rows += [[phase_title(result, name), stage, *cells(used)] for stage, used in stages.items()]
     rows.append(
         ["device", "budget", *(count(result.config["platform"]["budget"][key]) for key in resource_names(result))]
     )
@@ -209,7 +226,7 @@ def routed(result: Result) -> Table:
 
 def stalls(result: Result) -> Table:
     rows = [
-        [phase_title(name, phase), stage.name, *(count(getattr(stage, state)) for state in STATES)]
+        [phase_title(result, name), stage.name, *(count(getattr(stage, state)) for state in STATES)]
         for name, phase in phases_of(result).items()
         for stage in phase.stages or ()
     ]
@@ -218,7 +235,7 @@ def stalls(result: Result) -> Table:
 
 def kernels(result: Result) -> Table:
     rows = [
-        [phase_title(name, phase), kernel.name, kernel.bound, si(kernel.time_s, "s"), si(kernel.energy_j, "J")]
+        [phase_title(result, name), kernel.name, kernel.bound, si(kernel.time_s, "s"), si(kernel.energy_j, "J")]
         for name, phase in phases_of(result).items()
         for kernel in phase.kernels or ()
     ]
@@ -238,5 +255,5 @@ def energy(result: Result) -> Table:
     ]
     rows.append(["total", *map(_COSTS["energy"], phases.values())])
     rows.append(["range", *map(_COSTS["energy range"], phases.values())])
-    columns = ["kind", *(phase_title(*each) for each in phases.items())]
+    columns = ["kind", *(phase_title(result, name) for name in phases)]
     return Table(f"Energy of each phase, by kind. {boundary(result)}", columns, rows, folded=True)

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import textwrap
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -15,8 +14,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, NullLocator, PercentFormatter
 
 from archsim.export import colours, error_bars
+from archsim.export.comparison_plot import MISFIT_MEANING
 from archsim.export.document import sentence
-from archsim.export.figures import DASHES, MARKERS, figure, literal, scale_by_span
+from archsim.export.figures import DASHES, MARKERS, figure, literal, scale_by_span, wrapped
 from archsim.export.run_tables import setting
 from archsim.export.sweep_points import Point, cost, points
 from archsim.schema.sweep import Sweep
@@ -37,8 +37,7 @@ def plot(sweep: Sweep) -> Figure:
     else:
         spread = f"standard deviation of {sweep.seeds} seeds" if sweep.seeds > 1 else error_bars.MEANING
         drawing, remark = _lines(sweep), f"Bars: {spread}. "
-    said = textwrap.wrap(f"{remark}Energy is estimated {sweep.conditions()}.", 130)
-    drawing.suptitle("\n".join(map(literal, said)), fontsize=9)
+    drawing.suptitle(wrapped(f"{remark}Energy is estimated {sweep.conditions()}.", 130), fontsize=9)
     return drawing
 
 
@@ -95,7 +94,7 @@ def _lines(sweep: Sweep) -> Figure:
         handles[names[own]] = Line2D([], [], marker=marker if swept or not key else "", markersize=5, **line)
     if any(point.mean(field) and not point.delivers for some in series.values() for point in some):
         hollow = Line2D([], [], linestyle="", marker="o", color="black", markerfacecolor="white")
-        handles["does not fit, or cannot keep up"] = hollow
+        handles[MISFIT_MEANING] = hollow
     for panel in panels.values():
         panel.set(xlabel=literal(key or ""), **({} if key else {"xticks": [], "xlim": (-0.6, len(series) - 0.4)}))
         panel.grid(alpha=0.25)
@@ -160,7 +159,7 @@ def _maps(sweep: Sweep, series: Series) -> Figure:
         bar.minorticks_off()
         bar.set_ticks(sorted({min(means), max(means)}), labels=list(map(text, sorted({min(means), max(means)}))))
     if any(not point.delivers for some in series.values() for point in some):
-        drawing.supxlabel("* Does not fit, or cannot keep up. An empty cell could not run.", fontsize=9)
+        drawing.supxlabel(f"* {sentence(MISFIT_MEANING)}. An empty cell could not run.", fontsize=9)
     return drawing
 
 

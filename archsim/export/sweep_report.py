@@ -1,5 +1,6 @@
 """What the report of a sweep holds, and the files that a sweep saves."""
 
+from collections.abc import Callable
 from functools import partial
 
 from archsim.export import sweep_plot, trust
@@ -11,7 +12,7 @@ from archsim.export.run_tables import setting
 from archsim.export.sweep_points import Point, cost, points
 from archsim.export.tables import to_csv
 from archsim.schema.sweep import Sweep, records
-from archsim.schema.units import si
+from archsim.schema.units import duration, si
 
 _NAMES = ("workload", "algorithm", "platform")
 
@@ -46,9 +47,13 @@ def table(sweep: Sweep) -> Table:
     columns |= {key: [setting(point.first.settings.get(key, "")) for point in means] for key in sweep.keys}
     for rows in ("validation", "test"):
         columns[f"{rows} accuracy"] = [_accuracy(point, f"{rows}_accuracy") for point in means]
-    for name, label, own in ((field, title, unit), ("latency_s", "latency", "s"), ("model_bytes", "model", "B")):
-        values = ((point.mean(name), point.delivers or own == "B") for point in means)
-        columns[label] = ["" if value is None else MISFIT * (not fits) + si(value, own) for value, fits in values]
+    costs: dict[str, tuple[str, Callable[[float], str]]] = {title: (field, partial(si, unit=unit))}
+    if any(row.battery_life_s for row in sweep.rows):
+        costs["battery life"] = "battery_life_s", duration
+    costs |= {"latency": ("latency_s", partial(si, unit="s")), "model": ("model_bytes", partial(si, unit="B"))}
+    for label, (name, text) in costs.items():
+        values = ((point.mean(name), point.delivers or name == "model_bytes") for point in means)
+        columns[label] = ["" if value is None else MISFIT * (not fits) + text(value) for value, fits in values]
     caption = [f"Energy is an estimate, {sweep.conditions()}."]
     if sweep.seeds > 1:
         caption.append(f"Figures are means over {sweep.seeds} seeds; ± is their standard deviation in points.")

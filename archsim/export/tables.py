@@ -41,8 +41,14 @@ def phases_of(result: Result) -> dict[Phase, PhaseResult]:
     return {name: phase for name, phase in result.phases.items() if phase is not None}
 
 
-def phase_title(name: Phase, phase: PhaseResult) -> str:
-    return name if phase.fits else f"{name} (does not fit)"
+def too_slow(result: Result, name: Phase) -> str | None:
+    """How the phase is too slow for the rate or the latency, if it is."""
+    return result.usage.failing if result.usage and name == "inference" else None
+
+
+def phase_title(result: Result, name: Phase) -> str:
+    failing = too_slow(result, name) if phases_of(result)[name].fits else "does not fit"
+    return f"{name} ({failing})" if failing else name
 
 
 def fpga_phases(result: Result) -> Iterator[tuple[Phase, PhaseResult, Resources]]:

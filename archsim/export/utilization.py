@@ -33,7 +33,7 @@ def plot(result: Result) -> Figure:
         axis.axvline(100, color="black", linestyle="--", linewidth=1)
         axis.set_xlim(0, 105 if result.fits else _FULL_SCALE)
         axis.invert_yaxis()
-        axis.set_title(phase_title(name, phase), loc="left", fontsize=10)
+        axis.set_title(phase_title(result, name), loc="left", fontsize=10)
     axes[-1].set_xlabel("Share of the device (%), estimated")
     drawing.legend(bars.values(), bars.keys(), loc="outside lower center", ncols=_LEGEND_COLUMNS, frameon=False)
     drawing.suptitle(literal(title(result)))

@@ -207,6 +207,13 @@ class Design:
     def cycles(self) -> int:
         return max(self._forwarded.clocks.values())
 
+    @cached_property
+    def latency_s(self) -> float:
+        return self._latency_s(fast=True)
+
+    def _latency_s(self, fast: bool) -> float:
+        return max(self._simulate(self.schedule.first, fast).clocks.values()) / (self.ports.clock_mhz * 1e6)
+
     def result(self, fast: bool = True) -> PhaseResult:
         state = self._forwarded if fast else self._simulate(self.schedule.program, fast=False)
         cycles, hertz = max(state.clocks.values()), self.ports.clock_mhz * 1e6
@@ -230,7 +237,7 @@ class Design:
             items=items,
             cycles=cycles,
             time_s=cycles / hertz,
-            latency_s=max(self._simulate(self.schedule.first, fast).clocks.values()) / hertz,
+            latency_s=self.latency_s if fast else self._latency_s(fast=False),
             throughput_per_s=items * hertz / cycles,
             energy_j=spent.total_j,
             energy_range_j=energy_range_j(spent.by_kind_j, self.platform.factors()),

@@ -4,10 +4,11 @@ import math
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
+from archsim import duty
 from archsim.duty import Costed
-from archsim.fpga import part, shortages
+from archsim.fpga import front, part, shortages
 from archsim.fpga.choose import LUT_SHARE, choose
 from archsim.fpga.costing import Design
 from archsim.fpga.pins import check_used, pin
@@ -19,15 +20,14 @@ from archsim.schema.base import PHASES, Phase
 from archsim.schema.config import Config
 from archsim.schema.platform import Fpga
 from archsim.schema.trace import Trace
+from archsim.schema.usage import Usage
 
 _SAMPLE_BATCHES = 20
 """Retraining designs are compared on this many batches; the chosen one then runs them all."""
 
 _WORTHWHILE = 0.95
 
-D = TypeVar("D", bound=Design)
-
-_NO_REMEDY = "no change of hardware or dimension was found that fits"
+_NO_REMEDY = "no change of hardware or dimension was found that fits; fewer algorithm.features may"
 
 
 @dataclass(frozen=True)
@@ -63,18 +63,30 @@ def select(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...] 
     """The phase's design, with the keys left out, and those named in `without`, chosen."""
     if phase != "retrain":
         designs = space(config, phase, trace, without)
-        return fast_enough(config, designs.terms, lambda terms: choose(replace(designs, terms=terms, _designs={})))
+        design = choose(designs)
+        return _fast_enough(config.usage, designs, design) if phase == "inference" and design.fits else design
     return replace(choose(space(config, phase, trace.sample(_SAMPLE_BATCHES), without)), trace=trace)
 
 
-def fast_enough(config: Config, terms: Terms, best: Callable[[Terms], D]) -> D:
-    """The design with the least energy; or, if that is too slow for the rate, the least among those that are not."""
-    design, rate = best(terms), config.usage.queries_per_s
-    if design.pipeline.phase != "inference" or not design.fits or design.keeps_up(rate):
+def _fast_enough(usage: Usage, designs: Space, design: Design) -> Design:
+    """`design`; or, if it is too slow for the rate or the latency, the one with the least energy that is not.
+
+    If none is, a few cycles are not worth a larger design.
+    """
+    if not design.keeps_up(rate := usage.queries_per_s):
+        faster = choose(replace(designs, terms=replace(designs.terms, queries_per_s=rate), _designs={}))
+        design = faster if faster.keeps_up(rate) or faster.cycles < _WORTHWHILE * design.cycles else design
+    if not (usage.max_latency_s and design.keeps_up(rate)) or duty.in_time(design.latency_s, usage):
         return design
-    faster = best(replace(terms, queries_per_s=rate))
-    # A few cycles are not worth a larger design, if it still falls behind.
-    return faster if faster.keeps_up(rate) or faster.cycles < _WORTHWHILE * design.cycles else design
+
+    def score(figures: front.Figures) -> front.Score:
+        load = figures.load
+        late_s = 0 if duty.in_time(load.latency_s, usage) else load.latency_s
+        return late_s if duty.keeps_up(load.interval_s, rate) else math.inf, [math.log(sum(load.energy_j.values()))]
+
+    quicker = front.front(designs, score)[0]
+    better = duty.in_time(quicker.latency_s, usage) or quicker.latency_s < _WORTHWHILE * design.latency_s
+    return quicker if better and quicker.keeps_up(rate) else design
 
 
 def space(config: Config, phase: Phase, trace: Trace, without: tuple[str, ...] = ()) -> Space:

@@ -34,6 +34,8 @@ def _shortage(design: Design, resource: str, needed: float, available: float) ->
     if resource == "lut" and fabric.routable_share < 1:
         name, verb = "logic cells" if fabric.unpaired_share else name, "can be relied on to route"
     short = _count(needed - available)
+    if needed > getattr(design.resources, resource, needed):
+        name += ", with the board's UART,"
     return f"{phase} needs {_count(needed)} {name} and {platform} {verb} {_count(available)}, which is {short} too few"
 
 

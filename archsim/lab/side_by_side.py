@@ -64,6 +64,7 @@ def compare(cells: Sequence[Cell], against: Sequence[int], asked: int | None) ->
         queries_per_s=first.usage.queries_per_s,
         inputs={cell.platform: cell.config.input for cell in cells},
         battery=first.usage.cell.title if first.usage.cell else None,
+        max_latency_s=first.usage.max_latency_s,
         rows=rows,
         notes=[*notes, *caveats(cells), *shared_notes(zip(cells, said, strict=True))],
     )
@@ -132,6 +133,7 @@ def _row(cell: Cell, outcome: _Outcome, baseline: str, theirs: Figures) -> Row:
         energy_per_query_range_j=(low_j / inference.items, high_j / inference.items),
         training_host_time_s=known_sum(phase.host.time_s for phase in result.phases.values() if phase and phase.host),
         keeps_up=result.usage.keeps_up,
+        in_time=result.usage.in_time,
         idle=result.usage.idle,
         power_curve=outcome.power_curve,
         baseline=baseline,

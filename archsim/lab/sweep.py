@@ -77,6 +77,8 @@ def _measure(config: Config) -> _Outcome:
         **(phase.resources.model_dump(include={"lut", "ff", "dsp", "bram36"}) if phase.resources else {}),
         fits=phase.fits,
         keeps_up=usage.keeps_up,
+        in_time=usage.in_time,
         notes=[*result.data.notes, *assumptions(config), *(violation.message for violation in result.violations)]
+        + list(cell.caveats(usage.average_power_w) if (cell := config.usage.cell) and usage.keeps_up else ())
         + ([] if accuracy else [note for note in result.notes if note.startswith("no rows")]),
     )

@@ -16,6 +16,8 @@ from archsim.schema.platform import Host
 from archsim.schema.processor import Gpu, Link, Processor
 from archsim.schema.result import HostCost, KernelResult, PhaseResult
 
+TRANSFER = "transfer"
+"""The kernel that stands for the time in which the processor waits for its link."""
 _KINDS = ("static", "active", "memory", "input", "board")
 
 
@@ -98,11 +100,11 @@ class Program:
                 joules[kernel.name]["memory"] += times * timing.memory_bytes * 8e-12 * rates.memory_pj_per_bit
         if self._link or self.feed:
             waiting_s = max(0, self.time_s - sum(sum(bounds.values()) for bounds in seconds.values()))
-            seconds["transfer"]["link"] = waiting_s
-            joules["transfer"]["active"] = waiting_s * rates.awake_share * active_w
+            seconds[TRANSFER]["link"] = waiting_s
+            joules[TRANSFER]["active"] = waiting_s * rates.awake_share * active_w
         if self.feed:
             size = sum(batch.upload * times for stream in self.plan.streams for batch, times in stream)
-            joules["transfer"]["input"] = size * 8e-12 * self.feed.pj_per_bit
+            joules[TRANSFER]["input"] = size * 8e-12 * self.feed.pj_per_bit
         for name, bounds in seconds.items():
             for kind, watts in {"static": rates.static_w, **self._always_w}.items():
                 joules[name][kind] += watts * sum(bounds.values())

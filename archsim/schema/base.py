@@ -1,5 +1,6 @@
 """What every validated type shares."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal, TypeVar, get_args
 
@@ -46,8 +47,16 @@ def validate(model: type[T], table: Any, where: str) -> T:
         keys = ", ".join(_dotted(where, *key) for key in missing)
         raise InputError(f"{keys} is missing" if len(missing) == 1 else f"{len(missing)} keys are missing: {keys}")
     key, given = _dotted(where, *_path(errors[0])), errors[0]["input"]
-    reason = errors[0]["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    # A key that takes several kinds of value has an error for each.
+    reasons = (_reason(error) for error in errors if _path(error) == _path(errors[0]))
+    reason = "; or ".join(dict.fromkeys(reasons))
     raise InputError(f"{key}: {reason}" if isinstance(given, dict) else f"{key} cannot be {given!r:.60}: {reason}")
+
+
+def _reason(error: Mapping[str, Any]) -> str:
+    if error["type"] in ("float_parsing", "int_parsing") and re.fullmatch(r"[\d.]+ ?[a-zA-Zµ/%]+", str(error["input"])):
+        return "it should be a plain number, in the key's own unit"
+    return str(error["msg"]).removeprefix("Value error, ").replace("Input should", "it should")
 
 
 def _dotted(*parts: str) -> str:

@@ -49,9 +49,10 @@ class Row(Figures):
     """The row, as ALGORITHM@PLATFORM, by whose figures this one's are divided in `ratios`."""
     ratios: dict[str, float | None]
     keeps_up: bool = True
+    in_time: bool = True
     idle: str | None = None
     power_curve: list[tuple[float, float]] = Field(default_factory=list)
-    """Rates up to the most that this design answers, each with its average power. Empty if it does not fit."""
+    """The rates that this design answers in time, each with its average power. Empty if it does not fit."""
 
     @property
     def label(self) -> str:
@@ -70,6 +71,7 @@ class Comparison(Tabular):
     inputs: dict[str, str] = Field(default_factory=dict)
     """For each platform, the link that brings the queries."""
     battery: str | None = None
+    max_latency_s: float | None = None
     rows: list[Row]
     notes: list[str]
 

@@ -34,6 +34,7 @@ class Figures(Frozen):
     fits: bool | None = None
     """The figures of a design that does not fit are those of a large enough device."""
     keeps_up: bool | None = None
+    in_time: bool | None = None
     error: str | None = None
     """Why the configuration could not run."""
 

@@ -18,8 +18,13 @@ def si(value: float, unit: str) -> str:
 
 def duration(seconds: float) -> str:
     """A battery's life, to two digits, such as "3.5 years"."""
-    unit = next((unit for unit, span in _SPANS.items() if seconds >= 2 * span), "seconds")
-    return f"{two_digits(seconds / _SPANS[unit])} {unit}"
+    unit, span = time_unit(seconds)
+    return f"{two_digits(seconds / span)} {unit}"
+
+
+def time_unit(seconds: float) -> tuple[str, float]:
+    """The longest unit of which there are two at least, and its seconds."""
+    return next(((unit, span) for unit, span in _SPANS.items() if seconds >= 2 * span), ("seconds", 1))
 
 
 def percent(share: float) -> str:

@@ -1,5 +1,6 @@
 """How a device is used: the `usage` keys, and what comes of them."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, field_validator
@@ -9,6 +10,7 @@ from archsim.schema.device import NO_INPUT, Way
 from archsim.schema.units import duration, percent, si
 
 _JOULES_PER_WH = 3600
+_SHELF_LIFE_S = 10 * 365.25 * 86_400
 _WAITS = {"running": "with the clock running", "stopped": "with the clock stopped", "asleep": "asleep", "off": "off"}
 
 
@@ -17,6 +19,13 @@ class Cell(NamedTuple):
     joules: float
     steady_w: float | None = None
     """The most that it can give for long."""
+
+    def caveats(self, watts: float) -> Iterator[str]:
+        """Why its life at this average power cannot be taken at its word."""
+        if self.steady_w and watts > self.steady_w:
+            yield f"{self.title} gives {si(self.steady_w, 'W')} at most for long, so it cannot really power this design"
+        if self.joules > watts * _SHELF_LIFE_S:
+            yield "over more than ten years, a battery's own leakage counts, and archsim leaves that out"
 
 
 CELLS = {
@@ -36,14 +45,14 @@ class Usage(Settings):
     battery: Literal["cr2032", "aa"] | Annotated[float, Field(gt=0, le=1e9)] | None = None
     """A cell, or watt-hours. Left out, it is a CR2032 if there is a rate."""
     max_latency_s: float | None = Field(None, gt=0)
-    idle: Literal["running"] | Way | None = None
+    idle: Literal["running", Way] | None = None
     """The way of waiting. Left out, it is chosen."""
 
     @field_validator("battery", mode="before")
     @classmethod
     def _a_cell_or_a_number(cls, battery: Any) -> Any:
         if isinstance(battery, str) and (battery := battery.lower()) not in CELLS:
-            raise ValueError(f"it should be {', '.join(CELLS)} or a number of watt-hours")
+            raise ValueError(f"it should be {', '.join(CELLS)} or a number of watt-hours; 220 mAh at 3 V is 0.66")
         return battery
 
     @property
@@ -72,18 +81,24 @@ class UsageResult(Frozen):
     battery: str | None
     """As a sentence names it, such as "a CR2032"."""
     battery_life_s: float | None
+    in_time: bool = True
+    """Whether it answers within `usage.max_latency_s`. True if no latency is named."""
+
+    @property
+    def failing(self) -> str | None:
+        """How the design is too slow, if it is."""
+        return "cannot keep up" if not self.keeps_up else None if self.in_time else "answers too late"
 
     def figures(self) -> dict[str, Any]:
         """As columns of a table."""
-        return self.model_dump(
-            include={"queries_per_s", "input", "keeps_up", "busy_share", "idle", "average_power_w", "battery_life_s"}
-        )
+        verdicts, use = {"keeps_up", "in_time"}, {"busy_share", "idle", "average_power_w", "battery_life_s"}
+        return self.model_dump(include={"queries_per_s", "input", *verdicts, *use})
 
     def describe(self) -> str:
         low, high = (si(watts, "W") for watts in self.average_power_range_w)
         said = [f"{si(self.average_power_w, 'W')} on average ({low} to {high}) {pace(self.queries_per_s)}"]
-        if not self.keeps_up:
-            said.append("IT CANNOT KEEP UP")
+        if self.failing:
+            said.append(f"IT {self.failing.upper()}")
         if self.idle:
             said.append(
                 f"busy {percent(self.busy_share)} of the time at {self.clock_mhz:g} MHz, otherwise {_WAITS[self.idle]}"

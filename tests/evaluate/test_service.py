@@ -58,6 +58,9 @@ def test_a_microcontroller_by_hand():
     assert (result.usage.idle, phase.energy_j / 200) == ("asleep", near(joules))
     assert phase.latency_s == near(10e-6 + 40e-6 + bare.latency_s)
     assert result.usage.battery_life_s == near(0.235 * 3 * 3600 / (10 * joules))
+    *_, transfer, waiting = phase.kernels
+    assert (transfer.time_s, waiting.energy_j) == near((200 * resting_s, phase.energy_breakdown_j["idle"]))
+    assert waiting.time_s == near((1 - result.usage.busy_share) * 20)
 
 
 @pytest.mark.parametrize("name", catalog.entries("platform"))
@@ -112,6 +115,14 @@ def test_a_faster_design_is_found_if_the_most_frugal_is_too_slow(algorithm):
     keys = {"platform.energy.static_w": 0, "platform.energy.clock_manager_w": 0}
     frugal = run("kc705", algorithm, keys, input="none")[1].throughput_per_s
     assert run("kc705", algorithm, keys, input="none", queries_per_s=1.3 * frugal)[0].usage.keeps_up
+
+
+@pytest.mark.parametrize("algorithm", ["lookhd", "mlp"])
+def test_a_quicker_design_is_found_if_the_most_frugal_answers_too_late(algorithm):
+    keys = {"platform.energy.static_w": 0, "platform.energy.clock_manager_w": 0}
+    limit_s = 0.95 * run("kc705", algorithm, keys, input="none")[1].latency_s
+    result, phase = run("kc705", algorithm, keys, input="none", queries_per_s=1, max_latency_s=limit_s)
+    assert (result.fits, result.usage.in_time, phase.latency_s <= limit_s) == (True, True, True)
 
 
 def test_a_gpu_takes_no_larger_batch_than_it_needs_and_its_filling_counts():
@@ -186,7 +197,9 @@ def test_mlperf_tinys_dense_model_on_the_stm32l4r5():
         ({"usage.idle": "asleep", "usage.queries_per_s": 1}, "choose from running, stopped, off"),
         ({"usage.idle": "off"}, "would change nothing without usage.queries_per_s"),
         ({"usage.battery": "aaa"}, "cr2032, aa or a number of watt-hours"),
-        ({"usage.battery": -1}, "usage.battery cannot be -1"),
+        ({"usage.idle": "sleep", "usage.queries_per_s": 1}, "'running', 'stopped', 'asleep' or 'off'"),
+        ({"usage.battery": -1}, "usage.battery cannot be -1: .*'aa'; or it should be greater than 0"),
+        ({"usage.queries_per_s": "2Hz"}, "a plain number"),
         ({"usage.queries_per_s": 0}, "usage.queries_per_s cannot be 0"),
         ({"queries_per_s": 1}, "did you mean usage.queries_per_s"),
         ({"platform.default_input": "usb"}, "no table of that name under inputs"),
