@@ -92,12 +92,19 @@ def drift(report):
 
 
 def explorer(report):
+    heading = "Finding the front"
+
     def found(search):
-        row = report.row("Finding the front", search)
+        row = report.row(heading, search)
         return " and ".join(f"{number(row[f'{name}, 81'])}%" for name in ("isolet", "ucihar"))
 
     yield f"After a fifth of the space, the default sampler `gp` has {found('`gp`')} of two data sets' true fronts."
     yield f"Optuna's GP sampler has {found('`optuna-gp`')}, `tpe` {found('`tpe`')}, and `random` {found('`random`')}."
+    for name in ("isolet", "ucihar"):
+        column = f"{name}, 24"
+        best, own = max(report.table(heading), key=lambda row: number(row[column])), report.row(heading, "`gp`")
+        said = f"{best['Search']}, with {number(best[column])}%" + f"; `gp` has {number(own[column])}%" * (best != own)
+        yield f"After only 24 trainings on `{name}`, the leader is {said}."
     ours, theirs = (report.row("What choosing costs", name) for name in ("`gp`", "`optuna-gp`"))
     column = "CPU time for a choice, ms"
     yield f"`gp` takes {ours[column]} ms for a choice, and Optuna's {theirs[column]} ms."

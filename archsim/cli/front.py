@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from archsim.cli import console
+from archsim.export.run_tables import setting
 from archsim.export.study import accuracy_columns, accuracy_legend, describe, figures, label, quantity, shown
 from archsim.schema.study import ACCURACIES, PICKS, Design, Exploration
 
@@ -45,6 +46,8 @@ def _table(exploration: Exploration, costs: list[str]) -> None:
     for name, several in (("algorithm", exploration.study.algorithms), ("platform", exploration.study.platforms)):
         columns[name] = [getattr(point, name) if len(several) > 1 else "" for point in kept]
     columns |= {key.partition(".")[2]: [str(point.settings.get(key, "")) for point in kept] for key in keys}
+    if exploration.queries_per_s and len({(point.trial, point.platform) for point in kept}) < len(kept):
+        columns["MHz"] = [setting(point.hardware.get("clock_mhz", "")) for point in kept]
     columns |= {label(exploration, name): [quantity(name, getattr(point, name)) for point in kept] for name in costs}
     columns |= accuracy_columns(exploration, kept)
     columns["robust"] = ["yes" if point.robust else "no" for point in kept]

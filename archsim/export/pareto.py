@@ -111,8 +111,8 @@ def _panel(panel: Axes, exploration: Exploration, x: str, y: str) -> None:
         if point and (same := [pick for pick in PICKS if getattr(exploration, pick) == point])[0] == name:
             label = ", ".join(same)
             place, line = (getattr(point, x), getattr(point, y)), {"arrowstyle": "-", "linewidth": 0.7}
-            # The cheapest point is at the left edge, where its label would cover the axis.
-            shift = (12, -34) if name == "cheapest" else (-18, 18)
+            # The cheapest point is at an edge, where its label would cover the axis.
+            shift = (-24 if METRICS[x].maximise else 12, -34) if name == "cheapest" else (-18, 18)
             panel.annotate(label, place, shift, textcoords="offset points", ha="center", arrowprops=line)
     for key, limit in exploration.study.constraints.items():
         for name, draw in ((x, panel.axvline), (y, panel.axhline)):

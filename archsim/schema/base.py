@@ -56,7 +56,8 @@ def validate(model: type[T], table: Any, where: str) -> T:
 def _reason(error: Mapping[str, Any]) -> str:
     if error["type"] in ("float_parsing", "int_parsing") and re.fullmatch(r"[\d.]+ ?[a-zA-Zµ/%]+", str(error["input"])):
         return "it should be a plain number, in the key's own unit"
-    return str(error["msg"]).removeprefix("Value error, ").replace("Input should", "it should")
+    reason = str(error["msg"]).removeprefix("Value error, ").partition(", unable to parse")[0]
+    return reason.replace("Input should", "it should").replace("a valid tuple", "a list")
 
 
 def _dotted(*parts: str) -> str:

@@ -6,7 +6,6 @@
 
 import sys
 
-from archsim import files
 from archsim.fpga import switching
 from benchmarks import sections
 from benchmarks.activity import fast, measured, ranges, recorded
@@ -131,7 +130,7 @@ def count():
 def report():
     fitted, unseen = fast.compared(recorded.FITTED), fast.compared(recorded.UNSEEN)
     text = _REPORT.format(measurements=measurements(), model=model(fitted, unseen), stated=stated(unseen))
-    files.write(sections.REPORTS / "activity.md", text)
+    sections.write(sections.REPORTS / "activity.md", text)
 
 
 if __name__ == "__main__":

@@ -94,4 +94,4 @@ if __name__ == "__main__":
         used = f"cocotb {version('cocotb')}, cocotbext-axi {version('cocotbext-axi')} and Icarus Verilog {icarus}"
         measured = {"tools": used, "designs": {design: _measured(design) for design in DESIGNS}}
         files.write(RECORDED, json.dumps(measured) + "\n")
-    files.write(sections.REPORTS / "axi.md", report(json.loads(RECORDED.read_text(encoding="utf-8"))))
+    sections.write(sections.REPORTS / "axi.md", report(json.loads(RECORDED.read_text(encoding="utf-8"))))

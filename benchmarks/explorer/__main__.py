@@ -24,6 +24,8 @@ from archsim.explorer import samplers
 from archsim.explorer.optuna_chooser import ASKS
 from archsim.export.figures import PALETTE, figure, render
 from archsim.lab.digests import costing_code, digest
+from archsim.schema.units import si, two_digits
+from archsim.schema.usage import conditions
 from benchmarks import sections
 from benchmarks.explorer import rivals
 from benchmarks.explorer.rivals import SEARCHES
@@ -63,10 +65,13 @@ def front(cache):
     curves = {key: np.array([_curve(truths[key[0]], run["found"]) for run in each]) for key, each in runs.items()}
     files.write(sections.REPORTS / "explorer.png", render(_plot(curves), "png"))
     space = "; ".join(f"`{key.partition('.')[2]}` {', '.join(map(str, values))}" for key, values in SPACE.items())
+    first = truths[WORKLOADS[0]]
+    base = first.plan.base
+    where = conditions(base.simulation.energy_boundary, base.usage.queries_per_s, first.plan.inputs)
     parts = [
-        f"The space is `lookhd` on `kc705`, with {len(truths[WORKLOADS[0]].error)} settings: {space}. Each figure is "
-        f"the share of the true hypervolume found after that many trainings. It is the median of {SEEDS} seeds, or of "
-        f"{SLOW_SEEDS} for `optuna-gp`, with the worst seed in brackets.",
+        f"The space is `lookhd` on `kc705`, with {len(first.error)} settings: {space}. Energy is estimated {where}.",
+        "Each figure is the share of the true hypervolume found after that many trainings. It is the median of "
+        f"{SEEDS} seeds, or of {SLOW_SEEDS} for `optuna-gp`, with the worst seed in brackets.",
         _shares(curves),
         "![Hypervolume by training](explorer.png)",
         "\n".join(_true_front(workload, known) for workload, known in truths.items()),
@@ -107,10 +112,10 @@ def _plot(curves):
 
 def _true_front(workload, known):
     ends = known.front()[[0, -1]]
-    (least, most), (worst, best) = np.exp(ends[:, 0]) * 1e6, 1 - ends[:, 1]
+    (least, most), (worst, best) = (si(joules, "J") for joules in np.exp(ends[:, 0])), 1 - ends[:, 1]
     return (
-        f"- `{workload}`: the true front has {len(known.front())} designs, from {worst:.1%} at {least:.3g} µJ "
-        f"to {best:.1%} at {most:.3g} µJ a query."
+        f"- `{workload}`: the true front has {len(known.front())} designs, from {worst:.1%} at {least} "
+        f"to {best:.1%} at {most} a query."
     )
 
 
@@ -119,7 +124,7 @@ def _effort(runs):
     for name in (f"`{name}`" for name in samplers.NAMES):
         own = [run for workload in WORKLOADS for run in runs[workload, name]]
         seconds, substituted = (np.mean([run[key] for run in own]) / BUDGET for key in ("cpu_s", "substitutions"))
-        rows.append([name, f"{1000 * seconds:.0f}", f"{substituted:.1%}"])
+        rows.append([name, two_digits(1000 * seconds), f"{substituted:.1%}"])
     lead = (
         f"Means over the runs above, on one thread. A trial is substituted when the sampler names {ASKS} tried "
         "settings in a row, and so gets the nearest untried one."

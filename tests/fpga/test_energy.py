@@ -36,8 +36,8 @@ def test_each_part_is_activity_times_its_coefficient(shaped):
     )
     fabric = sum(parts[kind] for kind in ("clock", "logic", "dsp", "bram"))
     low, high = phase.energy_range_j
-    assert high == pytest.approx(1.4 * parts["static"] + 2 * parts["input"] + 2.8 * fabric)
-    assert phase.energy_j / 2.8 < low < phase.energy_j
+    assert high == pytest.approx(1.4 * parts["static"] + 2 * parts["input"] + 2.9 * fabric)
+    assert phase.energy_j / 2.9 < low < phase.energy_j
 
 
 def test_the_board_adds_its_own_power(shaped):

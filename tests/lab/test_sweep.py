@@ -198,7 +198,9 @@ def test_any_grid_can_be_drawn(tables, options, monkeypatch):
 
 def test_a_first_format_sweep_opens():
     sample = Path(__file__).parent.parent / "samples" / "sweep-v1"
-    assert json.loads(archsim.report(sample, format="json")) == json.loads((sample / "sweep.json").read_text())
+    stored = json.loads((sample / "sweep.json").read_text())
+    rows = [row | {"in_time": None} for row in stored["rows"]]
+    assert json.loads(archsim.report(sample, format="json")) == stored | {"rows": rows}
 
 
 def test_a_small_run_loads_neither_scikit_learn_nor_numba():
