@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
+from archsim.datasets import named
 from archsim.export import figures
 
 NARROW = ["--set", "hardware.window=4", "--set", "hardware.chunk_lanes=1", "--queries", 1, "--phase", "inference"]
@@ -18,8 +19,8 @@ def _blank_plots(monkeypatch):
 def rows(tmp_path, monkeypatch):
     """A table with periods in the working folder, which every command can use."""
     monkeypatch.chdir(tmp_path)
-    for variable in ("ARCHSIM_DATA", "XDG_CACHE_HOME"):  # so that `reproduce` trains nothing
-        monkeypatch.setenv(variable, str(tmp_path / "none"))
+    # So that `reproduce` trains nothing. Another XDG_CACHE_HOME would have Amaranth's Yosys compiled again.
+    monkeypatch.setattr(named, "find", lambda _: None)
     rng, labels = np.random.default_rng(0), np.arange(120) % 2
     lines = (f"{rng.normal(y):.2f},{rng.normal(-y):.2f},{row // 60},{y}\n" for row, y in enumerate(labels))
     (tmp_path / "rows.csv").write_text("a,b,period,label\n" + "".join(lines))
