@@ -1,3 +1,4 @@
+import gc
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,14 @@ from archsim.schema.workload import Rows
 
 settings.register_profile("archsim", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("archsim")
+# pytest's workers inherit these. There is one for each core, so further threads would only fight over the cores.
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")
+
+
+def pytest_collection_finish():
+    """The modules and the tests stay to the end, so the garbage collector need not scan them again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
