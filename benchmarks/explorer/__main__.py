@@ -39,7 +39,9 @@ SLOW_SEEDS = 3
 BUDGET = 81
 """Trainings: a fifth of the space."""
 SHOWN_AFTER = (24, 40, BUDGET)
-TIMED_TRIALS = 30
+TIMED_STUDIES = (("quick", 30), ("lookhd", 120))
+"""Each with its trials."""
+TWO_JOBS_TARGET = 1.6
 
 
 def replays(known, name, seeds, cache):
@@ -133,22 +135,28 @@ def _effort(runs):
 
 
 def jobs(_cache):
-    command = ["explore", "-w", "isolet", "--trials", str(TIMED_TRIALS)]
-    load_before, seconds, fronts = os.getloadavg()[0], [], []
-    for count in (1, 2):
-        with tempfile.TemporaryDirectory() as folder:
-            whole = [sys.executable, "-m", "archsim", *command, "--jobs", str(count), "-o", folder, "--json"]
-            start = time.perf_counter()
-            printed = subprocess.run(whole, check=True, stdout=subprocess.PIPE).stdout
-            seconds.append(time.perf_counter() - start)
-        fronts.append([point | {"config_file": None} for point in json.loads(printed)["front"]])
-    text = (
-        f"`archsim {' '.join(command)}`, from start to exit, takes {seconds[0]:.0f} s with one job and "
-        f"{seconds[1]:.0f} s with two: **{seconds[0] / seconds[1]:.2f} times** as fast. The two fronts are "
-        f"{'identical' if fronts[0] == fronts[1] else 'DIFFERENT'}. The host has {os.cpu_count()} cores; its load "
-        f"average beforehand was {load_before:.1f}."
+    load_before, rows = os.getloadavg()[0], []
+    for study, trials in TIMED_STUDIES:
+        command = ["explore", study, "-w", "isolet", "--trials", str(trials)]
+        (one_s, front), (two_s, same) = (_timed(command, count) for count in (1, 2))
+        figures = f"{one_s:.0f} s", f"{two_s:.0f} s", f"{one_s / two_s:.2f}", "yes" if front == same else "NO"
+        rows.append([f"`archsim {' '.join(command)}`", *figures])
+    lead = (
+        f"The target is a speed-up of {TWO_JOBS_TARGET}. Times are from start to exit, so they include the imports, "
+        "the recommended design's run and the plots, which a second job does not shorten. "
+        f"The host has {os.cpu_count()} cores; its load average beforehand was {load_before:.1f}."
     )
-    sections.replace(REPORT, "Two jobs against one", text)
+    table = sections.table(["Command", "One job", "Two jobs", "Speed-up", "The same front"], rows)
+    sections.replace(REPORT, "Two jobs against one", f"{lead}\n\n{table}")
+
+
+def _timed(command, jobs):
+    with tempfile.TemporaryDirectory() as folder:
+        whole = [sys.executable, "-m", "archsim", *command, "--jobs", str(jobs), "-o", folder, "--json"]
+        start = time.perf_counter()
+        printed = subprocess.run(whole, check=True, stdout=subprocess.PIPE).stdout
+        seconds = time.perf_counter() - start
+    return seconds, [point | {"config_file": None} for point in json.loads(printed)["front"]]
 
 
 PARTS = {"front": front, "jobs": jobs}
