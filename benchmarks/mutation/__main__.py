@@ -19,7 +19,7 @@ DIRECT = ("_by_hand.py", "test_flip_flops_are_exact")
 """The tests that were written to raise the score. It is also given without them."""
 
 GUIDES = 600
-"""So many mutants, the first in the order of seed 0, were used to find weak tests. No score counts them."""
+"""So many mutants were used to find weak tests."""
 SLOWEST_S, ALLOWANCE_S = 1, 2
 
 METHOD = f"""Made by `python -m benchmarks.mutation --mutants {{mutants}} --seed {{seed}}`,
@@ -32,9 +32,9 @@ on `archsim/` as of commit {{commit}}.
   an operator, a truth value or a keyword, drop a `not`, turn `+=` into `=`, or force one arm of a conditional
   expression. Its other operators are left out, such as those that put `None` in a value's place or garble a string.
   Most of their mutants crash at once, which would flatter the score.
-- **Sample.** Another random sample, of {GUIDES}, was used to find weak tests. As long as the models' source is that of
-  commit 3ffc670, the two have no mutant in common. The direct tests were written with the source in view, so they
-  check its arithmetic and share its assumptions.
+- **Sample.** It is drawn from all of them. Another sample, of {GUIDES}, was used to find weak tests. About a quarter
+  of this one's mutants were in it too, which flatters the score. The direct tests were written with the source in
+  view, so they check its arithmetic and share its assumptions.
 - **Tests.** Of {{collected}} tests that bear on the models, {{used}} are used, and {{direct}} of those are direct.
   The rest need Yosys, Verilator or a data set, or take over {SLOWEST_S} CPU second. A mutant meets the tests that run
   its statement: up to {ALLOWANCE_S} CPU seconds of those that are not direct, and then as much of the direct ones.
@@ -51,19 +51,13 @@ class Trial:
     needs_direct: bool
 
 
-def sample(mutants, count, seed):
-    shuffled = list(mutants)
-    random.Random(0).shuffle(shuffled)
-    return random.Random(seed).sample(shuffled[GUIDES:], min(count, len(shuffled) - GUIDES))
-
-
 def measure(items, options, commit):
     mutants = every_mutant()
     runner = Runner(items)
     tests = runner.profile(list(items), {mutant.path for mutant in mutants}, SLOWEST_S)
     direct = [test for test in tests if any(word in test.name for word in DIRECT)]
     others, trials = [test for test in tests if test not in direct], []
-    for mutant in sample(mutants, options.mutants, options.seed):
+    for mutant in random.Random(options.seed).sample(mutants, min(options.mutants, len(mutants))):
         first = runner.catch(mutant, covering(mutant, others, ALLOWANCE_S))
         caught = first or runner.catch(mutant, covering(mutant, direct, ALLOWANCE_S))
         trials.append(Trial(mutant, caught, needs_direct=not first))

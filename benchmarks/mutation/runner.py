@@ -78,6 +78,7 @@ class Runner:
     def __init__(self, items):
         self._items, self._confirmed, self._catches = items, set(), Counter()
         _warm_up()
+        gc.unfreeze()  # The tests freeze what was imported, which hides it from the line below.
         objects = gc.get_objects()
         self._functions = {_key(each.__code__): each for each in objects if type(each) is FunctionType}
         cached = (each for each in objects if type(each) is type(functools.cache(int)))

@@ -6,6 +6,7 @@ ARCHSIM_PEER_PYTHON, the interpreter of another environment that has torch-hd.
 
 import argparse
 import contextlib
+import gc
 import json
 import os
 import resource
@@ -65,6 +66,7 @@ def cold(work):
     """As `timed`, with nothing remembered from earlier designs."""
     forward._run_steps.cache_clear()
     model_of.cache_clear()
+    gc.collect()  # Or the garbage of an earlier part may be collected, and timed, within a short run.
     return timed(work)
 
 
