@@ -100,6 +100,10 @@ def explorer(report):
 
     yield f"After a fifth of the space, the default sampler `gp` has {found('`gp`')} of two data sets' true fronts."
     yield f"Optuna's GP sampler has {found('`optuna-gp`')}, `tpe` {found('`tpe`')}, and `random` {found('`random`')}."
+    yield (
+        "A helped sampler hears each result at once, and is told which accuracies count. "
+        f"Helped, Optuna's GP sampler has {found('`optuna-gp`, helped')}."
+    )
     for name in ("isolet", "ucihar"):
         column = f"{name}, 24"
         best, own = max(report.table(heading), key=lambda row: number(row[column])), report.row(heading, "`gp`")
