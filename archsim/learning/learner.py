@@ -64,6 +64,10 @@ class Learner(InputKeys):
         """Whether what all the classes share is taken out of each before retraining."""
         return False
 
+    def learns_keys(self) -> bool:
+        """Whether the keys of a compressed model are learned. If not, they are random."""
+        return False
+
     def deployed_accuracy(self, model: Model, rows: Rows) -> float | None:
         """Of what is deployed in the place of `model`, if anything is."""
         return None

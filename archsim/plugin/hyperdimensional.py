@@ -28,7 +28,7 @@ class Hyperdimensional(Learner, Algorithm):
 
     def fit(self, dataset: Dataset) -> TrainedModel:
         shape = dataset.shape
-        trained = train(self, dataset.train, dataset.validation, shape.classes)
+        trained = self.learn(dataset.train, dataset.validation, shape.classes)
         memory = trained.model.memory
         some_rows = dataset.train.x[:: ceil_div(shape.train_rows, FLIP_ROWS)]
         trace = replace(
@@ -41,6 +41,10 @@ class Hyperdimensional(Learner, Algorithm):
         size = self.model_bytes(trace, trained.model.encoder)
         notes = (*self.input_notes(dataset.train), *trained.notes)
         return TrainedModel(shape, trace, size, dataset, trained, accuracy, _training(trained), trained.model, notes)
+
+    def learn(self, rows: Rows, validation: Rows | None, classes: int) -> Trained:
+        """The first pass and retraining. An algorithm whose rule also changes its encoder gives its own."""
+        return train(self, rows, validation, classes)
 
     def estimate(self, shape: Shape, workload: Workload) -> TrainedModel:
         """Classes of equal size, and updates that are evenly spaced at the workload's assumed rate."""

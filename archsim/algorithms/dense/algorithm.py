@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Annotated, Any, Literal
 
@@ -9,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from archsim.algorithms.dense.designs import LayerFamily
+from archsim.algorithms.dense.gradient import TrainableNetwork
 from archsim.algorithms.dense.keys import DenseKeys
 from archsim.algorithms.dense.network import DenseModel, Network, layer
 from archsim.algorithms.dense.programs import DensePrograms
@@ -16,6 +18,7 @@ from archsim.algorithms.dense.train import train
 from archsim.plugin.algorithm import Algorithm, Offers
 from archsim.plugin.c import LayerCode, Source
 from archsim.plugin.costs import TRAINED_ON_ARRAY, Backend
+from archsim.plugin.gradient import descend
 from archsim.plugin.learning import FLIP_ROWS, BitErrors, TrainedModel, even_classes, flip_share, tested
 from archsim.plugin.pipelines import Fabric
 from archsim.plugin.values import Dataset, HostStep, Layer, Phase, Shape, Trace, Workload, ceil_div, stored_bytes
@@ -27,9 +30,8 @@ class Dense(DenseKeys, Algorithm):
     parts = (DenseModel, Network)
 
     def fit(self, dataset: Dataset) -> TrainedModel:
-        scaler = self.scaler(dataset.train)
-        (network, curve), falls = train(self, scaler, dataset.train, dataset.validation)
-        model = DenseModel(scaler, network)
+        model, curve, falls = self._learn(dataset)
+        scaler, network = model.scaler, model.network
         accuracy = tested(dataset, model.predict(dataset.test.x), curve)
         # To keep the first pass, a device must have tried an epoch.
         costed = min(self.epochs, max(len(curve) - 1, 1))
@@ -38,6 +40,15 @@ class Dense(DenseKeys, Algorithm):
         trace = replace(trace, flips=flip_share(some, self.input_bits))
         size, notes = stored_bytes(network.layers), (*self.input_notes(dataset.train), *falls)
         return TrainedModel(dataset.shape, trace, size, dataset, accuracy=accuracy, classifier=model, notes=notes)
+
+    def _learn(self, dataset: Dataset) -> tuple[DenseModel, list[float], tuple[str, ...]]:
+        """The model, its validation accuracy after each epoch, and notes on any fall."""
+        rows, scaler = dataset.train, self.scaler(dataset.train)
+        if self.by_gradient:
+            begin = partial(TrainableNetwork, self, scaler, scaler(rows.x), dataset.shape.classes)
+            return descend(self, begin, rows, dataset.validation, self.retraining)
+        (network, curve), falls = train(self, scaler, rows, dataset.validation)
+        return DenseModel(scaler, network), curve, falls
 
     def estimate(self, shape: Shape, workload: Workload) -> TrainedModel:
         """The shifts are unknown without training, and only a few flip-flops depend on them."""
@@ -74,7 +85,7 @@ class Dense(DenseKeys, Algorithm):
         return LayerFamily(phase, trace, fabric)
 
     def offers(self) -> Offers:
-        return Offers(programs=True, c=True, pipelines=True, rtl=True)
+        return Offers(programs=True, c=True, pipelines=True, rtl=True, device_learning=not self.by_gradient)
 
 
 class Linear(Dense):

@@ -2,17 +2,18 @@
 
 from pydantic import Field
 
-from archsim.plugin.learning import InputKeys, Retraining
-from archsim.plugin.values import MAX_DIM, ceil_div
+from archsim.plugin.gradient import GradientKeys
+from archsim.plugin.learning import Retraining
+from archsim.plugin.values import MAX_DIM
 
 _WIDE = 512
 """From this many features on, the rate is as given. A step moves the scores in proportion to their number."""
 
 
-class DenseKeys(InputKeys):
-    """Fully connected layers, trained in floating point by gradient descent and run in integers.
+class DenseKeys(GradientKeys):
+    """Fully connected layers that are run in integers.
 
-    Hidden activations have `input_bits`, like the features.
+    The rule `paper` trains them in floating point and rounds once, and `gradient` rounds at every step. Hidden activations have `input_bits`, like the features.
     """
 
     model_bits: int = Field(8, ge=2, le=16)
@@ -20,8 +21,6 @@ class DenseKeys(InputKeys):
     """Passes after the first, as for the hyperdimensional classifiers."""
     retraining: Retraining = "guarded"
     """Here the steady rule is a more careful rounding of the same descent."""
-    epoch_rows: int = Field(0, ge=0, le=100_000)
-    """The fewest rows in each of those epochs. A small set is gone through several times to make them up."""
     standardize: bool = False
     """Whether descent sees each feature divided by its own deviation, and not all by one."""
     penalty: float = Field(0.0, ge=0, le=1000)
@@ -39,6 +38,6 @@ class DenseKeys(InputKeys):
     def first_rate(self, features: int) -> float:
         return self.learning_rate * min(self.rate_boost, max(1.0, _WIDE / features))
 
-    def passes_per_epoch(self, rows: int) -> int:
-        """A short last batch counts as a whole one, as it is a whole step."""
-        return max(1, ceil_div(self.epoch_rows, self.batch * ceil_div(rows, self.batch)))
+    def idle_keys(self) -> dict[str, str]:
+        own = ("standardize", "penalty", "rate_boost", "decay_epochs") if self.by_gradient else ()
+        return super().idle_keys() | dict.fromkeys(own, "with algorithm.learning_rule=gradient")

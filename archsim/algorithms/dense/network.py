@@ -39,7 +39,7 @@ class Network:
 
 def layer(algorithm: DenseKeys, inputs: int, outputs: int, shift: int | None) -> Layer:
     """Without a `shift` it is the last, whose sums are the scores. A bias may be as large as the largest sum."""
-    sum_bits = signed_bits(2 * _reach(algorithm, inputs))
+    sum_bits = signed_bits(2 * largest_sum(algorithm, inputs))
     output_bits = sum_bits if shift is None else algorithm.input_bits
     return Layer(inputs, outputs, algorithm.input_bits, algorithm.model_bits, sum_bits, shift or 0, output_bits)
 
@@ -58,7 +58,7 @@ def quantize(
         step = float(np.abs(real).max()) / limit or 1.0
         if steady:
             step = _least_harmful(step, real, limit, inputs)
-        weights, reach = rounded(real, step, limit).astype(np.int16), _reach(algorithm, len(real))
+        weights, reach = rounded(real, step, limit).astype(np.int16), largest_sum(algorithm, len(real))
         lost = inputs.mean(axis=0) @ (real / step - weights) if steady else 0
         biases = np.clip(np.rint(real_biases / (step * unit) + lost), -reach, reach).astype(np.int64)
         shift = None
@@ -83,7 +83,8 @@ def _least_harmful(step: float, real: NDArray[np.float64], limit: int, inputs: N
     return min(steps, key=lambda step: np.square(centred @ (rounded(real, step, limit) * step - real)).sum())
 
 
-def _reach(algorithm: DenseKeys, inputs: int) -> int:
+def largest_sum(algorithm: DenseKeys, inputs: int) -> int:
+    """Of so many inputs times their weights. No bias is larger."""
     return int(inputs * (2**algorithm.input_bits - 1) * (2 ** (algorithm.model_bits - 1) - 1))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,13 +12,15 @@ from archsim.algorithms.levels import counters
 from archsim.algorithms.levels.code import EncoderCode
 from archsim.algorithms.levels.designs import LevelFamily
 from archsim.algorithms.levels.encoder import LevelEncoder, fit_encoder
-from archsim.algorithms.levels.fold import Folded, FoldedModel, exact_bits, fold, score_bits
+from archsim.algorithms.levels.fold import Folded, FoldedModel, fold
+from archsim.algorithms.levels.gradient import TrainableLevels
 from archsim.algorithms.levels.keys import BaselineKeys, LevelKeys, LookHDKeys
 from archsim.algorithms.levels.programs import LevelPrograms
 from archsim.plugin.algorithm import Offers
 from archsim.plugin.c import Source
+from archsim.plugin.gradient import train_tables
 from archsim.plugin.hyperdimensional import Hyperdimensional
-from archsim.plugin.learning import BitErrors, Classifier, FirstPass, Model, TrainedModel, bundle, tested
+from archsim.plugin.learning import BitErrors, Classifier, FirstPass, Model, Trained, TrainedModel, bundle, tested
 from archsim.plugin.pipelines import Fabric
 from archsim.plugin.values import Dataset, HostStep, Phase, Rows, Shape, Trace, Workload, ceil_div, index_bits
 
@@ -43,12 +46,17 @@ class _Levels(LevelKeys, Hyperdimensional):
             )
         return FirstPass(encoder, centre, queries, sums, occupancy)
 
+    def learn(self, rows: Rows, validation: Rows | None, classes: int) -> Trained:
+        if self.by_gradient:
+            return train_tables(self, partial(TrainableLevels, self), rows, validation, classes)
+        return super().learn(rows, validation, classes)
+
     def fit(self, dataset: Dataset) -> TrainedModel:
         run = super().fit(dataset)
         if self.fold_bits is None:
             return run
         assert run.trained is not None
-        folded = _folded(run.trained.model, self.fold_bits)
+        folded = self._folded(run.trained.model)
         validation = float(np.mean(folded.predict(dataset.validation.x) == dataset.validation.y))
         accuracy = tested(dataset, folded.predict(dataset.test.x), run.trained.validation_by_epoch)
         accuracy = accuracy.model_copy(update={"validation": validation})
@@ -57,16 +65,13 @@ class _Levels(LevelKeys, Hyperdimensional):
     def deployed_accuracy(self, model: Model, rows: Rows) -> float | None:
         if self.fold_bits is None:
             return None
-        return float(np.mean(_folded(model, self.fold_bits).predict(rows.x) == rows.y))
+        return float(np.mean(self._folded(model).predict(rows.x) == rows.y))
 
     def corrupted(self, classifier: Model | FoldedModel, errors: BitErrors) -> Classifier:
         path = self.datapath(features := len(classifier.scaler.low), classifier.classes)
         if isinstance(classifier, FoldedModel):
-            assert self.fold_bits is not None
-            bits, folded = min(self.fold_bits, exact_bits(path)), classifier.folded
-            folded = Folded(
-                errors.signed(folded.table, bits), errors.offsets(folded.bias, score_bits(path, features, bits))
-            )
+            table = errors.signed(classifier.folded.table, self.entry_bits(path))
+            folded = Folded(table, errors.offsets(classifier.folded.bias, self.folded_score_bits(path, features)))
             return replace(classifier, edges=self._corrupted_edges(classifier.edges, errors), folded=folded)
         centre = errors.offsets(classifier.centre, path.query_bits) if self.centre else classifier.centre
         return super().corrupted(replace(classifier, centre=centre), errors)
@@ -89,8 +94,7 @@ class _Levels(LevelKeys, Hyperdimensional):
         if self.fold_bits is None:
             return super().model_bytes(trace, encoder)
         path = self.datapath(trace.features, len(trace.class_rows))
-        entry_bits = min(self.fold_bits, exact_bits(path))
-        class_bits = trace.features * self.levels * entry_bits + score_bits(path, trace.features, entry_bits)
+        class_bits = trace.features * self.levels * self.entry_bits(path) + self.folded_score_bits(path, trace.features)
         return ceil_div(path.classes * class_bits + self.stored_edges(trace.features) * self.input_bits, 8)
 
     def encoder_size_bits(self, trace: Trace, encoder: Any) -> int:
@@ -120,11 +124,12 @@ class _Levels(LevelKeys, Hyperdimensional):
         assert run.trained is not None
         code, model = self.programs().code(run.trace, point), run.trained.model
         if isinstance(code, EncoderCode):
-            return code.source(run.trained)
+            source = code.source(run.trained)
+            return replace(source, learning=None) if self.by_gradient else source
         assert isinstance(model.encoder, LevelEncoder)
         if isinstance(run.core, FoldedModel):
             return code.source(model.encoder.edges, run.core.folded)
-        table = fold(model.encoder, model.centre, model.memory, code.features, code.entry_bits)
+        table = fold(model.encoder, model.centre, model.memory, code.features, None)
         # The exact table must give the scores of the model that was folded.
         source = code.source(model.encoder.edges, table)
         return replace(source, scores=lambda features: model.memory.scores(model.encoder(features) - model.centre))
@@ -133,13 +138,14 @@ class _Levels(LevelKeys, Hyperdimensional):
         return LevelFamily(self, phase, trace, fabric)
 
     def offers(self) -> Offers:
-        return Offers(programs=True, c=True, pipelines=True, rtl=True)
+        return Offers(programs=True, c=True, pipelines=True, rtl=True, device_learning=not self.by_gradient)
 
-
-def _folded(model: Model, bits: int) -> FoldedModel:
-    assert isinstance(model.encoder, LevelEncoder)
-    table = fold(model.encoder, model.centre, model.memory, len(model.scaler.low), bits)
-    return FoldedModel(model.scaler, model.encoder.edges, table)
+    def _folded(self, model: Model) -> FoldedModel:
+        assert isinstance(model.encoder, LevelEncoder)
+        path = model.memory.datapath
+        bits = None if self.folds_exactly(path) else self.fold_bits
+        table = fold(model.encoder, model.centre, model.memory, len(model.scaler.low), bits)
+        return FoldedModel(model.scaler, model.encoder.edges, table)
 
 
 class Baseline(BaselineKeys, _Levels):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.algorithms.levels.encoder import LevelEncoder, quantize
-from archsim.algorithms.levels.fold import Folded, exact_bits, score_bits
+from archsim.algorithms.levels.fold import Folded
 from archsim.algorithms.levels.keys import LevelKeys, LookHDKeys
 from archsim.plugin.c import Routine, Search, Source, render, sum_bytes
 from archsim.plugin.learning import Trained
@@ -237,11 +237,11 @@ class FoldedCode:
 
     @property
     def entry_bits(self) -> int:
-        return min(exact_bits(self.path), self.keys.fold_bits or exact_bits(self.path))
+        return self.keys.entry_bits(self.path)
 
     @property
     def score_bits(self) -> int:
-        return score_bits(self.path, self.features, self.entry_bits)
+        return self.keys.folded_score_bits(self.path, self.features)
 
     @property
     def field_bits(self) -> int:

@@ -3,7 +3,6 @@
 from functools import cached_property
 from typing import Any
 
-from archsim.algorithms.levels import fold
 from archsim.algorithms.levels.keys import LevelKeys, LookHDKeys
 from archsim.algorithms.levels.stages import Count, Encode, Fold, Lookup, Weigh
 from archsim.plugin.pipelines import (
@@ -98,10 +97,9 @@ class LevelFamily(HdcFamily):
 
     def _folding(self, lookup: Lookup, depth: int) -> Parts:
         path, lanes = self.path, min(lookup.lanes * lookup.chunk, self.features)
-        entry_bits = min(self.algorithm.fold_bits or fold.exact_bits(path), fold.exact_bits(path))
-        score_bits = fold.score_bits(path, self.features, entry_bits)
+        entry_bits, score_bits = self.algorithm.entry_bits(path), self.algorithm.folded_score_bits(path, self.features)
         walk = 0, lookup.row_bits, lanes * lookup.level_bits, 1, False
         flops = 2 * self.features * lookup.levels * path.dim * path.classes
-        stage = Fold(*walk, lanes, path.classes, entry_bits, score_bits, entry_bits < fold.exact_bits(path), flops)
+        stage = Fold(*walk, lanes, path.classes, entry_bits, score_bits, not self.algorithm.folds_exactly(path), flops)
         bits = index_bits(path.classes) + score_bits
         return [stage, Output(bits)], [Channel("results", "output", depth, bits)]

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from archsim.algorithms.levels.edges import fit_edges
 from archsim.algorithms.levels.keys import LevelKeys, LookHDKeys
 from archsim.plugin.learning import bipolar, level_vectors, wandering_level_vectors
 from archsim.plugin.values import ceil_div
@@ -104,45 +105,10 @@ def quantize(edges: NDArray[np.int64], inputs: NDArray[np.uint16]) -> NDArray[np
 
 def fit_encoder(algorithm: LevelKeys, inputs: NDArray[np.uint16], rng: np.random.Generator) -> LevelEncoder:
     features = inputs.shape[1]
-    place_edges = equalized_edges if algorithm.quantizer == "equalized" else linear_edges
-    edges = (feature_edges if algorithm.own_edges else place_edges)(inputs, algorithm.levels, algorithm.input_bits)
+    edges = fit_edges(algorithm, inputs)
     draw = level_vectors if algorithm.level_flips == "fresh" else wandering_level_vectors
     levels = draw(algorithm.levels, algorithm.dim, rng)
     if isinstance(algorithm, LookHDKeys):
         chunk = min(algorithm.chunk, features)
         return LevelEncoder(edges, levels, bipolar(ceil_div(features, chunk), algorithm.dim, rng), chunk)
     return LevelEncoder(edges, levels, np.ones((1, algorithm.dim), np.int8), features)
-
-
-def linear_edges(_inputs: NDArray[np.uint16], levels: int, bits: int) -> NDArray[np.int64]:
-    return np.array([ceil_div(level * 2**bits, levels) - 1 for level in range(1, levels)])
-
-
-def equalized_edges(inputs: NDArray[np.uint16], levels: int, bits: int) -> NDArray[np.int64]:
-    """One set of edges for all features, giving each level an equal share of the values.
-
-    Tied values (an image's background) would put several edges on one value and leave levels
-    empty, so each edge divides only the values that lie above the edge before it.
-    """
-    counts = sum(np.bincount(rows.ravel(), minlength=2**bits) for rows in np.array_split(inputs, 64))
-    return _equal_shares(np.asarray(counts), levels, bits)
-
-
-def feature_edges(inputs: NDArray[np.uint16], levels: int, bits: int) -> NDArray[np.int64]:
-    """Features x edges, each row equalized on that feature's values alone."""
-    return np.array([_equal_shares(np.bincount(values), levels, bits) for values in inputs.T])
-
-
-def _equal_shares(counts: NDArray[np.intp], levels: int, bits: int) -> NDArray[np.int64]:
-    """`counts` is how often each value occurs."""
-    values = np.flatnonzero(counts)
-    at_or_below = np.cumsum(counts[values])
-    edges, taken, start = [], 0, 0
-    for remaining in range(levels, 1, -1):
-        # An edge on the largest value would separate nothing.
-        candidates = at_or_below[start:-1]
-        if len(candidates):
-            start += int(np.abs(candidates - taken - (at_or_below[-1] - taken) / remaining).argmin()) + 1
-            taken = int(at_or_below[start - 1])
-        edges.append(values[start - 1] if len(candidates) else 2**bits - 1)
-    return np.array(edges, np.int64)

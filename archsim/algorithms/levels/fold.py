@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from archsim.algorithms.levels.encoder import LevelEncoder, quantize
 from archsim.plugin.learning import Memory, Scaler, rounded
-from archsim.plugin.values import Datapath, ceil_div, index_bits, signed_bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,24 +37,17 @@ class FoldedModel:
         return np.asarray(self.folded.scores(codes).argmax(axis=1))
 
 
-def exact_bits(path: Datapath) -> int:
-    """Two levels differ, by 2, in at most half of the dimensions."""
-    return signed_bits(2 * ceil_div(path.dim, 2) * (2**path.model_bits - 1))
-
-
-def score_bits(path: Datapath, features: int, entry_bits: int) -> int:
-    return path.score_bits if entry_bits >= exact_bits(path) else entry_bits + index_bits(features) + 1
-
-
-def fold(encoder: LevelEncoder, centre: NDArray[np.signedinteger], memory: Memory, features: int, bits: int) -> Folded:
-    """With `exact_bits` the scores are those of the search; with fewer, they are rounded and scaled down."""
+def fold(
+    encoder: LevelEncoder, centre: NDArray[np.signedinteger], memory: Memory, features: int, bits: int | None
+) -> Folded:
+    """Without `bits`, the scores are those of the search. With them, they are rounded and scaled down."""
     rises = encoder.levels.astype(np.float64) - encoder.levels[0]
     table = np.empty((features, len(rises), memory.datapath.classes))
     for feature in range(features):
         chunk, place = divmod(feature, encoder.chunk)
         table[feature] = (np.roll(rises, place, axis=1) * encoder.positions[chunk]) @ memory.weights.T
     bias = memory.scores(encoder.encode_levels(np.zeros((1, features), np.uint8)) - centre)[0]
-    if bits >= exact_bits(memory.datapath):
+    if bits is None:
         return Folded(table.astype(np.int64), bias)
 
     # What all classes share cannot change the winner, and what all levels share belongs in the bias.

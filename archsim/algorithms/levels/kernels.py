@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from archsim.algorithms.levels.fold import exact_bits, score_bits
 from archsim.algorithms.levels.keys import LevelKeys, LookHDKeys
 from archsim.plugin.programs import (
     SUM_BYTES,
@@ -106,8 +105,7 @@ class FoldedTable:
 
     @property
     def entry_bits(self) -> int:
-        exact = exact_bits(self.levels.path)
-        return min(exact, self.levels.algorithm.fold_bits or exact)
+        return self.levels.algorithm.entry_bits(self.levels.path)
 
     @property
     def entries(self) -> int:
@@ -115,7 +113,7 @@ class FoldedTable:
 
     @property
     def sum_bits(self) -> int:
-        return score_bits(self.levels.path, self.levels.features, self.entry_bits)
+        return self.levels.algorithm.folded_score_bits(self.levels.path, self.levels.features)
 
     @property
     def table_bytes(self) -> float:

@@ -1,6 +1,8 @@
 """ManiHD, as archsim finds it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,16 +12,18 @@ from archsim.algorithms.manihd import fuse, host
 from archsim.algorithms.manihd.adapt import ManifoldAdapter
 from archsim.algorithms.manihd.designs import ProjectionFamily
 from archsim.algorithms.manihd.encoder import ProjectionEncoder
+from archsim.algorithms.manihd.gradient import TrainableProjection
 from archsim.algorithms.manihd.keys import UNSUPERVISED, ManiHDKeys
 from archsim.algorithms.manihd.layers import assumed_layers
 from archsim.algorithms.manihd.manifold import MAX_ISOMAP_ROWS
 from archsim.plugin.algorithm import Offers
 from archsim.plugin.c import LayerCode, Routine, Source
+from archsim.plugin.gradient import train_tables
 from archsim.plugin.hyperdimensional import Adaptive
-from archsim.plugin.learning import BitErrors, FirstPass, TrainedModel, bundle, train
+from archsim.plugin.learning import BitErrors, FirstPass, Trained, TrainedModel, bundle, train
 from archsim.plugin.pipelines import Fabric
 from archsim.plugin.programs import HdcPrograms, Layers, is_binary
-from archsim.plugin.values import Datapath, HostStep, Layer, Phase, Rows, Shape, Trace, stored_bytes
+from archsim.plugin.values import Datapath, HostStep, InputError, Layer, Phase, Rows, Shape, Trace, stored_bytes
 
 
 class _Programs(HdcPrograms):
@@ -42,6 +46,11 @@ class ManiHD(ManiHDKeys, Adaptive):
         signs = encoder(inputs)
         return FirstPass(encoder, np.zeros(self.dim, np.int8), signs, bundle(signs, labels, classes), learned=embedding)
 
+    def learn(self, rows: Rows, validation: Rows | None, classes: int) -> Trained:
+        if self.by_gradient:
+            return train_tables(self, partial(TrainableProjection, self), rows, validation, classes)
+        return super().learn(rows, validation, classes)
+
     def encoder_layers(self, shape: Shape, encoder: ProjectionEncoder | None) -> tuple[Layer, ...]:
         return encoder.layers if encoder else assumed_layers(self, shape)
 
@@ -63,13 +72,14 @@ class ManiHD(ManiHDKeys, Adaptive):
         assert isinstance(encoder, ProjectionEncoder)
         search = self.programs().search(run.trace, point)
         parts = LayerCode(encoder.layers, search).parts(encoder.matrices, encoder.biases)
-        return search.source(parts, run.trained, self.batch)
+        source = search.source(parts, run.trained, self.batch)
+        return replace(source, learning=None) if self.by_gradient else source
 
     def pipelines(self, phase: Phase, trace: Trace, fabric: Fabric) -> ProjectionFamily:
         return ProjectionFamily(self, phase, trace, fabric)
 
     def offers(self) -> Offers:
-        return Offers(programs=True, c=True, pipelines=True, rtl=True)
+        return Offers(programs=True, c=True, pipelines=True, rtl=True, device_learning=not self.by_gradient)
 
     def unlabelled_limit(self) -> str | None:
         if self.projection in UNSUPERVISED:
@@ -77,6 +87,8 @@ class ManiHD(ManiHDKeys, Adaptive):
         return f"algorithm.projection={self.projection} is not learned from unlabelled rows (isomap or pca is)"
 
     def deploy(self, rows: Rows, held_out: Rows, classes: int, sample: int) -> ManifoldAdapter:
+        if self.by_gradient:
+            raise InputError("drift learns on the device, which cannot run the gradient rule; use -a manihd")
         keys = self
         if self.projection in UNSUPERVISED:
             most = min(len(rows), MAX_ISOMAP_ROWS) if self.projection == "isomap" else len(rows)

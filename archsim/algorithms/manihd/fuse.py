@@ -121,10 +121,13 @@ def _phase_stage(
         sum_bits = min(max(2, round(math.log2(gain))), MAX_SUM_BITS)
     matrix = _rounded(real * 2.0**sum_bits, bits)
     offset = phases + 0.25 - mean @ (2.0 * matrix + 1) / 2.0**sum_bits
-    # A float holds 53 bits of a turn; a wider accumulator's lowest bits of bias are zero.
+    return phase_layer(algorithm, len(real), sum_bits), matrix, phase_bias(offset, sum_bits)
+
+
+def phase_bias(turns: Matrix, sum_bits: int) -> NDArray[np.int64]:
+    """In two's complement. A float holds 53 bits of a turn, so a wider accumulator's lowest bits of bias are zero."""
     known = min(sum_bits, 52)
-    bias = np.floor(offset % 1 * 2.0**known).astype(np.int64) << (64 - known) >> (64 - sum_bits)
-    return phase_layer(algorithm, len(real), sum_bits), matrix, bias
+    return np.floor(turns % 1 * 2.0**known).astype(np.int64) << (64 - known) >> (64 - sum_bits)
 
 
 def _best_gain(real: Matrix, variances: Matrix, bits: int, per_octave: int) -> float:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from archsim.plugin.learning import Learner
+from archsim.plugin.gradient import GradientLearner
 from archsim.plugin.values import MAX_FEATURES, MIN_SAMPLE_ROWS, Datapath, binary_datapath
 
 UNSUPERVISED = ("isomap", "pca")
@@ -14,7 +14,7 @@ _SAMPLE_SHARES = {"none": 0.0, "isomap": 0.01, "pca": 1.0, "lda": 1.0}
 _RESIDUALS = {"none": 1.0, "isomap": 0.5, "pca": 0.0, "lda": 0.0}
 
 
-class ManiHDKeys(Learner):
+class ManiHDKeys(GradientLearner):
     """sign(cos(B.F)) of features that pass through a learned projection (ManiHD paper, section III)."""
 
     family: Literal["manihd"] = "manihd"
@@ -49,7 +49,9 @@ class ManiHDKeys(Learner):
             "lda": ("neighbours",),
         }
         keys = dict.fromkeys(idle.get(self.projection, ()), f"with algorithm.projection={self.projection}")
-        return keys if self.factored else keys | {"embedding_bits": "without algorithm.factored=true"}
+        if not self.factored:
+            keys["embedding_bits"] = "without algorithm.factored=true"
+        return super().idle_keys() | keys
 
     @property
     def residual_share(self) -> float:

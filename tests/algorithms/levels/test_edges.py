@@ -5,7 +5,8 @@ import pytest
 
 import archsim
 from archsim import InputError
-from archsim.algorithms.levels.encoder import feature_edges, quantize
+from archsim.algorithms.levels.edges import fit_edges, kmeans_edges
+from archsim.algorithms.levels.encoder import quantize
 from archsim.run import functional, model_file
 from archsim.run.config import resolve
 
@@ -18,7 +19,7 @@ def flags_and_a_level(rows=1000):
 
 def test_each_feature_is_equalized_alone():
     inputs = np.column_stack([np.arange(200), np.arange(200) // 10, [0, 255] * 100, [7] * 200]).astype(np.uint16)
-    edges = feature_edges(inputs, 4, 8)
+    edges = fit_edges(resolve(overrides={"algorithm.quantizer": "equalized"}).algorithm, inputs)
     assert edges.tolist() == [[49, 99, 149], [4, 9, 14], [0, 255, 255], [255, 255, 255]]
     naive = [[sum(value > edge for edge in own) for value, own in zip(row, edges, strict=True)] for row in inputs]
     assert quantize(edges, inputs).tolist() == naive

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import archsim
-from archsim.algorithms.levels.fold import exact_bits, fold
+from archsim.algorithms.levels.fold import fold
 from archsim.run import config, functional
 
 SMALL = {"algorithm.dim": 211, "algorithm.epochs": 2}
@@ -16,14 +16,15 @@ SMALL = {"algorithm.dim": 211, "algorithm.epochs": 2}
         ("lookhd", {}),
         ("lookhd-paper", {"algorithm.chunk": 7, "algorithm.model_bits": 1}),
         ("hdc", {"algorithm.model_bits": 16}),
+        ("lookhd-trained", {"algorithm.model_bits": 1, "algorithm.epochs": 2}),
     ],
 )
 def test_the_exact_table_gives_the_searchs_own_scores(algorithm, keys):
     resolved = config.resolve(algorithm=algorithm, overrides=SMALL | keys)
     run = functional.run(resolved.workload, resolved.algorithm)
     model, x = run.trained.model, run.dataset.test.x
-    bits = exact_bits(model.memory.datapath)
-    folded = fold(model.encoder, model.centre, model.memory, 64, bits)
+    bits = resolved.algorithm.entry_bits(model.memory.datapath)
+    folded = fold(model.encoder, model.centre, model.memory, 64, None)
     assert np.array_equal(folded.scores(model.encoder.quantize(model.scaler(x))), model.memory.scores(model.queries(x)))
     assert np.abs(folded.table).max() < 2 ** (bits - 1)
 

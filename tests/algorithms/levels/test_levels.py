@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from archsim.algorithms.levels import counters
 from archsim.algorithms.levels.algorithm import Baseline, LookHD
-from archsim.algorithms.levels.encoder import equalized_edges, fit_encoder, linear_edges
+from archsim.algorithms.levels.edges import equalized_edges, linear_edges
+from archsim.algorithms.levels.encoder import fit_encoder
 from archsim.learning.scaling import fit_scaler
 from archsim.learning.vectors import level_vectors
 
@@ -73,13 +74,13 @@ def test_levels_fall_evenly_from_equal_to_orthogonal():
 
 def test_edges():
     squares = (np.arange(200, dtype=np.uint16) ** 2).reshape(100, 2)
-    assert linear_edges(squares, 4, 8).tolist() == [63, 127, 191]
-    assert equalized_edges(squares, 4, 16).tolist() == [49**2, 99**2, 149**2]
+    assert linear_edges(4, 8).tolist() == [63, 127, 191]
+    assert equalized_edges(np.bincount(squares.ravel()), 4, 16).tolist() == [49**2, 99**2, 149**2]
 
 
 def test_a_background_of_ties_leaves_no_level_empty():
     image = np.array([0] * 91 + list(range(1, 10)), np.uint16).reshape(10, 10)
-    assert equalized_edges(image, 4, 8).tolist() == [0, 3, 6]
+    assert equalized_edges(np.bincount(image.ravel()), 4, 8).tolist() == [0, 3, 6]
 
 
 def test_scaling_cuts_the_range_into_cells_and_clips_outside_it():

@@ -68,9 +68,8 @@ def _weigh(stage: Weigh, contents: Contents) -> Words:
 
 @LAYOUTS.of(Fold)
 def _fold(stage: Fold, contents: Contents) -> Words:
-    folded = fold(
-        contents.encoder, contents.centre, contents.memory, stage.row_bits // stage.level_bits, stage.entry_bits
-    )
+    features, bits = stage.row_bits // stage.level_bits, stage.entry_bits if stage.narrowed else None
+    folded = fold(contents.encoder, contents.centre, contents.memory, features, bits)
     table = cut(cut(folded.table, 2**stage.level_bits, axis=1)[:, 0], stage.lanes, axis=0)
     lanes = {
         f"scores{lane}": pack(table[:, lane].reshape(-1, stage.classes), stage.entry_bits)

@@ -1,0 +1,69 @@
+"""Placing the edges between the levels. A value's level is the number of edges that it exceeds."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from archsim.algorithms.levels.keys import LevelKeys
+from archsim.plugin.values import ceil_div
+
+_MOST_ROUNDS = 20
+
+
+def fit_edges(algorithm: LevelKeys, inputs: NDArray[np.uint16]) -> NDArray[np.int64]:
+    """One ascending set for all features, or a row for each."""
+    levels, bits = algorithm.levels, algorithm.input_bits
+    if algorithm.quantizer == "linear":
+        return linear_edges(levels, bits)
+    place = equalized_edges if algorithm.quantizer == "equalized" else kmeans_edges
+    if algorithm.own_edges:
+        return np.array([place(np.bincount(values), levels, bits) for values in inputs.T])
+    counts = sum(np.bincount(rows.ravel(), minlength=2**bits) for rows in np.array_split(inputs, 64))
+    return place(np.asarray(counts), levels, bits)
+
+
+def linear_edges(levels: int, bits: int) -> NDArray[np.int64]:
+    return np.array([ceil_div(level * 2**bits, levels) - 1 for level in range(1, levels)])
+
+
+def equalized_edges(counts: NDArray[np.intp], levels: int, bits: int) -> NDArray[np.int64]:
+    """Give each level an equal share of the values. `counts` is how often each value occurs.
+
+    Tied values (an image's background) would put several edges on one value and leave levels
+    empty, so each edge divides only the values that lie above the edge before it.
+    """
+    values = np.flatnonzero(counts)
+    at_or_below = np.cumsum(counts[values])
+    edges, taken, start = [], 0, 0
+    for remaining in range(levels, 1, -1):
+        # An edge on the largest value would separate nothing.
+        candidates = at_or_below[start:-1]
+        if len(candidates):
+            start += int(np.abs(candidates - taken - (at_or_below[-1] - taken) / remaining).argmin()) + 1
+            taken = int(at_or_below[start - 1])
+        edges.append(values[start - 1] if len(candidates) else 2**bits - 1)
+    return np.array(edges, np.int64)
+
+
+def kmeans_edges(counts: NDArray[np.intp], levels: int, bits: int) -> NDArray[np.int64]:
+    """Lloyd's algorithm, from equal shares: each edge moves to halfway between the means of its two levels.
+
+    Equal shares spend levels on the noise about a feature's usual value. These edges follow the gaps in its values.
+    """
+    edges = equalized_edges(counts, levels, bits).tolist()
+    used = [edge for edge in edges if edge < len(counts) - 1]
+    below = [0, *np.cumsum(counts).tolist()]
+    sums = [0, *np.cumsum(counts * np.arange(len(counts))).tolist()]
+
+    def ranges(edges: list[int]) -> list[tuple[int, int]]:
+        return list(pairwise([0, *(edge + 1 for edge in edges), len(counts)]))
+
+    for _ in range(_MOST_ROUNDS):
+        means = [(sums[end] - sums[start]) / (below[end] - below[start]) for start, end in ranges(used)]
+        moved = [int((lower + upper) / 2) for lower, upper in pairwise(means)]
+        empties_a_level = any(below[start] == below[end] for start, end in ranges(moved))
+        if moved == used or empties_a_level:
+            break
+        used = moved
+    return np.array(used + edges[len(used) :], np.int64)

@@ -1,0 +1,97 @@
+"""The level encoder and its search, as the gradient rule trains them."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from archsim.algorithms.levels.encoder import LevelEncoder
+from archsim.algorithms.levels.keys import LevelKeys, LookHDKeys
+from archsim.plugin.gradient import Backward, Real, Shadow, ShadowMemory, check_size, signs
+from archsim.plugin.learning import Model
+
+_LEVEL_START, _POSITION_START = 0.3, 0.02
+"""The size of the first shadows. The levels are slower to change, as each is shared by all features."""
+_GAIN = 4.0
+"""Makes the scores of a trained model about as large as the loss wants them, before their scale is learned."""
+
+
+class TrainableLevels:
+    """A score is linear in the one-hot levels of a row. So a step multiplies small tables, and encodes no row."""
+
+    def __init__(
+        self, algorithm: LevelKeys, start: Model, inputs: NDArray[np.uint16], rng: np.random.Generator
+    ) -> None:
+        encoder, self._features = start.encoder, inputs.shape[1]
+        assert isinstance(encoder, LevelEncoder)
+        (levels, dim), chunks = encoder.levels.shape, len(encoder.positions)
+        columns = chunks * encoder.chunk * levels
+        check_size(algorithm, columns * max(dim, start.classes, algorithm.batch), "algorithm.dim or algorithm.levels")
+        self._start, self._encoder, self._centres = start, encoder, algorithm.centre
+        # The last chunk is filled up with features that have no level.
+        self._padding = (0, 0), (0, chunks * encoder.chunk - self._features)
+        self._codes = np.pad(encoder.quantize(inputs), self._padding, constant_values=levels)
+        self._each_level = np.arange(levels, dtype=np.uint8)[:, None]
+        self._shares = np.array([np.mean(self._codes == level, axis=0) for level in range(levels)], np.float32)
+        self._levels = Shadow(_LEVEL_START * encoder.levels)
+        self._positions = Shadow(_POSITION_START * encoder.positions)
+        # The centre is stored anyway. Moving it off the mean encoding gives each class a bias.
+        self._offset = Shadow(np.zeros(dim), bounded=False)
+        self._memory = ShadowMemory(start.memory, algorithm.learns_keys(), rng)
+        self._gain = _GAIN / math.sqrt(self._features * dim)
+        self.shadows = [self._levels, *self._memory.shadows]
+        if isinstance(algorithm, LookHDKeys):
+            self.shadows.append(self._positions)
+        if self._centres:
+            self.shadows.append(self._offset)
+
+    def forward(self, rows: NDArray[np.intp], shown: Real) -> tuple[Real, Backward]:
+        rotated, positions, weights = self._rotated(), signs(self._positions.value), self._memory.weights()
+        terms = _terms(rotated, positions)
+        mean = self._shares.ravel() @ terms
+        residue = mean - self._centre(mean)
+        centred = (self._codes[rows, None, :] == self._each_level) - self._shares
+        centred *= np.pad(shown, self._padding)[:, None, :]
+        centred = centred.reshape(len(rows), -1)
+        scores = centred @ (terms @ weights.T) + weights @ residue
+
+        def backward(slopes: Real) -> None:
+            by_table, by_bias = centred.T @ slopes, slopes.sum(axis=0)
+            self._memory.backward(by_table.T @ terms + np.outer(by_bias, residue))
+            if self._centres:
+                self._offset.gradient = by_bias @ weights
+            else:
+                by_table += np.outer(self._shares, by_bias)
+            self._terms_backward(by_table @ weights, rotated, positions)
+
+        return self._gain * scores, backward
+
+    def classifier(self) -> Model:
+        positions = signs(self._positions.value)
+        centre = self._centre(self._shares.ravel() @ _terms(self._rotated(), positions))
+        levels = signs(self._levels.value).astype(np.int8)
+        encoder = replace(self._encoder, levels=levels, positions=positions.astype(np.int8))
+        return Model(self._start.scaler, encoder, centre.astype(self._start.centre.dtype), self._memory.memory())
+
+    def _rotated(self) -> Real:
+        """Levels x places x D: the level vectors, rotated for each place in a chunk."""
+        levels = signs(self._levels.value)
+        return np.stack([np.roll(levels, place, axis=1) for place in range(self._encoder.chunk)], axis=1)
+
+    def _terms_backward(self, by_terms: Real, rotated: Real, positions: Real) -> None:
+        by_terms = by_terms.reshape(len(rotated), len(positions), *rotated.shape[1:])
+        self._positions.gradient = np.einsum("lcpd,lpd->cd", by_terms, rotated)
+        by_place = np.einsum("lcpd,cd->pld", by_terms, positions)
+        self._levels.gradient = np.sum([np.roll(own, -place, axis=1) for place, own in enumerate(by_place)], axis=0)
+
+    def _centre(self, mean: Real) -> Real:
+        if not self._centres:
+            return np.zeros_like(mean)
+        moved = mean - math.sqrt(self._features) * self._offset.value
+        return np.asarray(np.clip(np.rint(moved), -self._features, self._features))
+
+
+def _terms(rotated: Real, positions: Real) -> Real:
+    """(Levels x features) x D: what each feature adds to the encoding at each level."""
+    return (rotated[:, None] * positions[:, None, :]).reshape(-1, positions.shape[1])

@@ -1,0 +1,44 @@
+"""The shadows of a hyperdimensional classifier's class vectors and keys."""
+
+import numpy as np
+
+from archsim.learning.gradient.shadows import Real, Shadow, odd, signs, stored
+from archsim.learning.memory import Memory
+
+_FIRST_DEVIATION = 0.05
+"""Small beside the steps of descent, so that it soon outweighs the start."""
+
+
+class ShadowMemory:
+    def __init__(self, like: Memory, learns_keys: bool, rng: np.random.Generator) -> None:
+        """It has the datapath of `like`, and its keys unless it learns its own."""
+        self._path = path = like.datapath
+        self._learns_keys = learns_keys and path.compressed
+        vectors, keys = _FIRST_DEVIATION * rng.standard_normal((path.vectors, path.dim)), like.keys
+        if self._learns_keys:
+            # The keys then hold the signs of the class vectors, and a model vector their common magnitudes.
+            vectors, keys = np.full_like(vectors, 0.5), _FIRST_DEVIATION * rng.standard_normal(keys.shape)
+        self._vectors, self._keys = Shadow(vectors), Shadow(keys)
+        self.shadows = [self._vectors, self._keys] if self._learns_keys else [self._vectors]
+
+    def weights(self) -> Real:
+        """`Memory.weights`, scaled to lie within -1 and 1."""
+        keyed = self._rounded()[:, None, :] * signs(self._keys.value)
+        return keyed.reshape(-1, self._path.dim)[: self._path.classes]
+
+    def backward(self, slopes: Real) -> None:
+        """From the gradient by `weights`."""
+        path = self._path
+        placed = np.zeros((path.vectors * path.per_vector, path.dim), np.float32)
+        placed[: path.classes] = slopes
+        placed = placed.reshape(path.vectors, path.per_vector, path.dim)
+        self._vectors.gradient = (placed * signs(self._keys.value)).sum(axis=1)
+        self._keys.gradient = (placed * self._rounded()[:, None, :]).sum(axis=0)
+
+    def memory(self) -> Memory:
+        path = self._path
+        master = stored(self._vectors.value, path.model_bits) << (path.master_bits - path.model_bits)
+        return Memory(path, master.astype(np.int32), signs(self._keys.value).astype(np.int8))
+
+    def _rounded(self) -> Real:
+        return np.asarray(odd(self._vectors.value, self._path.model_bits) / 2**self._path.model_bits)
