@@ -7,9 +7,9 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
 from archsim.errors import InputError
-from archsim.schema.workload import Dataset, Workload
+from archsim.schema.workload import Dataset
 from archsim.studies import digests, local_workers
-from archsim.studies.pool import Job, Task, Worker
+from archsim.studies.pool import Task, Wanted, Worker
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -26,23 +26,22 @@ class _Rows:
 
     def __init__(self, client: "Client") -> None:
         self._client = client
-        self._futures: dict[tuple[Workload, int], Any] = {}
+        self._futures: dict[Wanted, Any] = {}
 
-    def of(self, task: Task) -> Any:
-        key = task.job.workload, task.job.algorithm.seed
-        if key not in self._futures:
-            dataset = local_workers.unchanged_rows(task.job, task.fingerprint)
-            self._futures[key] = self._client.submit(_kept, dataset, pure=False)
-        return self._futures[key]
+    def of(self, rows: Wanted) -> Any:
+        if rows not in self._futures:
+            dataset = local_workers.unchanged_rows(rows)
+            self._futures[rows] = self._client.submit(_kept, dataset, pure=False)
+        return self._futures[rows]
 
 
 def _kept(dataset: Dataset | None) -> Dataset | None:
     return dataset
 
 
-def _on_one_thread(function: Callable[..., Any], job: Job, dataset: Dataset | None) -> Any:
+def _on_one_thread(work: Callable[..., Any], *datasets: Dataset | None) -> Any:
     local_workers.one_thread()
-    return function(job, dataset)
+    return work(*datasets)
 
 
 class _Slot(local_workers.Here):
@@ -56,7 +55,8 @@ class _Slot(local_workers.Here):
 
     def submit(self, task: Task) -> Future[Any]:
         self._check_connected(self._client.status == "running")
-        future: Future[Any] = self._executor.submit(_on_one_thread, task.function, task.job, self._rows.of(task))
+        datasets = [self._rows.of(task.rows)] if task.rows else []
+        future: Future[Any] = self._executor.submit(_on_one_thread, task.work, *datasets)
         return future
 
     def outcome(self, future: Future[Any]) -> BaseException | None:

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from archsim.datasets.load import load
 from archsim.errors import InputError
 from archsim.schema.workload import Dataset
-from archsim.studies.pool import Job, Task, Worker
+from archsim.studies.pool import Task, Wanted, Worker
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -30,18 +30,18 @@ def one_thread() -> None:
     threadpool_limits(1)
 
 
-def unchanged_rows(job: Job, fingerprint: str | None) -> Dataset | None:
+def unchanged_rows(rows: Wanted) -> Dataset | None:
     try:
-        dataset = load(job.workload, job.algorithm.seed)
+        dataset = load(rows.workload, rows.seed)
     except InputError as error:
         raise DataChanged(f"the data changed while archsim ran: {error}") from None
-    if (dataset and dataset.fingerprint) != fingerprint:
-        raise DataChanged(f"the rows of {job.workload.name} changed while archsim ran")
+    if (dataset and dataset.fingerprint) != rows.fingerprint:
+        raise DataChanged(f"the rows of {rows.workload.name} changed while archsim ran")
     return dataset
 
 
-def _with_rows(function: Callable[..., Any], job: Job, fingerprint: str | None) -> Any:
-    return function(job, unchanged_rows(job, fingerprint))
+def _with_rows(work: Callable[..., Any], rows: Wanted | None) -> Any:
+    return work(unchanged_rows(rows)) if rows else work()
 
 
 class Here:
@@ -52,7 +52,7 @@ class Here:
     def submit(self, task: Task) -> Future[Any]:
         future: Future[Any] = Future()
         try:
-            future.set_result(_with_rows(task.function, task.job, task.fingerprint))
+            future.set_result(_with_rows(task.work, task.rows))
         except Exception as error:
             future.set_exception(error)
         return future
@@ -81,7 +81,7 @@ class Process(Here):
 
     def submit(self, task: Task) -> Future[Any]:
         try:
-            return self._executor.submit(_with_rows, task.function, task.job, task.fingerprint)
+            return self._executor.submit(_with_rows, task.work, task.rows)
         except BrokenExecutor:
             self._start()
             return self.submit(task)

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass
-from typing import Any, Protocol
+from functools import partial
+from typing import Any, NamedTuple, Protocol
 
 from archsim.plugin.algorithm import Algorithm
-from archsim.schema.workload import Workload
+from archsim.schema.workload import Dataset, Workload
 
 DIED = "its worker process died each time, perhaps for lack of memory"
 _ATTEMPTS = 3
@@ -25,16 +26,38 @@ class Job(Protocol):
     def algorithm(self) -> Algorithm: ...
 
 
+class Wanted(NamedTuple):
+    """The rows that a worker is to read, or be sent, for a task."""
+
+    workload: Workload
+    seed: int
+    fingerprint: str | None
+    """None if only their shape is known."""
+
+
 @dataclass(eq=False)
 class Task:
-    function: Callable[..., Any]
-    """Called on a worker, with the job and the data set. Its result goes to `done`, or its error to `failed`."""
-    job: Job
-    fingerprint: str | None
-    """Of the rows that the job is meant for; None if only their shape is known."""
+    work: Callable[..., Any]
+    """Called on a worker, with the data set if it has `rows`. Its result goes to `done`, or its error to `failed`."""
     done: Callable[[Any], None]
     failed: Callable[[BaseException], None]
+    rows: Wanted | None = None
+    shares: str = ""
+    """Equal for tasks that are quicker on one worker, as they share an encoding or a training."""
     attempts: int = 0
+
+    @classmethod
+    def on_rows(
+        cls,
+        function: Callable[[Any, Dataset | None], Any],
+        job: Job,
+        fingerprint: str | None,
+        done: Callable[[Any], None],
+        failed: Callable[[BaseException], None],
+    ) -> "Task":
+        """The task of calling `function` with `job` and the rows of its workload."""
+        rows = Wanted(job.workload, job.algorithm.seed, fingerprint)
+        return cls(partial(function, job), done, failed, rows, job.workload.name + job.algorithm.encoding_key())
 
 
 class Worker(Protocol):
@@ -59,7 +82,7 @@ class Pool:
         return len(self._waiting) + len(self._running)
 
     def add(self, task: Task) -> None:
-        self._waiting[task] = task.job.workload.name + task.job.algorithm.encoding_key()
+        self._waiting[task] = task.shares
 
     def run(self, tasks: Iterable[Task]) -> None:
         """Run all of `tasks`. A lone worker takes them in their order."""

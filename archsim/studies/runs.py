@@ -59,7 +59,7 @@ def measure_each(
             own = [configs[place] for place in places]
             job = _Job(own[0].workload, own[0].algorithm, measure, own)
             rows = fingerprint(job.workload, job.algorithm.seed)
-            yield Task(_measure_all, job, rows, functools.partial(done, places), _raise)
+            yield Task.on_rows(_measure_all, job, rows, functools.partial(done, places), _raise)
 
     waiting = _by_training({place: config for place, config in enumerate(configs) if place not in found})
     if waiting:

@@ -198,7 +198,7 @@ def _simulated(plan: Plan, found: Found, pool: Pool, notes: list[str]) -> SavedR
 
     config = replace(found.target.config, algorithm=found.algorithm).with_chosen(found.costs.hardware)
     results: list[SavedRun] = []
-    pool.run([Task(trial_job.simulate, config, plan.fingerprint, results.append, failed)])
+    pool.run([Task.on_rows(trial_job.simulate, config, plan.fingerprint, results.append, failed)])
     return results[0] if results else None
 
 

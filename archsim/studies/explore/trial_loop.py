@@ -86,7 +86,7 @@ class TrialLoop:
 
         def task(key: str) -> Task:
             job = Job(self._plan.base.workload, missing[key], self._goal)
-            return Task(trial_job.run, job, self._plan.fingerprint, partial(done, key), failed)
+            return Task.on_rows(trial_job.run, job, self._plan.fingerprint, partial(done, key), failed)
 
         count()
         self._pool.run(map(task, sorted(missing, key=lambda key: (missing[key].seed, missing[key].encoding_key()))))
@@ -134,7 +134,7 @@ class TrialLoop:
         missing = {key: target.config for key, target in targets.items() if key not in kept}
         if missing:
             job = Job(self._plan.base.workload, algorithm, self._goal, missing, learned)
-            self._pool.add(Task(trial_job.run, job, self._plan.fingerprint, done, failed))
+            self._pool.add(Task.on_rows(trial_job.run, job, self._plan.fingerprint, done, failed))
         else:
             done(Record())
 
