@@ -17,13 +17,6 @@ SMALL = {"algorithm.dim": 128}
 QUICK_LINEAR = Candidate("linear", {"epoch_rows": 0})
 
 
-@pytest.fixture(autouse=True)
-def forgetful():
-    """The tests replace the race, so no choice may outlast its test."""
-    yield
-    auto.choose.cache_clear()
-
-
 @pytest.fixture
 def table(tmp_path):
     """The class is whether two features have the same sign, which no sum of one term for each can tell."""
@@ -46,13 +39,20 @@ def test_simulate_saves_what_was_chosen(table, quick, tmp_path):
     assert (again.config, again.accuracy, again.phases) == (result.config, result.accuracy, result.phases)
 
 
+def test_a_second_choice_on_the_same_rows_trains_nothing(table, quick, monkeypatch):
+    config = resolve(workload=table, algorithm="auto", overrides=SMALL)
+    first = auto.chosen(config).algorithm
+    monkeypatch.setattr(race, "_score", lambda *_: pytest.fail("trained again"))
+    assert auto.chosen(config).algorithm == first
+
+
 def marked(monkeypatch, **right):
     """Stands in for the race. Each preset is right on the first so many of 1,000 rows."""
 
     def outcome(entrants, dataset):
         return {each: np.arange(1000) < right[each.preset] for each in entrants}
 
-    monkeypatch.setattr(auto, "race", outcome)
+    monkeypatch.setattr(race, "race", outcome)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_a_sweep_chooses_for_each_seed_and_keeps_auto_apart_from_its_first_candi
         seeds.append(entrants[CANDIDATES[4]].seed)
         return {CANDIDATES[4]: np.ones(1, bool)}
 
-    monkeypatch.setattr(auto, "race", outcome)
+    monkeypatch.setattr(race, "race", outcome)
     first = SMALL | {f"algorithm.{key}": value for key, value in CANDIDATES[0].keys.items()}
     options = {"workloads": table, "platforms": "cortex-a53", "seeds": 2, "out": tmp_path / "out", "force": True}
     archsim.sweep(algorithms="manihd", overrides=first, **options)
@@ -130,7 +130,7 @@ def test_each_fold_chooses_for_itself(table, monkeypatch):
         sizes.append(len(dataset.train) + len(dataset.validation))
         return {CANDIDATES[4]: np.ones(1, bool)}
 
-    monkeypatch.setattr(auto, "race", outcome)
+    monkeypatch.setattr(race, "race", outcome)
     archsim.simulate(workload=table, algorithm="auto", platform="cortex-a53", overrides=SMALL | {"workload.folds": 2})
     assert sizes == pytest.approx([320, 200, 200], abs=1)
 
@@ -154,7 +154,7 @@ def test_a_recording_gets_its_statistics_on_any_platform(tmp_path, monkeypatch):
         }
         return {each: np.arange(100) < count for each, count in right.items()}
 
-    monkeypatch.setattr(auto, "race", outcome)
+    monkeypatch.setattr(race, "race", outcome)
     keys = SMALL | {"workload.window": 16, "workload.recording": "take"}
     for platform in ("kc705", "cortex-a53"):
         result = archsim.simulate(workload=tmp_path / "waves.csv", algorithm="auto", platform=platform, overrides=keys)

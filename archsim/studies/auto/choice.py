@@ -1,6 +1,5 @@
 """Choosing among the candidates of `auto`."""
 
-import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
@@ -13,7 +12,6 @@ from archsim.plugin.algorithm import Algorithm
 from archsim.run.settings import Config
 from archsim.schema.algorithm import DEFAULT_STATISTICS, Statistics
 from archsim.schema.workload import Dataset
-from archsim.studies.auto.race import race
 
 _CLEAR_LEAD = 0.005, 1.0
 """A lead is clear if it is more than this share of the rows, and more than this many standard errors."""
@@ -40,7 +38,6 @@ class _Chooser:
         return choose(self.keys, dataset)
 
 
-@functools.lru_cache(maxsize=8)
 def choose(keys: Auto, dataset: Dataset) -> Algorithm:
     """What was chosen, and why, is the `description` of the answer."""
     candidates = list(CANDIDATES)
@@ -67,6 +64,8 @@ def _statistics(keys: Auto, dataset: Dataset) -> Statistics:
 
 
 def _race(keys: Auto, candidates: Sequence[Candidate], dataset: Dataset) -> dict[Candidate, Marks]:
+    from archsim.studies.auto.race import race  # with the pool, which no other algorithm needs
+
     return race({each: each.algorithm(keys) for each in candidates}, dataset)
 
 

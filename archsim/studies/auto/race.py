@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +12,11 @@ from numpy.typing import NDArray
 from archsim.errors import InputError
 from archsim.learning.falls import Marks, leads
 from archsim.plugin.algorithm import Algorithm
+from archsim.schema.base import Frozen
 from archsim.schema.workload import Dataset, Rows
+from archsim.studies import digests, workers
+from archsim.studies.pool import Pool, Task
+from archsim.studies.store import Store
 
 K = TypeVar("K")
 
@@ -19,32 +25,53 @@ _PARTS = 4
 _HOPELESS_ERRORS = 2.0
 
 
+class _Scored(Frozen):
+    marks: list[bool]
+    """For each validation row of one round, whether it was answered rightly."""
+
+
+_stores: WeakKeyDictionary[Dataset, Store] = WeakKeyDictionary()
+"""The marks on each data set, for as long as it is in memory. A sweep or a comparison thus races once."""
+
+
 def race(entrants: Mapping[K, Algorithm], dataset: Dataset) -> dict[K, Marks]:
     """The marks of those that stayed in, in the order given. One that is far behind the best drops out."""
+    store = _stores.setdefault(dataset, Store())
     marks = {key: np.zeros(0, bool) for key in entrants}
-    for part in _rounds(dataset):
-        marks = _scored(entrants, marks, part)
-        best = max(marks.values(), key=np.mean)
-        marks = {key: own for key, own in marks.items() if not leads(best, own, 0, _HOPELESS_ERRORS)}
-        if len(marks) == 1 or len(next(iter(marks.values()))) >= _ENOUGH_ROWS:
-            break
+    # A race may itself be a part of some worker's task, so it starts no processes.
+    with workers.pool(1, None) as pool:
+        for number, part in enumerate(_rounds(dataset)):
+            scored = _scored({key: entrants[key] for key in marks}, number, part, pool, store)
+            marks = {key: np.append(marks[key], own.marks) for key, own in scored.items()}
+            best = max(marks.values(), key=np.mean)
+            marks = {key: own for key, own in marks.items() if not leads(best, own, 0, _HOPELESS_ERRORS)}
+            if len(marks) == 1 or len(next(iter(marks.values()))) >= _ENOUGH_ROWS:
+                break
     return marks
 
 
-def _scored(entrants: Mapping[K, Algorithm], marks: Mapping[K, Marks], part: Dataset) -> dict[K, Marks]:
-    """One that cannot train on these rows, as when they are too many for it, is left out unless all are."""
-    longer, refusals = {}, []
-    for key, own in marks.items():
-        try:
-            classifier = entrants[key].train(part).classifier
-        except InputError as error:
-            refusals.append(error)
-        else:
-            assert classifier is not None
-            longer[key] = np.append(own, classifier.predict(part.validation.x) == part.validation.y)
-    if not longer:
+def _scored(entrants: Mapping[K, Algorithm], number: int, part: Dataset, pool: Pool, store: Store) -> dict[K, _Scored]:
+    """One that cannot train on this round's rows, as when they are too many for it, is left out unless all are."""
+    names = {key: digests.digest(algorithm, number) for key, algorithm in entrants.items()}
+    refusals: list[InputError] = []
+
+    def failed(error: BaseException) -> None:
+        if not isinstance(error, InputError):
+            raise error
+        refusals.append(error)
+
+    missing = {name: entrants[key] for key, name in names.items() if store.find(name, _Scored) is None}
+    pool.run(Task(partial(_score, each, part), partial(store.keep, name), failed) for name, each in missing.items())
+    scored = {key: found for key, name in names.items() if (found := store.find(name, _Scored))}
+    if not scored:
         raise refusals[0]
-    return longer
+    return scored
+
+
+def _score(algorithm: Algorithm, part: Dataset) -> _Scored:
+    classifier = algorithm.train(part).classifier
+    assert classifier is not None
+    return _Scored(marks=(classifier.predict(part.validation.x) == part.validation.y).tolist())
 
 
 def _rounds(dataset: Dataset) -> Iterator[Dataset]:
