@@ -15,6 +15,7 @@ from archsim.run.storage.manifest import Subject, differences
 from archsim.run.storage.outputs import Inputs, claim
 from archsim.schema.base import validate
 from archsim.schema.reproduction import Reproduction
+from archsim.studies import workers
 
 _CACHE = ".reproduction"
 
@@ -23,6 +24,7 @@ def reproduce(
     *,
     only: str | Sequence[str] | None = None,
     quick: bool = False,
+    jobs: int | None = None,
     out: str | Path | None = None,
     force: bool = False,
     progress: Callable[[str, int, int], None] | None = None,
@@ -32,9 +34,11 @@ def reproduce(
     `only` names experiments, such as "lookhd-fig13". `quick` takes a few of them, with one seed and no
     search for causes. With `out`, the report and its figures are saved in that folder, as is every
     finished training and costing; the same call then resumes.
+    `jobs` claims are examined at once, in local processes; the figures are the same for any number.
     `force` allows replacing a different result there, or a file that archsim did not write.
     `progress` is called with what is being counted, how many are done, and how many there will be.
     """
+    workers.check_jobs(jobs)
     experiments = select([only] if isinstance(only, str) else only or (), quick)
     names = ["reproduction.md", "reproduction.json"]
     names += [f"reproduction/{name}.png" for name in ("ratios", *(experiment.name for experiment in experiments))]
@@ -42,7 +46,8 @@ def reproduce(
     inputs = Inputs(subject=lambda: subject, extends=partial(_extends, subject))
     with claim(out, "reproduce", names, inputs, force) as output:
         bench = Bench(Trainings(output.folder / _CACHE if output else None), seeds=SEEDS[:1] if quick else SEEDS)
-        findings = list(run(experiments, bench, quick, progress or (lambda *_: None)))
+        with workers.pool(jobs, None) as pool:
+            findings = run(experiments, bench, quick, pool, progress or (lambda *_: None))
         result = Reproduction(
             quick=quick, headlines=list(headlines(findings)), claims=findings, notes=list(notes(bench, quick))
         )

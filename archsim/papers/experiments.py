@@ -1,7 +1,9 @@
 """Running experiments: measure each claim, judge it, and look for the cause of a gap."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from dataclasses import replace
+from functools import partial
 
 from archsim.errors import InputError, nearest
 from archsim.learning.falls import POINT
@@ -18,11 +20,10 @@ from archsim.papers import (
 from archsim.papers.bench import TRAINING_ROWS, Bench
 from archsim.papers.claim import Claim, Experiment, Figure
 from archsim.papers.suspects import PARALLEL
-from archsim.papers.trainings import SCORED_ROWS, UntestableError, missing, workload_named
+from archsim.papers.trainings import SCORED_ROWS, Curves, UntestableError, missing, workload_named
 from archsim.papers.verdict import judge
 from archsim.schema.reproduction import Finding, Trial, Value, Verdict
-
-Progress = Callable[[str, int, int], None]
+from archsim.studies.pool import DIED, Pool, Progress, Task
 
 EXPERIMENTS = {
     experiment.name: experiment
@@ -45,12 +46,33 @@ def select(names: Sequence[str], quick: bool) -> list[Experiment]:
     return [experiment for name, experiment in EXPERIMENTS.items() if name in wanted]
 
 
-def run(experiments: Sequence[Experiment], bench: Bench, quick: bool, progress: Progress) -> Iterator[Finding]:
-    claims = [(experiment, claim) for experiment in experiments for claim in experiment.claims()]
-    for done, (experiment, claim) in enumerate(claims):
-        progress("claims", done, len(claims))
-        yield examine(experiment, claim, published.values(experiment.name)[claim.key], bench, quick)
-    progress("claims", len(claims), len(claims))
+def run(experiments: Sequence[Experiment], bench: Bench, quick: bool, pool: Pool, progress: Progress) -> list[Finding]:
+    """Each claim is a task. Those of one experiment stay on one worker if they can, as they share trainings."""
+    claims = [(experiment.name, claim.key) for experiment in experiments for claim in experiment.claims()]
+    findings: dict[tuple[str, str], Finding] = {}
+
+    def done(outcome: tuple[Finding, Curves]) -> None:
+        finding, curves = outcome
+        findings[finding.experiment, finding.key] = finding
+        bench.lab.curves.update(curves)
+        progress("claims", len(findings), len(claims))
+
+    progress("claims", 0, len(claims))
+    pool.run(Task(partial(_examine_named, name, key, bench, quick), done, _raise, shares=name) for name, key in claims)
+    return [findings[claim] for claim in claims]
+
+
+def _examine_named(name: str, key: str, bench: Bench, quick: bool) -> tuple[Finding, Curves]:
+    """A claim holds functions that cannot be sent to a worker, so the worker finds it by name."""
+    experiment = EXPERIMENTS[name]
+    claim = next(claim for claim in experiment.claims() if claim.key == key)
+    return examine(experiment, claim, published.values(name)[key], bench, quick), bench.lab.curves
+
+
+def _raise(error: BaseException) -> None:
+    if isinstance(error, BrokenExecutor):
+        raise InputError(f"an experiment failed, as {DIED}; use fewer --jobs")
+    raise error
 
 
 def examine(experiment: Experiment, claim: Claim, claimed: Value, bench: Bench, quick: bool) -> Finding:
@@ -117,11 +139,16 @@ def notes(bench: Bench, quick: bool) -> Iterator[str]:
             f"{missing(*absent)}, so their accuracy is untested and their costs follow from their shapes, with an "
             "assumed update rate; files in the folder that ARCHSIM_DATA names fill them in"
         )
-    if falls := {key: curve for key, curve in bench.lab.curves.items() if curve[-1] < curve[0] - POINT}:
-        (name, algorithm, _), curve = min(falls.items(), key=lambda fall: fall[1][-1] - fall[1][0])
+    falls = [
+        (curve[-1] - curve[0], name, algorithm.name, curve)
+        for (name, algorithm, _), curve in bench.lab.curves.items()
+        if curve[-1] < curve[0] - POINT
+    ]
+    if falls:
+        _, name, algorithm_name, curve = min(falls)
         yield (
             f"the last epoch is kept, as in the papers, though {len(falls)} of {len(bench.lab.curves)} trainings end "
-            f"more than a point below their first pass on validation rows; the furthest, {algorithm.name} on {name}, "
+            f"more than a point below their first pass on validation rows; the furthest, {algorithm_name} on {name}, "
             f"falls from {curve[0]:.1%} to {curve[-1]:.1%}"
         )
     yield "no time or energy of these three platforms has been checked against a measurement of the same work"

@@ -29,6 +29,9 @@ from archsim.targets.search.kinds import kind_of
 
 T = TypeVar("T")
 
+Curves = dict[tuple[str, Algorithm, int], list[float]]
+"""The validation accuracies of trainings, by set, algorithm and rows."""
+
 SCORED_ROWS = 3000
 """The most validation or test rows of a thinned set: about as many as UCI HAR tests on."""
 
@@ -46,12 +49,17 @@ class Trainings:
     """It thins a large set, and keeps a training apart from its costs, as many claims share each."""
 
     def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
         self.store = Store.in_folder(folder)
         # Three seeds of four sets.
         self.dataset = functools.lru_cache(12)(self._dataset)
         self._data = functools.cache(self._data_digest)
-        self.curves: dict[tuple[str, Algorithm, int], list[float]] = {}
-        """The validation accuracies of each training that was asked for, by set, algorithm and rows."""
+        self.curves: Curves = {}
+        """Of each training that was asked for."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """When it is sent to a worker process, it stands for that process's own, which lasts from task to task."""
+        return _of_this_worker, (self._folder,)
 
     def has(self, workload: Workload) -> bool:
         return named.find(workload.name) is not None
@@ -126,6 +134,11 @@ class Trainings:
         assumed = algorithm.assume(self.dataset(workload, algorithm.seed, rows).shape, workload).trace
         # A rival that is costed from its shape has the assumed share of flipping bits, so every subject gets that.
         return replace(learned.trace(assumed), flips=None)
+
+
+@functools.cache
+def _of_this_worker(folder: Path | None) -> Trainings:
+    return Trainings(folder)
 
 
 def by_shape(config: Config) -> TrainedModel:

@@ -49,6 +49,16 @@ def test_a_run_resumes_even_past_a_damaged_entry(own_data, tmp_path, monkeypatch
     assert archsim.reproduce(only="lookhd-table1", quick=True, out=tmp_path) == first
 
 
+@pytest.mark.parametrize("saved", [False, True])
+def test_the_figures_and_notes_are_the_same_for_any_number_of_jobs(own_data, tmp_path, saved):
+    own_data(noise=4)
+    asked = {"only": ["lookhd-table1", "lookhd-table2", "lookhd-fig16"], "quick": True}
+    alone = archsim.reproduce(**asked)
+    assert by_key(alone)["accuracy.pamap2"].obtained is not None
+    assert any(note.startswith("the last epoch is kept") for note in alone.notes)
+    assert archsim.reproduce(**asked, jobs=2, out=tmp_path / "out" if saved else None) == alone
+
+
 def test_the_report_has_each_row_and_its_figure(own_data, cli, tmp_path):
     ran = cli("reproduce", "--quick", "--only", "lookhd-fig16", "-o", tmp_path)
     page = (tmp_path / "reproduction.md").read_text("utf-8")
@@ -61,6 +71,7 @@ def test_the_report_has_each_row_and_its_figure(own_data, cli, tmp_path):
 
 def test_bad_input_is_refused_before_any_work(cli, tmp_path):
     cli("reproduce", "--only", "lookhd-fig31", "-o", tmp_path / "out").refused("did you mean lookhd-fig")
+    cli("reproduce", "--jobs", "0", "-o", tmp_path / "out").refused("jobs cannot be 0")
     assert not (tmp_path / "out").exists()
     (tmp_path / "file").touch()
     cli("reproduce", "-o", tmp_path / "file").refused("cannot create")

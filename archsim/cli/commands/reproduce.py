@@ -15,6 +15,7 @@ def command(
         typer.Option("--only", metavar="NAME", help="One experiment, such as lookhd-fig13 or manihd-table2. Repeats."),
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="A few experiments, with one seed and no causes.")] = False,
+    jobs: Annotated[int | None, typer.Option("--jobs", metavar="N", help="Claims at once. [default: 1]")] = None,
     out: options.Out = None,
     force: options.Force = False,
     as_json: options.Json = False,
@@ -26,7 +27,7 @@ def command(
     from archsim.cli import console, progress
 
     with (progress.resumable if out else progress.shown)() as advance:
-        result = archsim.reproduce(only=only, quick=quick, out=out, force=force, progress=advance)
+        result = archsim.reproduce(only=only, quick=quick, jobs=jobs, out=out, force=force, progress=advance)
     if as_json:
         console.say(result.model_dump_json(indent=2, ensure_ascii=True))
     else:
