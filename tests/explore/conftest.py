@@ -6,7 +6,7 @@ from optuna.storages import InMemoryStorage
 
 import archsim
 from archsim.algorithms.levels.algorithm import LookHD
-from archsim.studies.explore import database
+from archsim.studies.explore import database, exploration
 
 TINY = """
 platforms = ["cortex-a53"]
@@ -61,7 +61,15 @@ def explore(study, storage):
 
 @pytest.fixture
 def trained(monkeypatch):
-    """The algorithm of every training in this process."""
-    calls, train = [], LookHD.train
+    """The algorithm of every training in this process, apart from the closing simulation of the recommended design."""
+    calls, train, simulated = [], LookHD.train, exploration._simulated
+
+    def uncounted(*arguments):
+        before = len(calls)
+        run = simulated(*arguments)
+        del calls[before:]
+        return run
+
+    monkeypatch.setattr(exploration, "_simulated", uncounted)
     monkeypatch.setattr(LookHD, "train", lambda self, dataset: calls.append(self) or train(self, dataset))
     return calls

@@ -97,3 +97,11 @@ def test_the_plot_shows_each_design_where_it_is():
     lines = pareto.front(exploration).axes[0].lines
     drawn = {tuple(xy) for line in lines if line.get_label().startswith("lookhd") for xy in line.get_xydata()}
     assert drawn == {(point.energy_per_query_j, point.validation_accuracy) for point in exploration.front}
+
+
+def test_the_recommended_designs_warnings_are_passed_on_whether_or_not_the_study_is_saved(study, tmp_path):
+    options = {"trials": 2, "platform": "kc705", "overrides": {"hardware.window": 4096}}
+    study.write_text(study.read_text().partition("hardware.")[0])
+    saved = archsim.explore(study, **options, out=tmp_path / "out")
+    assert any(note.startswith("for the recommended design: inference: hardware.window is") for note in saved.notes)
+    assert archsim.explore(study, **options).notes == saved.notes

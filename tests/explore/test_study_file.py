@@ -21,6 +21,11 @@ def test_every_built_in_study_uses_all_its_keys_and_has_room_for_its_trials(name
     assert made.space.size() > 2 * made.study.trials
 
 
+@pytest.mark.parametrize("name", catalog.entries("study"))
+def test_every_built_in_study_counts_energy_at_the_chip(name):
+    assert planned(name).base.simulation.energy_boundary == "chip"
+
+
 def test_a_study_of_the_first_format_still_reads():
     made = planned(SAMPLES / "study-v1.toml")
     assert made.space.axes == {

@@ -39,7 +39,9 @@ def test_a_small_space_is_enumerated_once_and_shares_its_encodings(explore, trai
     # Listed last, the chunk size would change from each setting to the next.
     overrides = {"algorithm.dim": 16, "algorithm.chunk": [2, 3]}
     found = explore(trials=99, storage=None, overrides=overrides)
-    assert (found.trials, found.trainings, len(trained), len(set(trained)), len(encoded)) == (8, 8, 8, 8, 4)
+    assert (found.trials, found.trainings, len(trained), len(set(trained))) == (8, 8, 8, 8)
+    # The recommended design is then simulated, and its encoding is no longer held.
+    assert len(encoded) == 4 + 1
 
 
 def test_a_study_resumed_with_more_trials_equals_one_run_at_once(explore, trained):

@@ -78,8 +78,7 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
         notes += _doubts(goal, front, picks[recommended], repeats)
         if cell and design.row.average_power_w:
             notes += (f"for the recommended design: {caveat}" for caveat in cell.caveats(design.row.average_power_w))
-        if saved:
-            whole_run = _simulated(plan, design, pool, notes)
+        whole_run = _simulated(plan, design, pool, notes)
         if whole_run:
             own = (note for note in warnings(whole_run.result) if note not in plan.notes)
             notes += (f"for the recommended design: {note}" for note in own)
@@ -191,7 +190,7 @@ def _trained(learned: Learned | None) -> bool:
 
 
 def _simulated(plan: Plan, found: Found, pool: Pool, notes: list[str]) -> SavedRun | None:
-    """Run the recommended design in every phase, to save it with its model."""
+    """Run the recommended design in every phase. That gives its warnings, and the run to save with its model."""
 
     def failed(error: BaseException) -> None:
         notes.append(f"the recommended design could not be simulated in full: {trial_job.describe(error)}")
