@@ -16,7 +16,7 @@ from typer.core import TyperCommand
 from archsim.cli import commands
 from archsim.errors import InputError, describe_memory
 
-_YOUNG_OBJECTS = 200_000
+_YOUNG_OBJECTS = 1_000_000
 _TAKES_SEVERAL = {"workload": "sweep", "algorithm": "compare", "platform": "compare"}
 
 
