@@ -14,8 +14,7 @@ from archsim.run.storage.outputs import claim
 from archsim.schema.build import BUILD_FILE, Bitstream, Build
 from archsim.schema.platform import Fpga
 from archsim.studies.auto.choice import chosen
-from archsim.targets.bitstream import failures, flow, package, sources
-from archsim.targets.circuit.rtl.verilog import PREFIX, check_prefix
+from archsim.targets.circuit.rtl.prefix import PREFIX, check_prefix
 from archsim.targets.cosim import tools
 from archsim.targets.firmware import library as firmware
 
@@ -80,6 +79,8 @@ def _bitstream(
     force: bool,
     tell: Callable[[str], None],
 ) -> Build:
+    from archsim.targets.bitstream import failures, flow, package, sources  # with Amaranth
+
     resolved = start.config
     assert isinstance(resolved.platform, Fpga)
     flow.require(sources.target(resolved.platform)[0])

@@ -64,7 +64,7 @@ def drift(
     with claim(out, "drift", names, inputs, force) as output:
         result = strategies.drift(config, settings, periods)
         if output:
-            from archsim.reporting.drift import documents
+            from archsim.reporting.drift_plot import documents
 
             output.save(documents(result))
     return result

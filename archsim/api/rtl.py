@@ -11,7 +11,7 @@ from archsim.run.start import Changes, Source
 from archsim.run.storage.outputs import claim
 from archsim.schema.base import PHASES
 from archsim.studies.auto.choice import chosen
-from archsim.targets.circuit.rtl.verilog import PREFIX, check_prefix
+from archsim.targets.circuit.rtl.prefix import PREFIX, check_prefix
 from archsim.targets.cosim.package import file_names, package
 
 

@@ -12,9 +12,8 @@ from archsim.run.storage.outputs import claim
 from archsim.schema.base import PHASES
 from archsim.schema.verification import Verification
 from archsim.studies.auto.choice import chosen
-from archsim.targets.cosim import checks, duration, toggles, tools
+from archsim.targets.cosim import checks, duration, tools
 from archsim.targets.cosim.case import MAX_QUERIES
-from archsim.targets.firmware import checks as firmware
 
 
 def verify(
@@ -83,6 +82,8 @@ def verify(
                 case, simulator, synthesize=synth, vcd=folder / f"{phase}.vcd" if vcd else None
             )
             if power:
+                from archsim.targets.cosim import toggles  # with SciPy
+
                 tell(f"counting the toggles of {phase} in Yosys's netlist")
                 counted = toggles.run(case, toggles.netlist(case))
                 outcomes[phase] = toggles.with_power(outcomes[phase], case, counted)
@@ -97,6 +98,8 @@ def verify(
 
 
 def _verify_c(start: Start, queries: int, phases: Sequence[str] | None, tell: Callable[[str], None]) -> Verification:
+    from archsim.targets.firmware import checks as firmware
+
     if not 1 <= queries <= MAX_QUERIES:
         raise InputError(f"the number of queries must be from 1 to {MAX_QUERIES:,}, not {queries}")
     if set(phases or ()) - {"inference"}:

@@ -3,10 +3,6 @@
 import sys
 from collections.abc import Iterable, Sequence
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-
 from archsim.errors import InputError
 
 _UNWRAPPED = 200
@@ -29,6 +25,10 @@ def warn(notes: Iterable[str]) -> None:
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[str]], *, left: int = 1) -> None:
     """The first `left` columns are text, and the rest are numbers. Users' text is never read as markup."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, column in enumerate(columns):
         grid.add_column(column, justify="left" if index < left else "right", overflow="fold")

@@ -5,8 +5,6 @@ import sys
 from collections.abc import Callable, Iterator
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from archsim.cli import console
 
@@ -14,23 +12,33 @@ _INTERRUPTED = 130
 _LOGGED_STEPS = 10
 
 
-@contextlib.contextmanager
-def shown() -> Iterator[Callable[[str, int, int], None]]:
+def shown() -> contextlib.AbstractContextManager[Callable[[str, int, int], None]]:
     """A bar on a terminal; in a log, a line for each tenth."""
-    terminal = sys.stderr.isatty()
+    return _bar() if sys.stderr.isatty() else _lines()
+
+
+@contextlib.contextmanager
+def _bar() -> Iterator[Callable[[str, int, int], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    logged: set[tuple[str, int]] = set()
     bar = Progress(*columns, console=Console(stderr=True), transient=True)
     task = bar.add_task("starting", total=None)
+    with bar:
+        yield lambda what, done, total: bar.update(task, description=what, completed=done, total=total)
+
+
+@contextlib.contextmanager
+def _lines() -> Iterator[Callable[[str, int, int], None]]:
+    logged: set[tuple[str, int]] = set()
 
     def advance(what: str, done: int, total: int) -> None:
-        bar.update(task, description=what, completed=done, total=total)
-        if not terminal and done and (step := (what, done * _LOGGED_STEPS // total)) not in logged:
+        if done and (step := (what, done * _LOGGED_STEPS // total)) not in logged:
             logged.add(step)
             print(f"{done} of {total} {what}", file=sys.stderr, flush=True)
 
-    with bar if terminal else contextlib.nullcontext():
-        yield advance
+    yield advance
 
 
 @contextlib.contextmanager

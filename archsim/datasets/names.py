@@ -44,8 +44,8 @@ def words(name: str) -> str:
 
 
 def _matcher(pattern: str) -> Callable[[str], bool]:
-    compiled = re.compile(pattern)
-    return lambda name: compiled.fullmatch(words(name)) is not None
+    """The pattern is compiled on first use, as rows without names need none."""
+    return lambda name: re.fullmatch(pattern, words(name)) is not None
 
 
 def _named_for(nouns: str) -> Callable[[str], bool]:

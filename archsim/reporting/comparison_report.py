@@ -3,7 +3,7 @@
 from functools import partial
 
 from archsim.reporting import comparison_plot as compare
-from archsim.reporting import drift, power_plot, trust
+from archsim.reporting import drift, drift_plot, power_plot, trust
 from archsim.reporting.comparison_plot import MISFIT, MISFIT_LEGEND
 from archsim.reporting.document import Document, Part, Picture, Table
 from archsim.reporting.run_report import TRUST
@@ -64,7 +64,7 @@ def drift_document(result: Drift) -> Document:
     spent = f"Estimated update energy, of the host and at the {result.energy_boundary} boundary."
     sections: dict[str, list[Part]] = {
         "Accuracy": [
-            Picture("drift", "Each strategy, period by period.", partial(drift.plot, result)),
+            Picture("drift", "Each strategy, period by period.", partial(drift_plot.plot, result)),
             Table("Accuracy in each period.", *drift.accuracy_table(result)),
         ],
         "Energy": [Table(spent, *drift.energy_table(result))],

@@ -1,0 +1,62 @@
+"""A drift experiment as a plot, and the files that it is saved as."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, NullFormatter, PercentFormatter
+
+from archsim.reporting import error_bars
+from archsim.reporting.drift import by_period, heading, title
+from archsim.reporting.figures import PALETTE, figure, literal, render
+from archsim.reporting.tables import to_csv
+from archsim.schema.drift import Drift, period_rows
+
+_MOST_TICKS = 16
+
+
+def documents(result: Drift) -> dict[str, str | bytes]:
+    """The files of a saved experiment, by name."""
+    drawing = plot(result)
+    return {
+        "drift.json": result.model_dump_json(indent=2) + "\n",
+        "drift.csv": to_csv(period_rows(result)),
+        **{f"drift.{kind}": render(drawing, kind) for kind in ("png", "svg")},
+    }
+
+
+def plot(result: Drift) -> Figure:
+    drawing = figure(8, 6)
+    accuracy, energy = drawing.subplots(2, sharex=True, height_ratios=(3, 2))
+    periods = by_period(result)
+    for place, (strategy, overall) in enumerate(result.strategies.items()):
+        served = [period[place] for period in periods]
+        labelled = strategy.endswith("labels")
+        style: dict[str, Any] = {
+            "color": PALETTE[place % 2],
+            "linestyle": "--" if labelled else "-",
+            "marker": "so"[not labelled],
+        }
+        label = f"{title(result, strategy)}: mean {overall.accuracy:.1%}"
+        shares = [each.accuracy for each in served]
+        bars = error_bars.around(shares, [each.rows for each in served])
+        accuracy.errorbar(range(len(shares)), shares, bars, label=label, capsize=2, elinewidth=0.8, **style)
+        energy.plot([each.update_energy_j or np.nan for each in served], **style)
+    accuracy.set_ylabel("accuracy")
+    accuracy.set_title(f"Bars: {error_bars.MEANING}", loc="left", fontsize=9)
+    accuracy.yaxis.set_major_formatter(PercentFormatter(1))
+    energy.set(xlabel="period", ylabel=f"update energy\n({result.energy_boundary} and host)")
+    if spent := [each.update_energy_j for each in result.periods if each.update_energy_j]:
+        decades = math.floor(math.log10(min(spent))), math.floor(math.log10(max(spent))) + 1
+        energy.set(yscale="log", ylim=[10.0**power for power in decades])
+    energy.yaxis.set(major_formatter=EngFormatter("J"), minor_formatter=NullFormatter())
+    ticks = range(0, len(periods), math.ceil(len(periods) / _MOST_TICKS))
+    names = [periods[tick][0].period[:24] for tick in ticks]
+    slanted = sum(map(len, names)) > 60
+    energy.set_xticks(ticks, list(map(literal, names)), rotation=30 * slanted, ha="right" if slanted else "center")
+    for axis in (accuracy, energy):
+        axis.grid(alpha=0.3)
+    drawing.legend(loc="outside lower center", ncols=2, frameon=False)
+    drawing.suptitle(literal(heading(result)), wrap=True)
+    return drawing
