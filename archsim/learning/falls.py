@@ -64,9 +64,9 @@ class _Attempt(Generic[T]):
             return f"from {self.first_pass:.1%} after the first pass to {final:.1%} on validation rows"
         return None
 
-    def stops(self) -> Iterator[Stop[T]]:
-        """Those that are at most a point below the first pass."""
-        return (stop for stop in self.course() if stop.validation() >= self.first_pass - POINT)
+    def allows(self, stop: Stop[T]) -> bool:
+        """Whether it is at most a point below the first pass."""
+        return stop.validation() >= self.first_pass - POINT
 
 
 def _attempt(course: Course[T], earlier: _Attempt[T] | None = None) -> _Attempt[T]:
@@ -100,11 +100,19 @@ def kept(
         if second.fall() is None:
             return second.last.outcome, (f"{said}, so the model was trained again with algorithm.retraining=steady",)
         said += ", and algorithm.retraining=steady did not mend that"
-    stop = max((stop for attempt in attempts for stop in attempt.stops()), key=_rank)
+    stop = _best_stop(attempts)
     said += f", so a model {_after(stop)} is kept"
     if steady and not stop.epochs:
         said += ", and one discarded epoch is costed"
     return stop.outcome, (f"{said}; validation rows had a say in that, which flatters their accuracy",)
+
+
+def _best_stop(attempts: list[_Attempt[T]]) -> Stop[T]:
+    """Of those that the validation rows allow. Unless that is the best of all, the courses must be run again."""
+    leader = max(attempts, key=lambda attempt: _rank(attempt.best))
+    if leader.allows(leader.best):
+        return leader.best
+    return max((stop for attempt in attempts for stop in attempt.course() if attempt.allows(stop)), key=_rank)
 
 
 def _rank(stop: Stop[T]) -> tuple[int, int]:
