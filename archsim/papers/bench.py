@@ -1,5 +1,6 @@
 """What an experiment measures with: a choice of presets and seeds, and what is changed."""
 
+import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -88,6 +89,11 @@ class Subject:
         return replace(self, keys={**self.keys, **keys})
 
 
+@functools.cache
+def _built_in(algorithm: str, platform: str) -> Config:
+    return resolve(algorithm=algorithm, platform=platform)
+
+
 @dataclass(frozen=True)
 class Bench:
     lab: Trainings
@@ -114,11 +120,11 @@ class Bench:
         keys |= self.change.keys_of(subject)
         name = self.preset(subject.role)
         parallel = self.change.parallel and (name, subject.platform) == ("lookhd-paper", FPGA)
-        preset = resolve(algorithm="lookhd-parallel" if parallel else name, platform=subject.platform)
+        preset = _built_in("lookhd-parallel" if parallel else name, subject.platform)
         # A change to the manifold, say, leaves a subject that has none as it was.
         idle = {f"algorithm.{key}" for key in override(preset, keys).algorithm.idle_keys()}
         config = override(preset, {key: value for key, value in keys.items() if key not in idle})
-        pins = resolve(algorithm=self.preset(subject.hardware_of)) if subject.hardware_of else config
+        pins = _built_in(self.preset(subject.hardware_of), FPGA) if subject.hardware_of else config
         pinned = pins.preset_hardware if self.change.pinned else HardwareTable()
         usage = Usage() if self.change.charged else Usage(input=NO_INPUT)
         return replace(config, workload=data, preset_hardware=pinned, usage=usage)
