@@ -72,7 +72,7 @@ def batch_ends(trace: Trace) -> NDArray[np.bool_]:
 def _row_kinds(trace: Trace) -> Order:
     ends = batch_ends(trace)
     kinds = _OPENS * np.roll(ends, 1) + _COMMITS * ends + _WRONG * trace.updates
-    return Order(kinds.ravel().tolist())
+    return Order(kinds.astype(np.uint8).tobytes())
 
 
 def run_of(count: int, piece: Piece) -> Node:

@@ -6,7 +6,7 @@ within a cycle.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,11 +46,7 @@ class Step:
 class Order:
     """A long list of indices, shared by every design that replays it."""
 
-    indices: list[int]
-
-    @cached_property
-    def counts(self) -> Counter[int]:
-        return Counter(self.indices)
+    indices: Sequence[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +103,7 @@ def activity(node: Node) -> Counter[str]:
                 counts[queue] += times
             return
         for index, part in enumerate(node.parts):
-            if runs := times * node.repeat * (node.order.counts[index] if node.order else 1):
+            if runs := times * node.repeat * (node.order.indices.count(index) if node.order else 1):
                 add(part, runs)
 
     add(node, 1)
