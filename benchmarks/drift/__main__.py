@@ -6,6 +6,7 @@ import sys
 import archsim
 from archsim import files
 from archsim.reporting import drift as export
+from archsim.reporting import drift_plot
 from archsim.reporting.figures import render
 from archsim.schema.units import si
 from benchmarks import sections
@@ -39,7 +40,7 @@ def cells(name, result, strategy="adaptive", over="static"):
 
 def section(workload):
     result = run(workload, {})
-    files.write(sections.REPORTS / f"drift-{workload}.png", render(export.plot(result), "png"))
+    files.write(sections.REPORTS / f"drift-{workload}.png", render(drift_plot.plot(result), "png"))
     rows = [cells("adaptive", result), cells("adaptive + labels", result, "adaptive+labels", "static+labels")]
     rows += [cells(name, run(workload, keys | {"drift.label_share": 0})) for name, keys in PARTS.items()]
     adaptive = [served for served in result.periods if served.strategy == "adaptive"]
