@@ -8,6 +8,8 @@ from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
@@ -21,7 +23,7 @@ PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F
 MARKERS = "os^Dv<>ph"
 DASHES: tuple[Any, ...] = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)))
 
-_UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_DPI = 130
 
 
 def figure(width: float, height: float) -> Figure:
@@ -53,9 +55,16 @@ def wrapped(text: str, width: int) -> str:
 def render(drawing: Figure, image_format: str) -> bytes:
     """The same figure gives the same bytes."""
     buffer = io.BytesIO()
+    drawing.set_dpi(_DPI)
     # Publishers refuse the Type 3 fonts that Matplotlib puts in a PDF by default.
     with matplotlib.rc_context({"svg.hashsalt": "archsim", "pdf.fonttype": 42}):
-        drawing.savefig(buffer, format=image_format, dpi=130, metadata=_UNDATED.get(image_format))
+        # `savefig` gives the same bytes as a canvas does, but draws the figure twice.
+        if image_format == "png":
+            FigureCanvasAgg(drawing).print_png(buffer)
+        elif image_format == "svg":
+            FigureCanvasSVG(drawing).print_svg(buffer, metadata={"Date": None})
+        else:
+            drawing.savefig(buffer, format=image_format, dpi=_DPI, metadata={"CreationDate": None})
     return buffer.getvalue()
 
 
