@@ -96,6 +96,7 @@ class Mapper:
         self._select_bits = fabric.select_bits
         self._ways = 1 << fabric.select_bits
 
+    @_remembered
     def gate(self, inputs: int) -> Cells:
         """One function of many inputs, such as a comparison with a constant."""
         return Cells(lut=ceil_div(inputs - 1, self.fabric.lut_inputs - 1) if inputs > 1 else 0)
@@ -109,6 +110,7 @@ class Mapper:
     def _chain(self, bits: int) -> Cells:
         return Cells(lut=self.fabric.carry.chain_luts, widest_add=bits)
 
+    @_remembered
     def accumulator(self, bits: int, signs: bool = False) -> Cells:
         """Its sum is cleared on the way into the adder, and with `signs` its term is inverted."""
         return logic(bits) + Cells(lut=bits * (signs + self.fabric.carry.operand_luts_per_bit)) + self._chain(bits)
@@ -158,6 +160,7 @@ class Mapper:
     def select_cycles(self, count: int) -> int:
         return ceil_div(index_bits(count), self._select_bits)
 
+    @_remembered
     def select(self, count: int, bits: int) -> Cells:
         """One of `count` words, through levels of registered multiplexers that take one LUT a bit."""
         cells, ways = Cells(), self._ways
@@ -167,6 +170,7 @@ class Mapper:
             count = ceil_div(count, ways)
         return cells
 
+    @_remembered
     def skew(self, count: int) -> Cells:
         """Delays for the index of `select`, whose upper bits are needed later."""
         return registers(sum(bit // self._select_bits for bit in range(index_bits(count))))
@@ -194,6 +198,7 @@ class Mapper:
             count, last_index = pairs + odd, last_index if odd else level + 1
         return cells
 
+    @_remembered
     def lutram(self, depth: int, bits: int) -> Cells:
         """Distributed RAM, in the shallowest shape that holds it, or else in several rows of the deepest."""
         if (group := self.fabric.lutram) is None:
@@ -226,8 +231,8 @@ class Mapper:
         if style == "bram":
             return cells + self._tiles(ram, banks)
         bus = self.fabric.block_ram.load_bits
-        widths = [bus] * (banks - 1) + [ram.width - bus * (banks - 1)]
-        return cells + sum((self.lutram(ram.depth, bits) for bits in widths), registers(ram.width)) * ram.readers
+        words = self.lutram(ram.depth, bus) * (banks - 1) + self.lutram(ram.depth, ram.width - bus * (banks - 1))
+        return cells + (registers(ram.width) + words) * ram.readers
 
     def _tiles(self, ram: Ram, banks: int) -> Cells:
         tiling, block = ram.tiling(self.fabric), self.fabric.block_ram

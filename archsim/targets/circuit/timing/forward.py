@@ -119,9 +119,17 @@ class _Forward:
 @lru_cache(maxsize=16384)
 def _run_steps(scope: Scope, steps: tuple[Node, ...], view: View) -> Move:
     """Steps are values, so designs that have a stage in common also share what SimPy found for it."""
-    times = _entered(scope, view)
-    engine.run(Block(steps), state := State(times.clocks, times.tokens()))
-    return _moved(scope, _Times.of(state)._replace(blocked=+state.blocked))
+    clocks, tokens = view
+    state = State(dict(zip(scope.stages, clocks, strict=True)), dict(zip(scope.queues, tokens, strict=True)))
+    engine.run(_together(steps), state)
+    state.blocked = +state.blocked
+    return _moved(scope, _Times.of(state))
+
+
+@lru_cache(maxsize=1024)
+def _together(steps: tuple[Node, ...]) -> Block:
+    """One block for all the states in which these steps start, so that its scope is found once."""
+    return Block(steps)
 
 
 def _entered(scope: Scope, view: View) -> _Times:

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 CREDIT = ":credit"
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(NamedTuple):
     """The part of a pipeline's state that a piece of program reads or changes."""
 
     stages: tuple[str, ...]
