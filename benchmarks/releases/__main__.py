@@ -5,10 +5,11 @@ gas_drift in the folder that ARCHSIM_DATA names.
 """
 
 import sys
+from statistics import median
 
 from benchmarks import sections
 from benchmarks.releases import equal_results, speed
-from benchmarks.releases.checkout import checked_out
+from benchmarks.releases.checkout import checked_out, last_commit
 
 REPORT = "releases.md"
 RELEASE = "8913f45"
@@ -25,12 +26,14 @@ def results():
 
 
 def commands():
-    rows = []
-    with checked_out(RELEASE) as before, checked_out("HEAD") as after:
-        for command, runs, old_s, new_s in speed.timings(before, after):
-            rows.append([f"`{command}`", runs, f"{old_s:.2f}", f"{new_s:.2f}", f"{new_s / old_s:.2f}"])
+    rows, today = [], last_commit()
+    columns = ["Command", "Pairs", f"{RELEASE} (s)", f"{today} (s)", "Ratio", "Range of the ratios"]
+    with checked_out(RELEASE) as before, checked_out(today) as after:
+        for command, old_s, new_s, ratios in speed.timings(before, after):
+            figures = (f"{figure:.2f}" for figure in (old_s, new_s, median(ratios)))
+            rows.append([f"`{command}`", len(ratios), *figures, f"{min(ratios):.2f} to {max(ratios):.2f}"])
             print(rows[-1], flush=True)
-            sections.replace(REPORT, "Speed", sections.table(["Command", "Runs", RELEASE, "Today", "Ratio"], rows))
+            sections.replace(REPORT, "Speed", sections.table(columns, rows))
 
 
 if __name__ == "__main__":

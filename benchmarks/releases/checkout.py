@@ -14,6 +14,10 @@ ROOT = Path(__file__).parents[2]
 THREADS = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
+def last_commit():
+    return subprocess.check_output(["git", "rev-parse", "--short=7", "HEAD"], cwd=ROOT, text=True).strip()
+
+
 @contextlib.contextmanager
 def checked_out(commit):
     """A folder for PYTHONPATH, with the commit's source and its example plug-in installed in it."""

@@ -9,22 +9,22 @@ from benchmarks.releases.checkout import python
 
 _SMALL = "--set algorithm.dim=64 --set hardware.window=4 --set hardware.chunk_lanes=1"
 COMMANDS = {
-    "--help": 9,
-    "simulate": 7,
-    "simulate -w isolet": 7,
-    "simulate -a auto -p cortex-a53": 3,
-    "predict run rows.npy": 11,
-    "report run --format html -o run.html": 5,
-    "explore -o out": 3,
-    "sweep --set algorithm.dim=[256,512,1024] -o out": 7,
-    "compare -a lookhd -a linear -p kc705 -p cortex-a53": 3,
-    f"verify {_SMALL} --phase inference --queries 2 --simulator amaranth": 7,
-    f"rtl {_SMALL} --phase inference -o out": 7,
-    "build -a linear -p stm32l4r5 -o out": 5,
-    "drift -w gas_drift --set algorithm.dim=256": 3,
-    "reproduce --quick": 3,
+    "--help": 40,
+    "simulate": 14,
+    "simulate -w isolet": 12,
+    "simulate -a auto -p cortex-a53": 8,
+    "predict run rows.npy": 12,
+    "report run --format html -o run.html": 8,
+    "explore -o out": 6,
+    "sweep --set algorithm.dim=[256,512,1024] -o out": 12,
+    "compare -a lookhd -a linear -p kc705 -p cortex-a53": 4,
+    f"verify {_SMALL} --phase inference --queries 2 --simulator amaranth": 8,
+    f"rtl {_SMALL} --phase inference -o out": 10,
+    "build -a linear -p stm32l4r5 -o out": 10,
+    "drift -w gas_drift --set algorithm.dim=256": 8,
+    "reproduce --quick": 4,
 }
-"""Each with the number of times that it is timed."""
+"""Each with the number of pairs of runs that are timed."""
 _PREPARE = "import archsim, numpy; archsim.simulate(out='run'); numpy.save('rows.npy', numpy.ones((100, 64)))"
 
 
@@ -43,8 +43,19 @@ def _timed(source, command):
         return _cpu_seconds() - start
 
 
+def _pair(before, after, command, number):
+    """The seconds at both commits, back to back. They take turns to go first."""
+    order = (before, after) if number % 2 else (after, before)
+    seconds = {source: _timed(source, command) for source in order}
+    return seconds[before], seconds[after]
+
+
 def timings(before, after):
-    """For each command, its median CPU seconds at both commits. A first pair of runs compiles, and is not counted."""
+    """For each command, its median CPU seconds at both commits, and the ratio within each pair of runs.
+
+    A first pair compiles, and is not counted.
+    """
     for command, runs in COMMANDS.items():
-        pairs = [[_timed(source, command) for source in (before, after)] for _ in range(runs + 1)][1:]
-        yield command, runs, *map(median, zip(*pairs, strict=True))
+        pairs = [_pair(before, after, command, number) for number in range(runs + 1)][1:]
+        old_s, new_s = map(median, zip(*pairs, strict=True))
+        yield command, old_s, new_s, [new / old for old, new in pairs]
