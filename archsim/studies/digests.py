@@ -1,10 +1,11 @@
 """Digests of all that a stored figure depends on, archsim's own code included."""
 
+import fnmatch
 import functools
 import hashlib
 import json
+import re
 from collections.abc import Mapping
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -86,11 +87,11 @@ def source_folders() -> dict[str, Path]:
 
 def sources(folders: Mapping[str, Path]) -> str:
     """A digest of the names and contents of the files in `folders`, at any depth, apart from `LEFT_OUT`."""
-    contents = {}
+    contents, left_out = {}, re.compile("|".join(map(fnmatch.translate, LEFT_OUT)))
     for label, folder in folders.items():
         for path in folder.rglob("*"):
             name = f"{label}/{path.relative_to(folder).as_posix()}"
-            if path.is_file() and not any(fnmatchcase(name, pattern) for pattern in LEFT_OUT):
+            if not left_out.match(name) and path.is_file():
                 # Git may check the same file out with either line ending.
                 contents[name] = hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
     return digest(contents)
