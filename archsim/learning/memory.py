@@ -42,10 +42,22 @@ class Memory:
         block = max(16, _BLOCK_PRODUCTS // self.weights.size)
         for start in range(0, len(queries), block):
             rows = queries[start : start + block].astype(np.float32)
-            # No partial sum exceeds the product of the two lengths, and float32 is exact up to 2**24.
-            squared_reach = float(np.vecdot(rows, rows).max()) * self.datapath.dim * 4.0**self.datapath.model_bits
-            scores[start : start + block] = (rows if squared_reach < 2**47 else rows.astype(float)) @ self.weights.T
+            if self._exact_in_float32(rows):
+                scores[start : start + block] = rows @ self.weights.T
+            else:
+                scores[start : start + block] = rows.astype(np.float64) @ self._wide_weights.T
         return scores
+
+    def _exact_in_float32(self, rows: NDArray[np.float32]) -> bool:
+        """It is exact up to 2**24. No partial sum exceeds the product of a row's length and a class's."""
+        path = self.datapath
+        if path.score_bits <= 24:
+            return True
+        return float(np.vecdot(rows, rows).max()) * path.dim * 4.0**path.model_bits < 2**47
+
+    @cached_property
+    def _wide_weights(self) -> NDArray[np.float64]:
+        return self.weights.astype(np.float64)
 
     def predict(self, queries: NDArray[np.signedinteger]) -> NDArray[np.intp]:
         """The best class; a tie goes to the lowest index."""

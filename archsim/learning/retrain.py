@@ -81,13 +81,15 @@ class Retrainer:
             return 0
         # Each mistake has two terms, for its class and for the winner. Each term goes to one stored vector.
         vectors, places = np.divmod(np.stack([labels[wrong], winners[wrong]], axis=1), len(self._keys))
-        terms = (queries[wrong].astype(np.int32) << shift)[:, None, :] * self._keys[places]
-        terms[:, 1] *= -1
+        signs = self._keys[places]
+        signs[:, 1] *= -1
         # Within one vector the two terms meet before the adder saturates.
         apart = vectors[:, 0] != vectors[:, 1]
-        terms[~apart, 0] += terms[~apart, 1]
+        signs[~apart, 0] += signs[~apart, 1]
         applied = np.stack([np.ones_like(apart), apart], axis=1)
-        sums, lowest, highest = terms[applied], np.int32(-limit), np.int32(limit - 1)
+        sums = queries[np.repeat(wrong, 1 + apart)].astype(np.int32) << shift
+        sums *= signs[applied]
+        lowest, highest = np.int32(-limit), np.int32(limit - 1)
         for vector, exact in zip(vectors[applied].tolist(), sums, strict=True):
             master = self._master[vector]
             exact += master
