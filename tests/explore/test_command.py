@@ -103,5 +103,5 @@ def test_the_recommended_designs_warnings_are_passed_on_whether_or_not_the_study
     options = {"trials": 2, "platform": "kc705", "overrides": {"hardware.window": 4096}}
     study.write_text(study.read_text().partition("hardware.")[0])
     saved = archsim.explore(study, **options, out=tmp_path / "out")
-    assert any(note.startswith("for the recommended design: inference: hardware.window is") for note in saved.notes)
+    assert any(note.startswith("for the recommended design: retrain: hardware.window is") for note in saved.notes)
     assert archsim.explore(study, **options).notes == saved.notes
