@@ -149,7 +149,8 @@ def learn(sheet: Sheet, roles: Roles, values: Values, rows: Index) -> tuple[Codi
 
 def _medians(x: NDArray[np.floating]) -> NDArray[np.floating]:
     """The lower median, which is a value of the column; 0 where it has none."""
-    ordered = np.sort(np.ascontiguousarray(x.T), axis=1)  # NaN sorts last
+    ordered = x.T.copy()
+    ordered.sort(axis=1)  # NaN sorts last
     present = np.count_nonzero(~np.isnan(ordered), axis=1)
     return np.asarray(np.nan_to_num(ordered[np.arange(len(ordered)), np.maximum(present - 1, 0) // 2]))
 
