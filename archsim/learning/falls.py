@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
 import numpy as np
@@ -20,6 +21,9 @@ _CLEAR_FALL = 0.02, 3.0
 POINT = 0.01 + 1e-9
 """On validation rows, below the first pass."""
 
+_HELD_STOPS = 12
+"""The most stops that wait in memory for their marks."""
+
 
 def leads(one: Marks, other: Marks, share: float, errors: float) -> bool:
     """Whether `one` is ahead by more than `share` of the rows, and by more than `errors` standard errors."""
@@ -37,10 +41,14 @@ class Stop(Generic[T]):
 
     epochs: int
     outcome: T
-    marks: Marks
-    """Of a sample of the training rows."""
+    marks: Marks | Callable[[], Marks]
+    """Of a sample of the training rows. A function is called only if they are needed."""
     validation: Callable[[], float]
     """Of the classifier that would be deployed. It can be costly, and is asked for at few stops."""
+
+    @cached_property
+    def right(self) -> Marks:
+        return self.marks() if callable(self.marks) else self.marks
 
 
 Course = Callable[[], Iterator[Stop[T]]]
@@ -50,16 +58,26 @@ Course = Callable[[], Iterator[Stop[T]]]
 @dataclass(frozen=True, eq=False)
 class _Attempt(Generic[T]):
     course: Course[T]
-    last: Stop[T]
-    best: Stop[T]
-    """On the training rows."""
+    contenders: list[Stop[T]]
+    """The best stop on the training rows is among these, and they end with the last."""
     first_pass: float
     """On the validation rows."""
 
+    @property
+    def last(self) -> Stop[T]:
+        return self.contenders[-1]
+
+    @property
+    def best(self) -> Stop[T]:
+        return max(self.contenders, key=_rank)
+
     def fall(self) -> str | None:
-        best, last = self.best, self.last
-        if fell(best.marks, last.marks):
-            return f"from {best.marks.mean():.1%} {_after(best)} to {last.marks.mean():.1%} on training rows"
+        last = self.last
+        # If the last stop has so few mistakes, no other can clearly lead it, and so none needs its marks.
+        few_mistakes = np.count_nonzero(~last.right) <= _CLEAR_FALL[0] * len(last.right)
+        if not few_mistakes and fell(self.best.right, last.right):
+            best = self.best
+            return f"from {best.right.mean():.1%} {_after(best)} to {last.right.mean():.1%} on training rows"
         if (final := last.validation()) < self.first_pass - POINT:
             return f"from {self.first_pass:.1%} after the first pass to {final:.1%} on validation rows"
         return None
@@ -72,12 +90,14 @@ class _Attempt(Generic[T]):
 def _attempt(course: Course[T], earlier: _Attempt[T] | None = None) -> _Attempt[T]:
     """A second attempt must also stand up to the best epoch and the first pass of the `earlier` one."""
     stops = course()
-    last = best = first = next(stops)
-    for last in stops:
-        best = max(best, last, key=_rank)
-    if earlier is None:
-        return _Attempt(course, last, best, first.validation())
-    return _Attempt(course, last, max(earlier.best, best, key=_rank), max(earlier.first_pass, first.validation()))
+    first = next(stops)
+    contenders = [earlier.best, first] if earlier else [first]
+    for stop in stops:
+        if len(contenders) == _HELD_STOPS:
+            contenders = [max(contenders, key=_rank)]
+        contenders.append(stop)
+    first_pass = max(earlier.first_pass, first.validation()) if earlier else first.validation()
+    return _Attempt(course, contenders, first_pass)
 
 
 def kept(
@@ -116,7 +136,7 @@ def _best_stop(attempts: list[_Attempt[T]]) -> Stop[T]:
 
 
 def _rank(stop: Stop[T]) -> tuple[int, int]:
-    return int(stop.marks.sum()), stop.epochs
+    return int(stop.right.sum()), stop.epochs
 
 
 def _after(stop: Stop[T]) -> str:

@@ -109,7 +109,7 @@ class _Job:
             trained = Trained(
                 model, start.memory, plan.until(costed), ran, encoding.occupancy, curve, saturations, encoding.learned
             )
-            yield Stop(number, (trained, start), self._marks(epoch.memory), partial(self._validation, trained))
+            yield Stop(number, (trained, start), partial(self._marks, epoch.memory), partial(self._validation, trained))
             if patience and number - np.argmax(curve) >= patience:
                 return
 
@@ -124,7 +124,7 @@ class _Job:
             curve = self._extended(curve, rounded.memory)
             model = replace(self.model, memory=rounded.memory)
             trained = Trained(model, bundled, no_steps, no_updates, None, curve, rounded.saturations, encoding.learned)
-            yield Stop(number, trained, self._marks(rounded.memory), partial(self._validation, trained))
+            yield Stop(number, trained, partial(self._marks, rounded.memory), partial(self._validation, trained))
             if algorithm.patience and number - np.argmax(curve) >= algorithm.patience:
                 return
         if trained is None:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -29,6 +30,10 @@ def course(name, *scores):
         ([(80, 80), (91, 95), (90, 79)], None, "plain 2", None),
         ([(80, 80), (95, 90), (85, 85)], [(80, 80), (90, 90), (96, 84)], "steady 2", "95.0% after epoch 1 to 85.0%"),
         ([(80, 80), (90, 90), (90, 78)], [(80, 80), (90, 90), (90, 80)], "steady 2", "78.0% on validation rows"),
+        # The best epoch may be long past.
+        ([(80, 80), (95, 90), *[(85, 85)] * 30], [(80, 80), (96, 84)], "steady 1", "95.0% after epoch 1 to 85.0%"),
+        # The best epoch on the training rows may be ruled out.
+        ([(80, 80), (95, 70), (90, 80), (50, 50)], [(80, 80), (60, 60)], "plain 2", "after epoch 2 is kept"),
         # The second attempt answers to the first one's first pass and best epoch, and to its own first pass.
         ([(80, 80), (85, 99), (50, 50)], [(60, 60), (90, 79), (91, 70)], "steady 1", "after epoch 1 is kept"),
         ([(80, 80), (95, 81), (50, 50)], [(80, 80), (85, 99), (85, 99)], "plain 1", "did not mend"),
@@ -38,6 +43,19 @@ def course(name, *scores):
 def test_what_is_kept(plain, steady, outcome, words):
     found, notes = kept("guarded", 2, course("plain", *plain), lambda _: course("steady", *steady))
     assert (found, [words in note for note in notes]) == (outcome, [True] * bool(words))
+
+
+@pytest.mark.parametrize(("right", "marked", "falls"), [(980, [2], False), (979, [2, 0, 1], True)])
+def test_earlier_epochs_are_marked_only_if_one_could_clearly_lead_the_last(right, marked, falls):
+    asked = []
+
+    def marks(epoch):
+        asked.append(epoch)
+        return np.arange(1000) < (right if epoch == 2 else 1000)
+
+    stops = [Stop(epoch, epoch, partial(marks, epoch), lambda: 1.0) for epoch in range(3)]
+    _, notes = kept("plain", 2, lambda: iter(stops), None)
+    assert (asked, bool(notes)) == (marked, falls)
 
 
 def test_the_offsets_change_no_winner_and_spare_the_dimensions_that_vary():
