@@ -60,9 +60,9 @@ def render(drawing: Figure, image_format: str) -> bytes:
     with matplotlib.rc_context({"svg.hashsalt": "archsim", "pdf.fonttype": 42}):
         # `savefig` gives the same bytes as a canvas does, but draws the figure twice.
         if image_format == "png":
-            FigureCanvasAgg(drawing).print_png(buffer)
+            FigureCanvasAgg(drawing).print_png(buffer)  # type: ignore[no-untyped-call]
         elif image_format == "svg":
-            FigureCanvasSVG(drawing).print_svg(buffer, metadata={"Date": None})
+            FigureCanvasSVG(drawing).print_svg(buffer, metadata={"Date": None})  # type: ignore[no-untyped-call]
         else:
             drawing.savefig(buffer, format=image_format, dpi=_DPI, metadata={"CreationDate": None})
     return buffer.getvalue()
