@@ -19,6 +19,12 @@ class Auto(AlgorithmKeys):
 
     family: Literal["auto"] = "auto"
     dim: int | None = Field(None, ge=1, le=MAX_DIM)
+    learning_rule: Literal["paper", "gradient"] | None = None
+    """Only the candidates that have this rule are tried. None tries all."""
+
+    def candidates(self) -> list["Candidate"]:
+        rules = {"paper": _BY_PAPER, "gradient": _BY_GRADIENT}
+        return [each for each in CANDIDATES if self.learning_rule is None or each in rules[self.learning_rule]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +40,7 @@ class Candidate:
 
     def algorithm(self, auto: Auto) -> Algorithm:
         """With those of the user's keys that it has."""
-        given = auto.model_dump(exclude={"name", "family", "description"}, exclude_none=True)
+        given = auto.model_dump(exclude={"name", "family", "description", "learning_rule"}, exclude_none=True)
         table = files.read_toml(catalog.locate("algorithm", self.preset))
         kind = registry.load(table["family"])
         keys = {key: value for key, value in {**table, **self.keys, **given}.items() if key in kind.model_fields}
@@ -47,7 +53,7 @@ class Candidate:
 
 _KERNEL = Candidate("manihd", {"scaling": "standard"})
 
-CANDIDATES = (
+_HDC = (
     # Smooth boundaries, which noisy labels disturb least.
     _KERNEL.but(projection="none", bandwidth=0.9, margin=0.25),
     # A linear rule, with less and with more room to bend.
@@ -56,8 +62,16 @@ CANDIDATES = (
     # Sharp boundaries.
     _KERNEL.but(projection="none", margin=0.07),
     # Thresholds on single features, whatever their distribution.
-    Candidate("lookhd", {"classes_per_vector": 1, "levels": 16, "margin": 0.12}),
-    Candidate("linear"),
-    Candidate("mlp"),
+    Candidate("lookhd", {"classes_per_vector": 1, "levels": 16, "quantizer": "equalized", "margin": 0.12}),
 )
-"""In order of preference: those whose training has RTL too first, and among them those least apt to fit noise."""
+_BY_GRADIENT = (
+    # Boundaries of any shape, from a learned matrix.
+    Candidate("manihd-trained", {"scaling": "standard", "dim": 256, "input_bits": 8, "epochs": 20}),
+    # Thresholds on single features again, with learned tables.
+    Candidate("lookhd-trained", {"levels": 8, "quantizer": "equalized", "dim": 128, "epochs": 15}),
+)
+_DENSE = (Candidate("linear"), Candidate("mlp"))
+_BY_PAPER = (*_HDC, *_DENSE)
+
+CANDIDATES = (*_HDC, *_BY_GRADIENT, *_DENSE)
+"""In order of preference. HDC that a device can train comes first, and within it what is least apt to fit noise."""

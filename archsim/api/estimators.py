@@ -16,7 +16,6 @@ from archsim.datasets.source import check_size
 from archsim.errors import InputError
 from archsim.learning import encoding
 from archsim.learning.learner import Learner
-from archsim.learning.train import train
 from archsim.schema.base import validate
 from archsim.schema.limits import MAX_CLASSES
 from archsim.schema.workload import Rows
@@ -48,7 +47,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not 2 <= len(classes) <= MAX_CLASSES:
             raise InputError(f"y has {len(classes)} class{'es' * (len(classes) > 1)}; it takes 2 to {MAX_CLASSES:,}")
         settings = self._settings()
-        self._model = train(settings, *_split(Rows(x, index), settings), len(classes)).model
+        self._model = settings.learn(*_split(Rows(x, index), settings), len(classes)).model
         encoding.forget()
         self.classes_ = classes
         return self
@@ -95,10 +94,11 @@ class LookHDClassifier(_Classifier):
         dim: int = 2000,
         levels: int = 4,
         chunk: int = 5,
-        quantizer: str = "equalized",
+        quantizer: str = "kmeans",
         edges: str = "feature",
         level_flips: str = "fresh",
         classes_per_vector: int = 12,
+        class_keys: str = "learned",
         centre: bool = True,
         decorrelate: bool = False,
         scaling: str = "feature",
@@ -112,6 +112,9 @@ class LookHDClassifier(_Classifier):
         margin: float = 0.25,
         learning_rate: float = 0.06,
         decay_epochs: int = 3,
+        learning_rule: str = "paper",
+        epoch_rows: int = 0,
+        dropout: float | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self._keep(locals())
@@ -147,6 +150,9 @@ class ManiHDClassifier(_Classifier):
         margin: float = 0.15,
         learning_rate: float = 0.06,
         decay_epochs: int = 3,
+        learning_rule: str = "paper",
+        epoch_rows: int = 0,
+        dropout: float | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self._keep(locals())

@@ -11,6 +11,7 @@ from archsim import files
 from archsim.errors import InputError
 from archsim.migrations import tables
 from archsim.migrations.chain import upgraded
+from archsim.progress import Progress
 from archsim.run import run_folder, subjects
 from archsim.run.config import check_overrides
 from archsim.run.storage.outputs import claim
@@ -18,7 +19,6 @@ from archsim.schema.base import validate
 from archsim.schema.sweep import Row, Sweep
 from archsim.studies import sweep as rows
 from archsim.studies.grid import Cell, Names, grid, listed
-from archsim.studies.pool import Progress
 from archsim.studies.store import Store
 from archsim.studies.values import flatten, values_of
 from archsim.studies.workers import check_jobs

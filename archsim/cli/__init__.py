@@ -30,6 +30,12 @@ class _Command(TyperCommand):
                 raise InputError(f"{option.opts[0]} is given {times} times, and {self.name} takes one{several}")
         return super().parse_args(ctx, args)
 
+    def invoke(self, ctx: Any) -> Any:
+        from archsim.cli import progress
+
+        with progress.of_long_trainings():
+            return super().invoke(ctx)
+
 
 def _print_version(asked: bool) -> None:
     if asked:

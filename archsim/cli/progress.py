@@ -2,18 +2,49 @@
 
 import contextlib
 import sys
+import time
 from collections.abc import Callable, Iterator
 
 import typer
 
 from archsim.cli import console
+from archsim.progress import listening
 
 _INTERRUPTED = 130
 _LOGGED_STEPS = 10
+_QUIET_S = 2.0
 
 
-def shown() -> contextlib.AbstractContextManager[Callable[[str, int, int], None]]:
-    """A bar on a terminal; in a log, a line for each tenth."""
+@contextlib.contextmanager
+def shown() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar on a terminal; in a log, a line for each tenth. The trainings within it show nothing of their own."""
+    with _display() as advance, listening(None):
+        yield advance
+
+
+@contextlib.contextmanager
+def of_long_trainings() -> Iterator[None]:
+    """Show the epochs of each training that has gone on for a few seconds."""
+    with contextlib.ExitStack() as display:
+        begun, advance = 0.0, None
+
+        def listen(what: str, done: int, total: int) -> None:
+            nonlocal begun, advance
+            if done == 0:
+                begun = time.monotonic()
+            elif advance is None and time.monotonic() - begun >= _QUIET_S:
+                advance = display.enter_context(_display())
+            if advance:
+                advance(what, done, total)
+            if done == total:
+                display.close()
+                advance = None
+
+        with listening(listen):
+            yield
+
+
+def _display() -> contextlib.AbstractContextManager[Callable[[str, int, int], None]]:
     return _bar() if sys.stderr.isatty() else _lines()
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.errors import InputError
+from archsim.learning.class_keys import with_learned_keys
 from archsim.learning.compress import Compressed, compress, master_copy, noise_to_signal, steadied
 from archsim.learning.encoding import encode, queries_of
 from archsim.learning.falls import Course, Marks, Stop, kept
@@ -59,8 +60,11 @@ def train(algorithm: Learner, rows: Rows, validation: Rows | None, classes: int)
         return replace(trained, notes=notes)
 
     sample = encoding.queries[job.sampled]
-    lengths = np.sqrt(np.einsum("ij,ij->i", sample, sample, dtype=np.int64))
-    plan = schedule(algorithm, start, float(lengths.mean()))
+    query_length = float(np.sqrt(np.einsum("ij,ij->i", sample, sample, dtype=np.int64)).mean())
+    learns_keys = path.compressed and algorithm.learns_keys()
+    if learns_keys:
+        start = with_learned_keys(algorithm, start, encoding.queries, rows.y, query_length, _stream(algorithm, "keys"))
+    plan = schedule(algorithm, start, query_length)
 
     def steady(count: int) -> Course[tuple[Trained, Compressed]]:
         # A second attempt runs as long as the first did, so that its step has the time to fall.
@@ -70,7 +74,7 @@ def train(algorithm: Learner, rows: Rows, validation: Rows | None, classes: int)
 
     plain = partial(job.stops, start, plan, algorithm.patience)
     (trained, begun), notes = kept(algorithm.retraining, algorithm.epochs, plain, steady)
-    noise = noise_to_signal(begun.classes, keys, sample) if path.compressed else None
+    noise = noise_to_signal(begun.classes, keys, sample) if path.compressed and not learns_keys else None
     return replace(trained, noise_to_signal=noise, notes=notes)
 
 

@@ -21,6 +21,12 @@ PRESETS_1: dict[str, dict[str, Any]] = {
 }
 """For each preset, the keys that have changed since version 1, with the values that they had."""
 
+PRESETS_2: dict[str, dict[str, Any]] = {
+    "lookhd": {"class_keys": "random", "quantizer": "equalized"},
+    "auto": {"learning_rule": "paper"},
+}
+"""The same since version 2."""
+
 _PAPERS = ("lookhd-paper", "lookhd-parallel", "manihd-paper")
 _GUARDED = 3
 """Earlier configs were run without the safeguards against leaks, and have no fingerprint of their data."""
@@ -28,9 +34,8 @@ _GUARDED = 3
 
 def _config_2(config: Document) -> Document:
     """A built-in that it names is that built-in as it then was, and no input is charged."""
-    algorithm, workload = _table(config, "algorithm"), _table(config, "workload")
-    if algorithm is not None and "family" not in algorithm:
-        config["algorithm"] = PRESETS_1.get(str(algorithm.get("name", "lookhd")).lower(), {}) | algorithm
+    _keep_preset(config, PRESETS_1)
+    workload = _table(config, "workload")
     is_named = workload is not None and not {"path", "features"} & workload.keys()
     if workload and is_named and str(workload.get("name")).lower() in catalog.entries("workload"):
         # A named set was not validated on unseen subjects.
@@ -38,6 +43,12 @@ def _config_2(config: Document) -> Document:
     if (usage := _table(config, "usage")) is not None:
         config["usage"] = {"input": "none"} | usage
     return config
+
+
+def _keep_preset(config: Document, presets: dict[str, dict[str, Any]]) -> None:
+    algorithm = _table(config, "algorithm")
+    if algorithm is not None and "family" not in algorithm:
+        config["algorithm"] = presets.get(str(algorithm.get("name", "lookhd")).lower(), {}) | algorithm
 
 
 def _table(config: Document, section: str) -> Document | None:
@@ -50,6 +61,7 @@ def _table(config: Document, section: str) -> Document | None:
 
 def _config_3(config: Document) -> Document:
     """A saved config pinned all that was chosen for it, and left out its preset's hardware."""
+    _keep_preset(config, PRESETS_2)
     algorithm = config.get("algorithm")
     if isinstance(algorithm, dict) and "family" in algorithm:
         _algorithm_3(algorithm)
@@ -65,9 +77,11 @@ def _config_3(config: Document) -> Document:
 
 
 def _algorithm_3(algorithm: Document) -> Document:
-    """A paper's preset keeps its last epoch, for which there was no key."""
+    """A paper's preset keeps its last epoch, and `auto` its candidates. There were no keys for those."""
     if algorithm.get("name") in _PAPERS:
         algorithm.setdefault("retraining", "plain")
+    if algorithm.get("family") == "auto":
+        algorithm.setdefault("learning_rule", "paper")
     return algorithm
 
 

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 from archsim import catalog, files
 from archsim.migrations.chain import Document
-from archsim.migrations.runs import PRESETS_1
+from archsim.migrations.runs import PRESETS_1, PRESETS_2
 
 _BOUNDARY = "simulation.energy_boundary"
 _WITH_SUBJECTS = ("extrasensory", "pamap2", "ucihar")
@@ -23,7 +23,10 @@ def _study_file_2(study: Document) -> Document:
 
 
 def _study_file_3(study: Document) -> Document:
-    """Over several kinds of platform, it counts energy at the board."""
+    """Over several kinds of platform, it counts energy at the board. The presets are as they then were."""
+    presets = study.setdefault("presets", {})
+    lookhd = presets.setdefault("lookhd", {})
+    lookhd["algorithm"] = PRESETS_2["lookhd"] | lookhd.get("algorithm", {})
     names = study.get("platforms")
     if isinstance(names, list) and all(isinstance(name, str) for name in names):
         kinds = {str(files.read_toml(catalog.locate("platform", name)).get("kind")) for name in names}
@@ -38,6 +41,8 @@ STUDY_FILE = (_study_file_2, _study_file_3)
 
 def backdated(study: Document, version: int, built_in: bool) -> Document:
     """A study file, to be read as a release with that `version` of the format read it."""
+    if built_in:
+        study = study | {"algorithms": [name for name in study["algorithms"] if not name.endswith("-trained")]}
     if version == 1 and built_in:
         added = ("algorithm.features", "algorithm.statistics")
         study = study | {"space": {key: values for key, values in study["space"].items() if key not in added}}

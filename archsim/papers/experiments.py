@@ -22,8 +22,9 @@ from archsim.papers.claim import Claim, Experiment, Figure
 from archsim.papers.suspects import PARALLEL
 from archsim.papers.trainings import SCORED_ROWS, Curves, UntestableError, missing, workload_named
 from archsim.papers.verdict import judge
+from archsim.progress import Progress
 from archsim.schema.reproduction import Finding, Trial, Value, Verdict
-from archsim.studies.pool import DIED, Pool, Progress, Task
+from archsim.studies.pool import DIED, Pool, Task
 
 EXPERIMENTS = {
     experiment.name: experiment

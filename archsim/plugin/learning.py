@@ -6,6 +6,7 @@ A `Hyperdimensional` algorithm gives a `FirstPass`, and gets the rest. Any other
 
 from archsim.learning.adapt import Adapter
 from archsim.learning.bit_errors import BitErrors
+from archsim.learning.class_keys import key_epochs
 from archsim.learning.compress import rounded
 from archsim.learning.falls import Retraining, Stop, kept
 from archsim.learning.first_pass import FirstPass, bundle
@@ -40,6 +41,7 @@ __all__ = [
     "even_classes",
     "flip_share",
     "kept",
+    "key_epochs",
     "level_vectors",
     "rounded",
     "tested",

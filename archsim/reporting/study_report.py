@@ -94,6 +94,7 @@ def _front(exploration: Exploration) -> Table:
 def _space(exploration: Exploration) -> Table:
     study = exploration.study
     space = {"algorithms": study.algorithms, "platforms": study.platforms, **study.space}
+    space |= {f"{key} of {name}": values for name, own in study.space_of.items() for key, values in own.items()}
     rows = [[key, ", ".join(map(setting, values))] for key, values in space.items()]
     return Table("The space that was searched.", ["key", "values"], rows, left=2)
 

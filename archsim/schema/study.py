@@ -31,6 +31,8 @@ class Study(Goal):
     """Trainings of each setting on the front, the search's own included."""
     space: dict[str, list[Any]] = Field(default_factory=dict)
     """The values of each dotted key. A key with one value is fixed."""
+    space_of: dict[str, dict[str, list[Any]]] = Field(default_factory=dict, exclude_if=lambda spaces: not spaces)
+    """For an algorithm's name, `algorithm` keys whose values take the place of those in `space`."""
     presets: dict[str, dict[str, Any]] = Field(default_factory=dict, exclude_if=lambda presets: not presets)
     """For a built-in workload or algorithm, dotted keys that change it throughout the study."""
 

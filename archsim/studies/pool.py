@@ -14,9 +14,6 @@ _ATTEMPTS = 3
 _QUEUED = 64
 """Tasks that wait beside those that run. The pool looks through them for one that shares a worker's encoding."""
 
-Progress = Callable[[str, int, int], None]
-"""Takes what is being counted, how many are done, and how many there will be."""
-
 
 class Job(Protocol):
     @property

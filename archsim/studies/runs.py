@@ -11,10 +11,11 @@ from pydantic import BaseModel
 from archsim.datasets.load import given, load
 from archsim.errors import InputError
 from archsim.plugin.algorithm import Algorithm
+from archsim.progress import Progress
 from archsim.run.settings import Config
 from archsim.schema.workload import Dataset, Workload
 from archsim.studies import digests, workers
-from archsim.studies.pool import DIED, Progress, Task
+from archsim.studies.pool import DIED, Task
 from archsim.studies.store import Store
 
 M = TypeVar("M", bound=BaseModel)

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from archsim.errors import InputError
+from archsim.progress import Progress
 from archsim.run.configuration import evaluate
 from archsim.run.settings import Config
 from archsim.schema.sweep import Outcome, Row, Sweep
 from archsim.studies.auto.choice import chosen
 from archsim.studies.figures import figures, warnings
 from archsim.studies.grid import Cell, caveats, shared_notes
-from archsim.studies.pool import Progress
 from archsim.studies.runs import measure_each
 from archsim.studies.store import Store
 

@@ -20,7 +20,17 @@ from archsim.plugin.algorithm import Offers
 from archsim.plugin.c import Source
 from archsim.plugin.gradient import train_tables
 from archsim.plugin.hyperdimensional import Hyperdimensional
-from archsim.plugin.learning import BitErrors, Classifier, FirstPass, Model, Trained, TrainedModel, bundle, tested
+from archsim.plugin.learning import (
+    BitErrors,
+    Classifier,
+    FirstPass,
+    Model,
+    Trained,
+    TrainedModel,
+    bundle,
+    key_epochs,
+    tested,
+)
 from archsim.plugin.pipelines import Fabric
 from archsim.plugin.values import Dataset, HostStep, Phase, Rows, Shape, Trace, Workload, ceil_div, index_bits
 
@@ -115,6 +125,10 @@ class _Levels(LevelKeys, Hyperdimensional):
             steps.append(HostStep("decorrelate", 8 * elements))
         if self.datapath(shape.features, shape.classes).compressed:
             steps.append(HostStep("compress", 2 * elements))
+            if self.learns_keys() and self.epochs:
+                # The host encodes the rows once. In each epoch it scores every row, and adds it to two classes.
+                per_element = 2 * shape.features + key_epochs(self) * (2 * shape.classes + 4)
+                steps.append(HostStep("learn the keys", shape.train_rows * self.dim * per_element))
         return tuple(steps)
 
     def programs(self) -> LevelPrograms:

@@ -89,5 +89,3 @@ def _shadow_layer(
     shadows = (matrix + rng.uniform(0.01, 0.99, matrix.shape)) / 2 ** (spec.weight_bits - 1)
     at_mean = (bias + mean @ (2.0 * matrix + 1)) % 2.0**spec.sum_bits
     return ShadowLayer(shadows, partial(odd, bits=spec.weight_bits), mean, at_mean / unit, unit)
-
-

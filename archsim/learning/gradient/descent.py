@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 from archsim import progress
 from archsim.arith import ceil_div
 from archsim.errors import InputError
-from archsim.learning.falls import Retraining, Stop, kept
+from archsim.learning.falls import Marks, Retraining, Stop, kept
 from archsim.learning.gradient.keys import GradientKeys
 from archsim.learning.gradient.shadows import Real, Shadow
 from archsim.schema.limits import MAX_ARRAY_BYTES
@@ -36,6 +36,7 @@ _WARMING = 0.3
 _JITTER = 0.3
 """A feature that is not hidden is shown up to this share nearer to its mean, or further from it."""
 _MARKED_ROWS = 512
+_COUNTED = "passes of training"
 
 
 class Trainable(Protocol[C_co]):
@@ -70,16 +71,21 @@ def descend(
     """Train what `begin` makes. Every accuracy is that of the integer classifier."""
     sampled = slice(None, None, max(1, len(rows) // _MARKED_ROWS))
 
+    def marks(classifier: C) -> Marks:
+        return np.asarray(classifier.predict(rows.x[sampled]) == rows.y[sampled])
+
     def stops() -> Iterator[Stop[tuple[C, list[float]]]]:
+        progress.report(_COUNTED, 0, algorithm.epochs + 1)
         rng = np.random.default_rng([algorithm.seed, 5])
         trainable, curve = begin(rng), list[float]()
         for number in _epochs(algorithm, trainable, rows, rng):
             classifier = trainable.classifier()
             if validation is not None:
                 curve = [*curve, float(np.mean(classifier.predict(validation.x) == validation.y))]
-            marks = classifier.predict(rows.x[sampled]) == rows.y[sampled]
-            progress.report("epochs", number + 1, algorithm.epochs + 1)
-            yield Stop(number, (classifier, curve), marks, partial(float, curve[-1] if curve else 0))
+            progress.report(_COUNTED, number + 1, algorithm.epochs + 1)
+            yield Stop(
+                number, (classifier, curve), partial(marks, classifier), partial(float, curve[-1] if curve else 0)
+            )
 
     # Rounding depends on how threads share a product, and the same seed must give the same model.
     with ThreadpoolController().limit(limits=1):

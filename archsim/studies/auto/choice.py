@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from archsim.algorithms.auto import CANDIDATES, Auto, Candidate
+from archsim.algorithms.auto import Auto, Candidate
 from archsim.datasets.load import load, where_to_put
 from archsim.errors import InputError
 from archsim.learning.falls import Marks, leads
@@ -25,7 +25,10 @@ def chosen(config: Config) -> Config:
     dataset = load(workload, config.auto.seed)
     if dataset is None:
         raise InputError(f"{config.auto.name} chooses on rows, and {workload.name} has none; {where_to_put(workload)}")
-    return replace(config, algorithm=chooser(dataset), auto=None, chooser=chooser)
+    algorithm, usage = chooser(dataset), config.usage
+    if not algorithm.offers().device_learning:
+        usage = usage.model_copy(update={"learning": "host"})
+    return replace(config, algorithm=algorithm, usage=usage, auto=None, chooser=chooser)
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class _Chooser:
 
 def choose(keys: Auto, dataset: Dataset) -> Algorithm:
     """What was chosen, and why, is the `description` of the answer."""
-    candidates = list(CANDIDATES)
+    candidates = keys.candidates()
     if dataset.windowing:
         # The front end does the scaling.
         statistics = keys.statistics or _statistics(keys, dataset)
@@ -59,7 +62,7 @@ def choose(keys: Auto, dataset: Dataset) -> Algorithm:
 def _statistics(keys: Auto, dataset: Dataset) -> Statistics:
     """The default set, unless the first candidate does clearly better with another."""
     names = dict.fromkeys((DEFAULT_STATISTICS, *get_args(Statistics)))
-    sets = {CANDIDATES[0].but(statistics=name): name for name in names}
+    sets = {keys.candidates()[0].but(statistics=name): name for name in names}
     return sets[_preferred(_race(keys, list(sets), dataset))]
 
 

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from archsim.migrations.studies import as_begun
 from archsim.plugin.algorithm import Algorithm
+from archsim.progress import Progress
 from archsim.schema.goal import Goal
 from archsim.schema.kept import Kept
 from archsim.schema.metrics import ACCURACY, BALANCED
@@ -25,7 +26,7 @@ from archsim.studies.explore.trial_designs import Found
 from archsim.studies.explore.trial_loop import TrialLoop
 from archsim.studies.figures import warnings
 from archsim.studies.learned import Learned
-from archsim.studies.pool import Pool, Progress, Task
+from archsim.studies.pool import Pool, Task
 
 _MAJORITY_MARGIN = 0.02
 

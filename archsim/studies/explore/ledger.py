@@ -162,8 +162,9 @@ class Ledger:
             trial.set_user_attr("sampler", sampler)
             # Resuming reads this, which is one write. An interruption can leave the parameters half written.
             trial.set_user_attr("setting", [setting.algorithm, space.values(setting)])
-        axes = {"algorithm": list(space.axes), **space.axes[setting.algorithm]}
-        values, trial_id = {"algorithm": setting.algorithm, **space.values(setting)}, self._trial_id(number)
+        axes = {"algorithm": list(space.axes), **space.parameters(setting.algorithm)}
+        values = dict(zip(axes, (setting.algorithm, *space.values(setting).values()), strict=True))
+        trial_id = self._trial_id(number)
         for key in (key for key in axes if key not in trial.params):
             kind = _distribution(axes[key])
             self._storage.set_trial_param(trial_id, key, kind.to_internal_repr(scalar(values[key])), kind)

@@ -43,7 +43,7 @@ class OptunaChooser(Chooser):
             storage=(storage := optuna.storages.InMemoryStorage()), directions=["minimize"] * len(goal.objectives)
         )
         self._study = _Study(study.study_name, storage, sampler)
-        axes = {key: values for own in space.axes.values() for key, values in own.items()}
+        axes = {key: values for name in space.axes for key, values in space.parameters(name).items()}
         self._distributions: dict[str, BaseDistribution] = {
             "algorithm": CategoricalDistribution(list(space.axes)),
             **{key: _distribution(values) for key, values in axes.items()},
@@ -100,7 +100,7 @@ class OptunaChooser(Chooser):
 
     def _impose(self, setting: Setting) -> optuna.Trial:
         """Open a trial whose setting the sampler did not choose."""
-        places = dict(zip(self.space.axes[setting.algorithm], setting.places, strict=True))
+        places = dict(zip(self.space.parameters(setting.algorithm), setting.places, strict=True))
         params = {key: kind.to_external_repr(places.get(key, 0)) for key, kind in self._distributions.items()}
         self._study.enqueue_trial(params | {"algorithm": setting.algorithm})
         trial = self._study.ask(self._distributions)
@@ -134,7 +134,7 @@ class OptunaChooser(Chooser):
         return [costs[name] if name in costs else float(log_error(score.error or 0.0)) for name in self.goal.objectives]
 
     def _setting(self, params: Mapping[str, Any]) -> Setting:
-        axes = self.space.axes[params["algorithm"]]
+        axes = self.space.parameters(params["algorithm"])
         places = {key: int(self._distributions[key].to_internal_repr(params[key])) for key in axes}
         for key, place in places.items():
             if not 0 <= place < len(axes[key]):

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NoReturn
 
+from archsim import catalog
 from archsim.datasets.load import load, where_to_put
-from archsim.errors import InputError
+from archsim.errors import InputError, nearest
 from archsim.plugin.algorithm import Algorithm
 from archsim.run import functional
-from archsim.run.config import dotted, override, resolve
+from archsim.run.config import dotted, override, plugins, resolve
 from archsim.run.configuration import assumptions
 from archsim.run.settings import Config
 from archsim.schema.metrics import METRICS
@@ -127,6 +128,7 @@ def plan(study: Study, insisted: Collection[str], data: Any = None, typed: Colle
     _check_names(pairs)
     study = _within_the_latency(study, pairs[0].usage)
     _check_metrics(study, pairs)
+    study = _with_own_spaces_of(study, pairs)
     pairs, notes = _runnable(pairs)
     freest = min(pairs, key=lambda pair: len(pair.algorithm.fixed_keys))
     space, offered = input_keys.fit(study.space, freest, typed)
@@ -134,7 +136,7 @@ def plan(study: Study, insisted: Collection[str], data: Any = None, typed: Colle
     own = {key: values for key, values in study.space.items() if key not in shared}
     axes, targets, used = dict[str, Axes](), dict[str, list[Target]](), set[str]()
     for pair in pairs:
-        applied = dict(_applicable(pair, own))
+        applied = dict(_applicable(pair, own | _own_space(study, pair)))
         used |= applied.keys()
         searched = {key: values for key, values in applied.items() if key.startswith("algorithm.")}
         axes[pair.algorithm.name] = {key: values for key, values in searched.items() if len(values) > 1}
@@ -165,6 +167,25 @@ def _pair(study: Study, workload: Any, algorithm: str, platform: str, shared: di
     config = resolve(workload=workload, algorithm=algorithm, platform=platform, overrides=shared)
     changes = dotted(study.presets.get(study.workload.lower(), {})) | dotted(study.presets.get(algorithm.lower(), {}))
     return override(config, changes | shared) if changes else config
+
+
+def _with_own_spaces_of(study: Study, pairs: list[Config]) -> Study:
+    """Without the tables `[space_of.NAME]` of presets that it does not search. Any other unknown name is a mistake."""
+    searched = [pair.algorithm.name.lower() for pair in pairs]
+    known = [*searched, *catalog.entries("algorithm"), *plugins()]
+    for name in study.space_of:
+        if name not in known:
+            raise InputError(f"space_of.{name} is no algorithm; {nearest(name, known)}")
+    return study.model_copy(
+        update={"space_of": {name: own for name, own in study.space_of.items() if name in searched}}
+    )
+
+
+def _own_space(study: Study, pair: Config) -> Axes:
+    space = study.space_of.get(pair.algorithm.name.lower(), {})
+    for key, values in space.items():
+        _with_value(pair, key, values[0])  # This refuses a key that the algorithm lacks.
+    return space
 
 
 def _shared(study: Study) -> dict[str, Any]:
@@ -206,14 +227,26 @@ def _check_metrics(study: Study, pairs: list[Config]) -> None:
         raise InputError(
             f"no rows of {workload.name} were found, and the study needs accuracy; {where_to_put(workload)}"
         )
-    if study.uses("training_energy_j") and pairs[0].usage.learning == "host":
-        raise InputError("with usage.learning=host the device does not train, so it has no training_energy_j")
+    if study.uses("training_energy_j"):
+        _check_training(study, pairs)
     if study.uses("battery_life_s") and pairs[0].usage.cell is None:
         raise InputError("battery_life_s needs usage.queries_per_s or usage.battery")
     for name in filter(study.uses, METRICS):
         reasons = [metrics.lacking(pair.platform, name) for pair in pairs]
         if all(reasons) or (any(reasons) and name in study.objectives):
             raise InputError(next(filter(None, reasons)))
+
+
+def _check_training(study: Study, pairs: list[Config]) -> None:
+    for pair in pairs:
+        rules = (study.space | _own_space(study, pair)).get("algorithm.learning_rule", ())
+        if "gradient" in rules or not pair.algorithm.offers().device_learning:
+            raise InputError(
+                f"only the host can train {pair.algorithm.name} here, so it has no training_energy_j; "
+                "name algorithms that learn on the device with -a"
+            )
+        if pair.usage.learning == "host":
+            raise InputError("with usage.learning=host the device does not train, so it has no training_energy_j")
 
 
 def _refusal(config: Config) -> str | None:

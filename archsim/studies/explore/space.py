@@ -58,14 +58,26 @@ class Space:
             steps = dict.fromkeys(((place - 1) % length, (place + 1) % length))
             yield from (Setting(setting.algorithm, (*before, step, *after)) for step in steps)
 
+    def parameters(self, algorithm: str) -> Axes:
+        """Its axes, under the names that a sampler knows.
+
+        Where the algorithms have different values for a key, each has a parameter of its own.
+        """
+        named = {}
+        for key, values in self.axes[algorithm].items():
+            is_shared = all(axes.get(key, values) == values for axes in self.axes.values())
+            named[key if is_shared else f"{key} of {algorithm}"] = values
+        return named
+
     def coordinates(self, settings: list[Setting]) -> NDArray[np.float64]:
         """Each setting as a point in the unit cube. A key that an algorithm lacks lies in the middle."""
         names = list(self.axes)
         columns = []
         if len(names) > 1:
             columns.append(_positions(names)[[names.index(setting.algorithm) for setting in settings]])
+        parameters = {name: list(self.parameters(name)) for name in names}
         for key, positions in self._positions.items():
-            axis = {name: list(axes).index(key) for name, axes in self.axes.items() if key in axes}
+            axis = {name: own.index(key) for name, own in parameters.items() if key in own}
             places = [
                 setting.places[axis[setting.algorithm]] if setting.algorithm in axis else -1 for setting in settings
             ]
@@ -74,7 +86,7 @@ class Space:
 
     @cached_property
     def _positions(self) -> dict[str, NDArray[np.float64]]:
-        return {key: _positions(values) for axes in self.axes.values() for key, values in axes.items()}
+        return {key: _positions(values) for name in self.axes for key, values in self.parameters(name).items()}
 
 
 def numeric(values: list[Any]) -> bool:

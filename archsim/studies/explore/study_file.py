@@ -13,12 +13,13 @@ from archsim.run.config import DEFAULTS, SECTIONS, check_overrides, read_argumen
 from archsim.schema.base import check_version, validate
 from archsim.schema.study import Study
 from archsim.schema.workload import PATH_KEYS
+from archsim.studies.explore.input_keys import FEATURES, STATISTICS
 from archsim.studies.values import flatten, values_of
 
 STUDY_VERSION = len(STUDY_FILE) + 1
 
 _NAMED = {"workload": "workload", "algorithms": "algorithm", "platforms": "platform"}
-_OWN_KEYS = [key for key in Study.model_fields if key not in ("space", "presets")]
+_OWN_KEYS = [key for key in Study.model_fields if key not in ("space", "space_of", "presets")]
 _PATH_KEYS = [f"workload.{key}" for key in PATH_KEYS]
 
 
@@ -38,6 +39,7 @@ def read(
     table.pop("format_version", None)
     space = table["space"] | space_overrides(overrides)
     table["space"] = {key: _values(key, value) for key, value in space.items()}
+    table["space_of"] = _own_spaces(table["space_of"], space_overrides(overrides), path)
     study = validate(Study, {"name": path.stem, "algorithms": [DEFAULTS["algorithm"]], **table}, "")
     built_ins = [*catalog.entries("workload"), *catalog.entries("algorithm")]
     for name in study.presets:
@@ -50,7 +52,7 @@ def _table(path: Path) -> dict[str, Any]:
     """The file's keys, with those of its space dotted, and with its relative paths made to start at its folder."""
     table = read_argument(path)
     check_version(table, STUDY_VERSION, str(path))
-    for key in ("space", "constraints"):
+    for key in ("space", "space_of", "constraints"):
         if not isinstance(table.setdefault(key, {}), dict):
             raise InputError(f"{path}: {key} must be a table, written [{key}]")
     stray = [key for key in table if key in SECTIONS and isinstance(table[key], dict)]
@@ -60,6 +62,20 @@ def _table(path: Path) -> dict[str, Any]:
     space = flatten(table["space"])
     space |= {key: str(path.parent / space[key]) for key in _PATH_KEYS if isinstance(space.get(key), str)}
     return table | {"space": space}
+
+
+def _own_spaces(tables: Mapping[str, Any], typed: Mapping[str, Any], path: Path) -> dict[str, dict[str, list[Any]]]:
+    """The tables `[space_of.NAME]`. A key that is given beside the file holds for every algorithm."""
+    spaces = {}
+    for name, table in tables.items():
+        if not isinstance(table, dict):
+            raise InputError(f"{path}: space_of.{name} must be a table, written [space_of.{name}]")
+        own = flatten(table)
+        for key in own:
+            if not key.startswith("algorithm.") or key in (FEATURES, STATISTICS):
+                raise InputError(f"{path}: {key} is the same for all algorithms, so it belongs under [space]")
+        spaces[name.lower()] = {key: values_of(key, value) for key, value in own.items() if key not in typed}
+    return spaces
 
 
 def _laid_over(table: dict[str, Any], given: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

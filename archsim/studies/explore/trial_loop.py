@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from archsim.plugin.algorithm import Algorithm
+from archsim.progress import Progress
 from archsim.schema.goal import Goal
 from archsim.schema.study import Design
 from archsim.studies.explore import samplers, trial_job
@@ -17,7 +18,7 @@ from archsim.studies.explore.space import Setting
 from archsim.studies.explore.trial_designs import Found, rows
 from archsim.studies.explore.trial_job import Job, Offer, Record
 from archsim.studies.learned import Learned
-from archsim.studies.pool import Pool, Progress, Task
+from archsim.studies.pool import Pool, Task
 from archsim.studies.store import Store
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import archsim
 from archsim import InputError
-from archsim.algorithms.levels.edges import fit_edges, kmeans_edges
+from archsim.algorithms.levels.edges import fit_edges
 from archsim.algorithms.levels.encoder import quantize
 from archsim.run import functional, model_file
 from archsim.run.config import resolve

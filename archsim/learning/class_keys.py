@@ -1,0 +1,74 @@
+"""Learning the keys of a compressed model, on the host.
+
+Under random keys, each class's score carries the noise of the other classes in its vector. A learned key holds the
+signs of its class vector, and the model vector their mean magnitude, so the classes no longer disturb each other.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from archsim.learning.compress import Compressed, master_copy
+from archsim.learning.learner import Learner
+from archsim.learning.retrain import schedule
+
+_MOST_EPOCHS = 4
+_BATCH_ROWS = 128
+_SIGN_SHARE = 2 / math.pi
+"""The share of a class's score that its signs keep. The margin and the step shrink with it."""
+_ROUNDS = 3
+"""Of fitting the keys to the vectors and the vectors to the keys, where several vectors share the keys."""
+
+
+def key_epochs(algorithm: Learner) -> int:
+    """The host's passes over the training rows. They come before those of retraining."""
+    return min(algorithm.epochs, _MOST_EPOCHS)
+
+
+def with_learned_keys(
+    algorithm: Learner,
+    start: Compressed,
+    queries: NDArray[np.signedinteger],
+    labels: NDArray[np.intp],
+    query_length: float,
+    rng: np.random.Generator,
+) -> Compressed:
+    """Retrain real class vectors on the mistakes of the compressed model that is made of them."""
+    classes = start.classes.copy()
+    current, one_hot = _keyed(classes, start), np.eye(len(classes), dtype=np.float32)
+    for epoch in range(key_epochs(algorithm)):
+        halvings = epoch // algorithm.decay_epochs if algorithm.decay_epochs else 0
+        step = algorithm.learning_rate / 2**halvings / (query_length or 1.0)
+        order = rng.permutation(len(labels))
+        for first in range(0, len(order), _BATCH_ROWS):
+            batch = order[first : first + _BATCH_ROWS]
+            scores = current.memory.scores(queries[batch])
+            scores[np.arange(len(batch)), labels[batch]] -= schedule(algorithm, current, query_length).margin
+            signs = one_hot[labels[batch]] - one_hot[scores.argmax(axis=1)]
+            # These sums are of integers below 2**24, so they are exact, and alike on every machine.
+            classes += step * (signs.T @ queries[batch].astype(np.float32)).astype(np.float64)
+            current = _keyed(classes, start)
+    return current
+
+
+def _keyed(classes: NDArray[np.float64], like: Compressed) -> Compressed:
+    """The compressed model that is nearest to `classes`. What they all share cannot change a winner."""
+    path, centred = like.memory.datapath, classes - classes.mean(axis=0)
+    # A vector is the mean of its classes, and the last vector may have fewer.
+    vector_of = np.arange(path.classes) // path.per_vector
+    centred /= np.bincount(vector_of)[vector_of, None]
+    keys = _signs(centred[: path.per_vector])
+    if path.vectors > 1:
+        missing = path.vectors * path.per_vector - path.classes
+        placed = np.pad(centred, ((0, missing), (0, 0))).reshape(path.vectors, path.per_vector, path.dim)
+        for _ in range(_ROUNDS):
+            vectors = (placed * keys).sum(axis=1, keepdims=True)
+            keys = _signs((placed * vectors).sum(axis=0))
+    compressed = master_copy(centred, keys, path)
+    return replace(compressed, class_length=_SIGN_SHARE * compressed.class_length)
+
+
+def _signs(values: NDArray[np.float64]) -> NDArray[np.int8]:
+    return np.asarray(1 - 2 * (values < 0).view(np.int8), np.int8)
