@@ -13,7 +13,8 @@ _WIDE = 512
 class DenseKeys(GradientKeys):
     """Fully connected layers that are run in integers.
 
-    The rule `paper` trains them in floating point and rounds once, and `gradient` rounds at every step. Hidden activations have `input_bits`, like the features.
+    The rule `paper` trains them in floating point and rounds once, and `gradient` rounds at every step.
+    Hidden activations have `input_bits`, like the features.
     """
 
     model_bits: int = Field(8, ge=2, le=16)

@@ -14,7 +14,8 @@ class ShadowMemory:
         """It has the datapath of `like`, and its keys unless it learns its own."""
         self._path = path = like.datapath
         self._learns_keys = learns_keys and path.compressed
-        vectors, keys = _FIRST_DEVIATION * rng.standard_normal((path.vectors, path.dim)), like.keys
+        vectors = _FIRST_DEVIATION * rng.standard_normal((path.vectors, path.dim))
+        keys = like.keys.astype(np.float64)
         if self._learns_keys:
             # The keys then hold the signs of the class vectors, and a model vector their common magnitudes.
             vectors, keys = np.full_like(vectors, 0.5), _FIRST_DEVIATION * rng.standard_normal(keys.shape)
@@ -29,9 +30,8 @@ class ShadowMemory:
     def backward(self, slopes: Real) -> None:
         """From the gradient by `weights`."""
         path = self._path
-        placed = np.zeros((path.vectors * path.per_vector, path.dim), np.float32)
-        placed[: path.classes] = slopes
-        placed = placed.reshape(path.vectors, path.per_vector, path.dim)
+        missing = path.vectors * path.per_vector - path.classes
+        placed = np.pad(slopes, ((0, missing), (0, 0))).reshape(path.vectors, path.per_vector, path.dim)
         self._vectors.gradient = (placed * signs(self._keys.value)).sum(axis=1)
         self._keys.gradient = (placed * self._rounded()[:, None, :]).sum(axis=0)
 

@@ -83,9 +83,9 @@ def descend(
             if validation is not None:
                 curve = [*curve, float(np.mean(classifier.predict(validation.x) == validation.y))]
             progress.report(_COUNTED, number + 1, algorithm.epochs + 1)
-            yield Stop(
-                number, (classifier, curve), partial(marks, classifier), partial(float, curve[-1] if curve else 0)
-            )
+            # Without validation rows, every stop scores alike.
+            validated = partial(float, curve[-1] if curve else 0)
+            yield Stop(number, (classifier, curve), partial(marks, classifier), validated)
 
     # Rounding depends on how threads share a product, and the same seed must give the same model.
     with ThreadpoolController().limit(limits=1):
@@ -130,7 +130,8 @@ def loss_gradient(scores: Real, labels: NDArray[np.intp]) -> Real:
     shares /= shares.sum(axis=1, keepdims=True)
     shares -= _SMOOTHING / scores.shape[1]
     shares[np.arange(len(labels)), labels] -= 1 - _SMOOTHING
-    return shares / len(labels)
+    shares /= len(labels)
+    return shares
 
 
 def _noise(dropout: float) -> Real:

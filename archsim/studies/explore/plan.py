@@ -176,9 +176,8 @@ def _with_own_spaces_of(study: Study, pairs: list[Config]) -> Study:
     for name in study.space_of:
         if name not in known:
             raise InputError(f"space_of.{name} is no algorithm; {nearest(name, known)}")
-    return study.model_copy(
-        update={"space_of": {name: own for name, own in study.space_of.items() if name in searched}}
-    )
+    spaces = {name: own for name, own in study.space_of.items() if name in searched}
+    return study.model_copy(update={"space_of": spaces})
 
 
 def _own_space(study: Study, pair: Config) -> Axes:
