@@ -121,15 +121,17 @@ def plan(study: Study, insisted: Collection[str], data: Any = None, typed: Colle
     """
     workload = study.workload if data is None else data
     shared = _shared(study)
+    algorithms, left_out = _learning_as_asked(study, shared)
     pairs = [
         _pair(study, workload, algorithm, platform, shared)
-        for algorithm, platform in itertools.product(dict.fromkeys(study.algorithms), dict.fromkeys(study.platforms))
+        for algorithm, platform in itertools.product(algorithms, dict.fromkeys(study.platforms))
     ]
     _check_names(pairs)
     study = _within_the_latency(study, pairs[0].usage)
     _check_metrics(study, pairs)
     study = _with_own_spaces_of(study, pairs)
     pairs, notes = _runnable(pairs)
+    notes += left_out
     freest = min(pairs, key=lambda pair: len(pair.algorithm.fixed_keys))
     space, offered = input_keys.fit(study.space, freest, typed)
     study = study.model_copy(update={"space": space})
@@ -160,6 +162,17 @@ def plan(study: Study, insisted: Collection[str], data: Any = None, typed: Colle
         offered,
         dataset.file_fingerprint if dataset else None,
     )
+
+
+def _learning_as_asked(study: Study, shared: dict[str, Any]) -> tuple[list[str], list[str]]:
+    """The algorithms to search, and notes on those that are left out because the study needs a device that learns."""
+    names = list(dict.fromkeys(study.algorithms))
+    if not (study.uses("training_energy_j") or shared.get("usage.learning") == "device"):
+        return names, []
+    able = [name for name in names if resolve(algorithm=name).algorithm.offers().device_learning]
+    notes = [f"{name} is left out: only the host can train it" for name in names if name not in able]
+    # If none is able, the checks that follow say why.
+    return (able, notes) if able else (names, [])
 
 
 def _pair(study: Study, workload: Any, algorithm: str, platform: str, shared: dict[str, Any]) -> Config:

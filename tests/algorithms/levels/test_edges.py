@@ -5,7 +5,7 @@ import pytest
 
 import archsim
 from archsim import InputError
-from archsim.algorithms.levels.edges import fit_edges
+from archsim.algorithms.levels.edges import fit_edges, kmeans_edges
 from archsim.algorithms.levels.encoder import quantize
 from archsim.run import functional, model_file
 from archsim.run.config import resolve
@@ -30,7 +30,7 @@ def test_flags_no_longer_swamp_the_levels():
         given = {"workload": flags_and_a_level(), "platform": "cortex-a53", "overrides": {"algorithm": keys}}
         return archsim.simulate(**given).accuracy.test
 
-    assert (accuracy() >= 0.96, accuracy(edges="shared") < 0.6) == (True, True)
+    assert (accuracy() >= 0.96, accuracy(edges="shared", quantizer="equalized") < 0.6) == (True, True)
 
 
 @pytest.mark.parametrize("keys", [{}, {"fold_bits": 6}])
@@ -59,3 +59,11 @@ def test_linear_levels_are_the_same_for_all():
     with pytest.raises(InputError, match=r"edges would change nothing with algorithm\.quantizer=linear"):
         resolve(algorithm="hdc", overrides={"algorithm.edges": "feature"})
     assert resolve(overrides={"algorithm.quantizer": "linear"}).algorithm.stored_edges(64) == 0
+
+
+def test_kmeans_edges_fall_in_the_gaps_between_clusters():
+    values = np.repeat([10, 11, 12, 13, 100, 104, 200], [20, 20, 20, 20, 5, 5, 3])
+    # The clusters' means are 11.5, 102 and 200.
+    assert kmeans_edges(np.bincount(values), 3, 8).tolist() == [56, 151]
+    assert kmeans_edges(np.bincount([0, 255, 255]), 4, 8).tolist() == [127, 255, 255]
+    assert kmeans_edges(np.bincount([7, 7]), 3, 8).tolist() == [255, 255]
