@@ -61,6 +61,7 @@ class Table:
             notes=tuple(notes),
             folds=partial(self._folds, seed) if workload.folds else None,
             safeguards=(*found.safeguards, *splitter.safeguards(seed, self.apart is not None)),
+            has_own_test=self.apart is not None,
         )
 
     def _parts(self, seed: int) -> Parts:

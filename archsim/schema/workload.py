@@ -213,6 +213,8 @@ class Dataset:
     """The `workload.fingerprint` of these rows. None if they are from no file."""
     safeguards: tuple[str, ...] = ()
     """What was done, unasked, so that the accuracy holds for new rows."""
+    has_own_test: bool = False
+    """Whether the test rows came apart from the others, and were not drawn from them."""
 
     @property
     def shape(self) -> Shape:
