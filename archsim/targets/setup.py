@@ -45,6 +45,8 @@ class Setup:
     usage: Usage = field(default_factory=Usage)
     preset_hardware: HardwareTable = field(default_factory=HardwareTable)
     """What the algorithm's preset pins. It yields to `hardware`, and is ignored where it does not apply."""
+    imported: str | None = None
+    """A digest of the model, if that was fitted elsewhere. No change of `algorithm` can then give another."""
 
     @property
     def input(self) -> str:

@@ -15,8 +15,8 @@ def freeings(pinned: Sequence[str]) -> list[tuple[str, ...]]:
 
 
 def halvings(setup: Setup) -> Iterator[tuple[int, Setup]]:
-    """Each halving of `algorithm.dim`, with the setup that has it. An algorithm without that key has none."""
-    dim = getattr(setup.algorithm, "dim", 0) // 2
+    """Each halving of `algorithm.dim`, with the setup that has it. None without that key, or if imported."""
+    dim = 0 if setup.imported else getattr(setup.algorithm, "dim", 0) // 2
     while dim >= _LEAST_DIM:
         yield dim, replace(setup, algorithm=setup.algorithm.model_copy(update={"dim": dim}))
         dim //= 2
