@@ -40,6 +40,9 @@ def function(inputs: Bits, values: Sequence[int]) -> Bits:
 
 
 def any_of(bits: Sequence[Bits]) -> Bits:
+    # Amaranth walks an expression by recursion, so a long chain is halved.
+    if len(bits) > 32:
+        return any_of(bits[: len(bits) // 2]) | any_of(bits[len(bits) // 2 :])
     return reduce(or_, bits) if bits else Const(0, 1)
 
 
