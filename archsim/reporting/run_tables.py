@@ -68,6 +68,8 @@ def _spreads(accuracy: Accuracy) -> dict[str, str]:
         return f"from {shares[low]:.1%} for {low!r} to {shares[high]:.1%} for {high!r}"
 
     found = {}
+    if agreement := accuracy.against_original():
+        found["Agreement"] = agreement
     if folds := accuracy.folds:
         found["Folds"] = (
             f"{len(folds.test)} pooled, from {min(folds.test):.1%} to {max(folds.test):.1%}; "

@@ -140,6 +140,16 @@ class Accuracy(Frozen):
     by_group: dict[str, float] | None = None
     """Test accuracy in each group that has test rows; None without groups."""
     folds: FoldScores | None = None
+    agreement: float | None = None
+    """For a model that was fitted elsewhere, the share of test rows that the integer model answers as that one does."""
+    original_test: float | None = None
+    """That model's own test accuracy."""
+
+    def against_original(self) -> str | None:
+        """The two figures above in words, if there are any."""
+        if self.agreement is None or self.original_test is None:
+            return None
+        return f"{self.agreement:.1%} of test rows with the original, which scores {self.original_test:.1%}"
 
 
 class Training(Frozen):
@@ -226,6 +236,8 @@ class Result(Tabular):
         run = {section: self.config[section]["name"] for section in ("workload", "algorithm", "platform")}
         kinds = ("test", "validation", "majority", "balanced")
         scores = {f"{key}_accuracy": getattr(self.accuracy, key, None) for key in kinds}
+        if self.accuracy and self.accuracy.agreement is not None:
+            scores |= {"agreement": self.accuracy.agreement, "original_test_accuracy": self.accuracy.original_test}
         shared = scores | {"model_bytes": self.model_bytes, "energy_boundary": self.energy_boundary}
         use = self.usage.figures() if self.usage else {}
         keys = {f"algorithm.{key}": value for key, value in self.algorithm_keys().items()}
@@ -244,6 +256,8 @@ class Result(Tabular):
         if accuracy := self.accuracy:
             scores = f"{accuracy.test:.1%} test, {accuracy.validation:.1%} validation, {accuracy.majority:.1%} majority"
         lines.append(f"Accuracy: {scores} class" if accuracy else "Accuracy: unknown without data")
+        if accuracy and (agreement := accuracy.against_original()):
+            lines.append(f"Agreement: {agreement}")
         lines.append(f"Model: {self.model_bytes:,} bytes. Energy is estimated {self.conditions()}")
         lines += [f"Use: {self.usage.describe()}"] if self.usage else []
         rows = [{"phase": name, **_totals(phase)} for name, phase in self.phases.items() if phase is not None]
