@@ -1,7 +1,7 @@
 """A trained model: what the training and testing of a classifier give, with no device in mind."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 from typing import Any, Protocol
@@ -16,7 +16,7 @@ from archsim.schema.base import PHASES, Phase
 from archsim.schema.input_type import InputType
 from archsim.schema.result import Accuracy, Training
 from archsim.schema.trace import Trace
-from archsim.schema.workload import Coding, Dataset, Shape
+from archsim.schema.workload import Coding, Dataset, Rows, Shape
 
 _CONFUSION_CLASSES = 100
 """Past this the matrix would dwarf the rest of a result, and could not be read."""
@@ -120,6 +120,19 @@ class TrainedModel:
         """From prepared rows to the integers that a device takes. Every algorithm with RTL has one."""
         scaler: Scaler = self.core.scaler
         return scaler
+
+
+def relabelled(dataset: Dataset, class_names: tuple[str, ...]) -> Dataset:
+    """The same rows, with labels that index `class_names`. An imported model keeps its own order, and may have more."""
+    if class_names == dataset.class_names:
+        return dataset
+    labels = np.array([class_names.index(name) for name in dataset.class_names], np.intp)
+
+    def own(rows: Rows) -> Rows:
+        return replace(rows, y=labels[rows.y])
+
+    train, validation, test = map(own, (dataset.train, dataset.validation, dataset.test))
+    return replace(dataset, train=train, validation=validation, test=test, class_names=class_names)
 
 
 def tested(dataset: Dataset, answers: NDArray[np.intp], validation_by_epoch: list[float]) -> Accuracy:
