@@ -26,7 +26,7 @@ def simulate(
     config: Source = None,
     *,
     workload: Any = None,
-    algorithm: str | Path | None = None,
+    algorithm: Any = None,
     platform: str | Path | None = None,
     overrides: Mapping[str, Any] | None = None,
     out: str | Path | None = None,
@@ -38,6 +38,8 @@ def simulate(
     as its `best`. That model is then used as it is, and only its platform, hardware and use can be changed.
     `workload`, `algorithm` and `platform` are built-in names or paths, and replace those of the
     `config` file. `workload` may also be a DataFrame, `(x, y)` or `(x_train, y_train, x_test, y_test)`.
+    `algorithm` may also be a model that was fitted with scikit-learn or Torchhd. It is put into integers and costed
+    without training, and `accuracy.agreement` is the share of test rows that it then answers as the original does.
     `overrides` maps dotted keys, such as "algorithm.dim", to values. With `out`, the run and its
     trained model are saved in that folder.
     `force` allows replacing a different result there, or a file that archsim did not write.

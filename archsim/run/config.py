@@ -36,6 +36,10 @@ SECTIONS = (*DEFAULTS, "hardware", "simulation", "usage")
 TYPE_KEYS = {"algorithm": "family", "platform": "kind"}
 RESULT_FILE = "result.json"
 DATA_HINT = "data goes after -w, or in Python as workload="
+IMPORT_AGAIN = "import it again with archsim.simulate(algorithm=fitted, workload=...)"
+
+_IMPORTED_FAMILY = "imported-"
+"""The start of the name of a family that is never trained."""
 
 _FOLLOWS = {"window": "encode_window", "encoder": "table_memory"}
 """Hardware keys whose pinned value loses its meaning when another is set."""
@@ -73,7 +77,8 @@ def resolve(
             saved = tables[section] if tables[section].get("name") == IN_MEMORY else {}
             tables[section] = {**saved, "name": IN_MEMORY, "held": Held(name)}
         elif name is not None:
-            raise InputError(f"the {section} is a name or a path, not {type(name).__name__}")
+            hint = "; only archsim.simulate takes a fitted model" if section == "algorithm" else ""
+            raise InputError(f"the {section} is a name or a path, not {type(name).__name__}{hint}")
         elif not tables[section]:
             tables[section] = _named(section, DEFAULTS[section], Path(), read)
     notes = tuple(_drop_foreign_usage(tables, dotted(overrides or {}))) if platform is not None else ()
@@ -111,6 +116,22 @@ def override(config: Config, overrides: Mapping[str, Any]) -> Config:
     return replace(_build(tables, overrides), files=config.files, notes=config.notes)
 
 
+def with_imported(config: Config, algorithm: Algorithm, digest: str) -> Config:
+    """`config` with an imported model in the place of its algorithm."""
+    bare = replace(config.unchosen(), preset_hardware=HardwareTable())
+    return override(replace(bare, algorithm=algorithm, auto=None, imported=digest), {})
+
+
+def _refuse_imported(document: Table, path: Path) -> None:
+    """For a file that is given in order to train: a run's config, or the table `algorithm` of one."""
+    inner = document.get("algorithm")
+    if "imported" in (inner if isinstance(inner, dict) else document):
+        raise InputError(
+            f"{path} is of an imported model, which archsim cannot train; "
+            "to cost it on a platform, run `archsim simulate RUN -p PLATFORM` with the run's folder"
+        )
+
+
 def to_toml(tables: Mapping[str, Table]) -> str:
     return tomli_w.dumps({"format_version": CONFIG_VERSION, **tables})
 
@@ -143,21 +164,24 @@ def dotted(table: Mapping[str, Any], prefix: str = "") -> Table:
     return flat
 
 
-def read_argument(path: Path) -> Table:
+def read_argument(path: Path, *, may_be_imported: bool = False) -> Table:
     """The TOML file that a command takes first, in whose place users are apt to name their data."""
     try:
-        return files.read_toml(path)
+        document = files.read_toml(path)
     except InputError:
         if path.suffix.lower() == ".toml":
             raise
         inside = ", and this folder holds no saved run" if path.is_dir() else ""
         raise InputError(f"cannot read {path} as TOML; {DATA_HINT}{inside}") from None
+    if not may_be_imported:
+        _refuse_imported(document, path)
+    return document
 
 
 def _read_config(path: Path, read: list[Path]) -> Table:
     """A file in today's format. Here and below, each TOML file that is opened is added to `read`."""
     swap.recover(path.parent)
-    document = read_argument(path)
+    document = read_argument(path, may_be_imported=True)
     read.append(path)
     if "space" in document:
         raise InputError(f"{path} is a study, as it has a [space]; run it with explore")
@@ -214,6 +238,8 @@ def _named(section: str, name: str, folder: Path, read: list[Path]) -> Table:
     if section == "workload" and (path.is_dir() or path.suffix.lower() != ".toml"):
         return {"name": _name_of(path), "path": str(path.absolute())}
     table = upgraded(files.read_toml(path), migrations.PRESET, str(path))
+    if section == "algorithm":
+        _refuse_imported(table, path)
     read.append(path)
     table.pop("format_version", None)
     table.setdefault("name", path.stem)
@@ -260,6 +286,9 @@ def _assign(table: Table, key: str, value: Any) -> None:
 
 def _build(tables: dict[str, Table], overrides: Mapping[str, Any]) -> Config:
     chosen = validate(Chosen, tables.pop("chosen"), "chosen") if "chosen" in tables else None
+    imported = tables["algorithm"].pop("imported", None)
+    if imported is not None and not (isinstance(imported, str) and imported):
+        raise InputError(f"algorithm.imported cannot be {imported!r:.60}: it is the digest that archsim wrote")
     # Shorter keys first, so that hardware.PHASE.KEY wins over hardware.KEY in whichever order they came.
     for key, value in sorted(dotted(overrides).items(), key=lambda item: item[0].count(".")):
         _apply(tables, key, value)
@@ -271,7 +300,7 @@ def _build(tables: dict[str, Table], overrides: Mapping[str, Any]) -> Config:
     for key in ("statistics", "sample_bits"):
         if getattr(algorithm, key) != type(algorithm).model_fields[key].default and not workload.window:
             raise UnknownKey(f"algorithm.{key} is for recordings; set workload.window, the samples in a window")
-    if not algorithm.offers().device_learning:
+    if imported or not algorithm.offers().device_learning:
         if dotted(overrides).get("usage.learning") == "device":
             raise InputError(f"only the host can run the learning rule of {algorithm.name}; set usage.learning=host")
         tables["usage"]["learning"] = "host"
@@ -279,6 +308,7 @@ def _build(tables: dict[str, Table], overrides: Mapping[str, Any]) -> Config:
         workload=workload,
         algorithm=algorithm,
         auto=auto,
+        imported=imported,
         platform=_typed("platform", KINDS, tables["platform"]),
         hardware=validate(HardwareTable, tables["hardware"], "hardware"),
         simulation=validate(Simulation, tables["simulation"], "simulation"),
@@ -329,7 +359,12 @@ def _algorithm(table: Table) -> Algorithm | Auto:
         own = kinds.get(family) or registry.load(family)
         if table.keys() <= own.model_fields.keys():
             return validate(own, table, "algorithm")
-    return _typed("algorithm", {**registry.loadable(), **kinds}, table)
+    others = {
+        name: kind
+        for name, kind in registry.loadable().items()
+        if name == family or not name.startswith(_IMPORTED_FAMILY)
+    }
+    return _typed("algorithm", {**others, **kinds}, table)
 
 
 def _typed(section: str, types: Mapping[str, type[T]], table: Table) -> T:

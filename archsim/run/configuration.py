@@ -38,6 +38,7 @@ def check(config: Config, saved: TrainedModel | None = None) -> None:
 def train(config: Config) -> TrainedModel:
     """The model, with its accuracy in full."""
     assert config.auto is None, "studies.auto.choice.chosen comes first"
+    assert config.imported is None, "run.start gives the model of such a config, or refuses it"
     model = functional.run(config.workload, config.algorithm)
     accuracy = functional.accuracy(config.workload, config.algorithm, config.chooser)
     advice = (config.algorithm.description,) if config.chooser else ()

@@ -70,9 +70,10 @@ def prepare(
     if saved and not saved.has_record:
         running = ["inference"]
         if set(phases or ()) & {"train", "retrain"}:
-            raise InputError(
-                "this model has inference alone; to train anew, give its config.toml to `archsim simulate`"
-            )
+            reason = "; to train anew, give its config.toml to `archsim simulate`"
+            if config.imported:
+                reason = ", as it was fitted elsewhere"
+            raise InputError(f"this model has inference alone{reason}")
     for name in phases or ():
         if name not in running:
             raise InputError(f"this configuration has no phase {name!r}; {nearest(name, running)}")

@@ -52,6 +52,8 @@ def _traces(result: Result, config: Config) -> Iterator[Trace]:
     """The shape is enough for inference. Training's cycles follow the rows, so those are trained on again."""
     algorithm = config.algorithm
     yield algorithm.assume(result.data.shape(), config.workload).trace
+    if config.imported:
+        raise InputError("the cycles of this imported model are replayed from its folder; save the run with out=")
     try:
         trained = functional.run(config.workload, algorithm)
     except InputError as error:

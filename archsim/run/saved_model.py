@@ -9,13 +9,13 @@ from typing import Any
 from archsim.datasets.load import load
 from archsim.errors import InputError
 from archsim.learning.model import Model
-from archsim.learning.outcome import Origin, PreparedModel, TrainedModel
+from archsim.learning.outcome import Origin, PreparedModel, TrainedModel, relabelled
 from archsim.learning.retrain import Schedule
 from archsim.learning.train import Trained
 from archsim.migrations import runs as migrations
 from archsim.plugin.hyperdimensional import Hyperdimensional
 from archsim.run import functional, model_file
-from archsim.run.config import override, resolve
+from archsim.run.config import IMPORT_AGAIN, override, resolve
 from archsim.run.model_file import Saved
 from archsim.run.run_folder import CONFIG_FILE, MODEL_FILE
 from archsim.run.settings import Config
@@ -33,10 +33,12 @@ def of(folder: Path, result: Result) -> TrainedModel | None:
         return of_result(config, result, f"{folder} holds no model", _anew(folder))
     if model := recorded(folder, result):
         return model
+    if config.imported:
+        raise _misplaced(folder, config)
     saved = model_file.load(path)
     width = saved.coding.features * (saved.coding.window or 1)
     if (width, len(saved.class_names)) != (result.data.features, result.data.classes):
-        raise _misplaced(folder)
+        raise _misplaced(folder, config)
     model = _trained_alike(config, result, saved) or _without_record(config, result, saved)
     if model is None:
         raise InputError(
@@ -55,7 +57,7 @@ def recorded(folder: Path, result: Result) -> TrainedModel | None:
     own = resolve(result.config | record.tables | {"workload": record.tables["workload"] | paths})
     is_on_its_rows = record.model.origin.fingerprint == result.data.fingerprint
     if not is_on_its_rows or own.training_digest() != resolve(result.config).training_digest():
-        raise _misplaced(folder)
+        raise _misplaced(folder, resolve(result.config))
     return record.model
 
 
@@ -63,8 +65,9 @@ def _anew(folder: Path) -> str:
     return f"to train a new one, run `archsim simulate {folder / CONFIG_FILE} -o DIR`"
 
 
-def _misplaced(folder: Path) -> InputError:
-    return InputError(f"{folder / MODEL_FILE} is not the model of the run beside it; {_anew(folder)}")
+def _misplaced(folder: Path, config: Config) -> InputError:
+    way_out = IMPORT_AGAIN if config.imported else _anew(folder)
+    return InputError(f"{folder / MODEL_FILE} is not the model of the run beside it; {way_out}")
 
 
 def with_rows(config: Config, model: TrainedModel) -> TrainedModel:
@@ -73,6 +76,8 @@ def with_rows(config: Config, model: TrainedModel) -> TrainedModel:
         return model
     with contextlib.suppress(InputError):  # The data has been changed, moved or deleted.
         dataset = load(config.workload, config.algorithm.seed)
+        if dataset and config.imported and set(dataset.class_names) <= set(model.origin.class_names):
+            dataset = relabelled(dataset, model.origin.class_names)
         if dataset and (dataset.fingerprint, dataset.shape) == (model.origin.fingerprint, model.shape):
             return replace(model, dataset=dataset)
     return model
@@ -88,6 +93,8 @@ def of_result(config: Config, result: Result, lack: str, way_out: str) -> Traine
 
 
 def trained_again(config: Config, lack: str) -> TrainedModel:
+    if config.imported:
+        raise InputError(f"{lack}, and archsim cannot train an imported one; give a folder with it, or {IMPORT_AGAIN}")
     try:
         model = functional.run(config.workload, config.algorithm)
     except InputError as error:

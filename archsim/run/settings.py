@@ -49,6 +49,10 @@ class Config(Setup):
         """The table `algorithm`, as it was asked for."""
         return self.auto or self.algorithm
 
+    def model_keys(self) -> dict[str, Any]:
+        """Those of the table `algorithm` that tell one model from another."""
+        return keys(self.algorithm_keys) | ({"imported": self.imported} if self.imported else {})
+
     def with_chosen(self, hardware: Mapping[Any, Mapping[str, Any]]) -> Self:
         """The same with its design fixed. `hardware` has the keys that were chosen for each phase."""
         free = self.unchosen()
@@ -65,13 +69,13 @@ class Config(Setup):
 
     def training_digest(self) -> str:
         """Of the keys that the model follows from. The data may be moved."""
-        return short(keys(self.workload, *PATH_KEYS), keys(self.algorithm_keys))
+        return short(keys(self.workload, *PATH_KEYS), self.model_keys())
 
     def digest(self) -> str:
         """Of all the keys that a choice of hardware depends on. The data may be moved."""
         return short(
             keys(self.workload, *PATH_KEYS),
-            keys(self.algorithm_keys),
+            self.model_keys(),
             keys(self.platform),
             keys(self.unchosen().hardware),
             keys(self.preset_hardware),
@@ -90,6 +94,8 @@ class Config(Setup):
             "simulation": self.simulation.model_dump(),
             "usage": self.usage.model_dump(exclude_none=True),
         }
+        if self.imported:
+            tables["algorithm"]["imported"] = self.imported
         if preset := self.preset_hardware.model_dump(exclude_defaults=True):
             tables["algorithm"]["hardware"] = preset
         if self.chosen:

@@ -15,7 +15,7 @@ from archsim.errors import InputError
 from archsim.learning.outcome import TrainedModel
 from archsim.migrations import runs as migrations
 from archsim.run import functional, run_folder, saved_model, subjects
-from archsim.run.config import DATA_HINT, dotted, override, resolve
+from archsim.run.config import DATA_HINT, IMPORT_AGAIN, dotted, override, resolve
 from archsim.run.run_folder import CONFIG_FILE, MODEL_FILE, RECOMMENDED, RESULT_FILE, STUDY_FILE
 from archsim.run.settings import Config, keys
 from archsim.run.storage.outputs import Inputs
@@ -34,7 +34,8 @@ class Changes:
     """What the user asks for on top of the source."""
 
     workload: Any = None
-    algorithm: str | Path | None = None
+    algorithm: Any = None
+    """A name, a path, or a model that was fitted elsewhere."""
     platform: str | Path | None = None
     overrides: Mapping[str, Any] | None = None
 
@@ -44,6 +45,10 @@ class Changes:
     @property
     def typed(self) -> dict[str, Any]:
         return dotted(self.overrides or {})
+
+    @property
+    def imports(self) -> bool:
+        return not isinstance(self.algorithm, str | os.PathLike | None)
 
     def of_training(self) -> list[str]:
         """Those that would change the model or its data."""
@@ -75,6 +80,8 @@ def of(source: Source, changes: Changes, *, trains_configs: bool = False) -> Sta
         start = _of_design(source, changes)
     elif isinstance(source, str | os.PathLike) and os.path.isdir(source) and run_folder.run_in(Path(source)):  # noqa: PTH112
         start = _of_folder(Path(source), changes)
+    elif changes.imports:
+        start = _of_fitted(None if source is None else files.path_of(source, "the config", DATA_HINT), changes)
     elif source is None:
         return Start(changes.on(None))
     else:
@@ -90,29 +97,48 @@ def _recommended(study: Exploration) -> Design:
     return design
 
 
-def _refuse_training(changes: Changes, way: str) -> None:
-    if given := changes.of_training():
-        raise InputError(f"{given[0]} would change the trained model, which is used as it is; to train anew, {way}")
+def _refuse_training(changes: Changes, way: str, tables: Mapping[str, Any] | None = None) -> None:
+    """`tables` are those of the model's config."""
+    if not (given := changes.of_training()):
+        return
+    if tables and "imported" in tables["algorithm"]:
+        raise InputError(f"{given[0]} would change the imported model, which is used as it is; {IMPORT_AGAIN}")
+    raise InputError(f"{given[0]} would change the trained model, which is used as it is; to train anew, {way}")
+
+
+def _of_fitted(file: Path | None, changes: Changes) -> Start:
+    """A config file gives all but the algorithm."""
+    from archsim.importing.reading import read  # here, as no other run has a use for these
+    from archsim.run import imported
+
+    fitted = read(changes.algorithm)
+    if file is None and changes.workload is None:
+        raise InputError(f"a fitted model needs rows such as it takes; pass workload= beside this {fitted.name}")
+    others = {key: value for key, value in changes.typed.items() if not key.startswith("algorithm.")}
+    # Until the model is in integers, any algorithm can stand in for it.
+    config = replace(changes, algorithm="linear", overrides=others).on(file)
+    return Start(*imported.of(fitted, config, changes.typed), file)
 
 
 def _of_folder(given: Path, changes: Changes) -> Start:
     folder = run_folder.run_in(given) or given
     result, file = run_folder.load(folder), folder / CONFIG_FILE
-    _refuse_training(changes, f"give {file} in place of the folder")
+    _refuse_training(changes, f"give {file} in place of the folder", result.config)
     if not file.is_file():
         return Start(changes.on(result.config), saved_model.of(folder, result))
     config = changes.on(file)
-    if config.training_digest() != resolve(result.config).training_digest():
+    saved = resolve(result.config)
+    if config.training_digest() != saved.training_digest():
+        way = IMPORT_AGAIN if saved.imported else "to train anew, give that file in place of the folder"
         raise InputError(
-            f"the workload or the algorithm in {file} has been edited since the model was trained; "
-            "undo that, or to train anew, give that file in place of the folder"
+            f"the workload or the algorithm in {file} has been edited since the model was trained; undo that, or {way}"
         )
     return Start(config, saved_model.of(folder, result), file)
 
 
 def _of_result(result: Result, changes: Changes) -> Start:
     way = "save the run with out=, and give its config.toml"
-    _refuse_training(changes, way)
+    _refuse_training(changes, way, result.config)
     kept = result._kept
     config = changes.on(kept.tables or result.config)
     if kept.model or result.accuracy is None:
@@ -144,6 +170,8 @@ def _of_design(design: Design, changes: Changes) -> Start:
 
 def _of_file(file: Path, changes: Changes, trains: bool) -> Start:
     config = changes.on(file)
+    if config.imported:
+        return Start(config, _imported_beside(file, config, changes), file)
     model = None if trains or changes.of_training() else _model_beside(file, config)
     if model:
         return Start(config, model, file)
@@ -157,6 +185,17 @@ def _of_file(file: Path, changes: Changes, trains: bool) -> Start:
         if earlier and migrations.has_other_rows(document, workload, earlier.data.fingerprint, rows):
             raise fingerprint.changed(workload)
     return Start(replace(config, notes=(*config.notes, *migrations.corrections(document, workload, rows))), file=file)
+
+
+def _imported_beside(file: Path, config: Config, changes: Changes) -> TrainedModel:
+    """The config of an imported model cannot train it, and so always stands for the one that was saved with it."""
+    _refuse_training(changes, IMPORT_AGAIN, config.tables())
+    if model := _model_beside(file, config):
+        return model
+    raise InputError(
+        f"{file} is of an imported model, which archsim cannot train, and is not beside that model as it was saved; "
+        f"give the run's folder, or {IMPORT_AGAIN}"
+    )
 
 
 def _study_run(file: Path) -> Path | None:

@@ -33,7 +33,7 @@ def designs(configs: Iterable[Config]) -> Subject:
     """All of that subject but the data."""
     configs = list(configs)
     return {
-        "algorithm": sorted({short(keys(config.algorithm_keys)) for config in configs}),
+        "algorithm": sorted({short(config.model_keys()) for config in configs}),
         "platform": sorted({short(keys(config.platform)) for config in configs}),
         "hardware": sorted({short(keys(config.hardware)) for config in configs}),
         "settings": sorted({short(keys(config.simulation), keys(config.usage)) for config in configs}),
