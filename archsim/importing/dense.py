@@ -12,6 +12,8 @@ from archsim.importing import ranges
 from archsim.importing.fitted import Floats, Form, Index, Seen
 from archsim.schema.base import validate
 
+_MOST_WIDENING = 64
+
 
 @dataclass(frozen=True, eq=False)
 class Layers(Form):
@@ -42,9 +44,11 @@ class Layers(Form):
         hidden = tuple(len(biases) for _, biases in self.affines[:-1])
         table = {**keys, "epochs": 0} | ({"hidden": hidden} if hidden else {})
         algorithm: Dense = validate(Mlp if hidden else Linear, table, "algorithm")
+        (weights, biases), *later = *self.affines[:-1], _centred(self.affines[-1])
+        seen = ranges.widened(seen, algorithm.input_bits, _widening(weights, seen, algorithm))
         scaler, step = ranges.cells(seen, algorithm.input_bits)
-        (weights, biases), *rest = self.affines
-        *early, last = (weights * step[:, None], biases + seen.low @ weights), *rest
+        *early, last = (weights * step[:, None], biases + seen.low @ weights), *later
+        # The ranges' low ends have added to the biases, so those are centred again.
         network = quantize(algorithm, [*early, _centred(last)], scaler(seen.x), steady=True)
         return algorithm, DenseModel(scaler, network)
 
@@ -54,3 +58,19 @@ def _centred(scoring: Affine) -> Affine:
     weights, biases = scoring
     middles = (weights.max(axis=1, keepdims=True) + weights.min(axis=1, keepdims=True)) / 2
     return weights - middles, biases - np.median(biases)
+
+
+def _widening(weights: Floats, seen: Seen, algorithm: Dense) -> Floats:
+    """For each feature, the factor on its range with which its two rounding errors together are least.
+
+    All weights share one step, beside which the small ones are lost. A wider range makes a feature's weights larger
+    by as much as it makes its cells coarser.
+    """
+    spans = seen.high - seen.low
+    sizes, typical = np.abs(weights).max(axis=1) * spans, np.sqrt(np.mean(weights**2, axis=1)) * spans
+    used = typical > 0
+    weight_step = sizes.max() / (2 ** (algorithm.model_bits - 1) - 1)
+    deviations = seen.x.std(axis=0)[used] / spans[used] * (2**algorithm.input_bits - 1)
+    factors = np.ones(len(weights))
+    factors[used] = np.minimum(np.sqrt(weight_step * deviations / typical[used]), sizes.max() / sizes[used])
+    return factors.clip(1, _MOST_WIDENING)

@@ -40,6 +40,8 @@ class Seen:
     high: Floats
     intervals: NDArray[np.int64]
     """For a feature whose values are evenly spaced, as counts are, the spaces in its range. Otherwise 0."""
+    are_limits: bool
+    """Whether a scaler clips the rows, so that no range may be wider."""
 
 
 class Form(ABC):

@@ -1,6 +1,9 @@
 """The range of each input, and the cells into which it is cut."""
 
+from dataclasses import replace
+
 import numpy as np
+from numpy.typing import NDArray
 
 from archsim.arith import ceil_div
 from archsim.importing.fitted import Floats, Seen
@@ -8,7 +11,7 @@ from archsim.learning.outliers import fences
 from archsim.learning.scaling import Scaler, fit_scaler
 
 _SAMPLE_ROWS = 4000
-_TAIL_ROWS = 8
+_TAIL_ROWS = 32
 _MOST_INTERVALS = 2**12
 _OFF_GRID = 0.01
 """Of a space. Values that were divided in single precision are not quite evenly spaced."""
@@ -32,7 +35,7 @@ def seen(x: Floats, limits: Floats, *, clip: bool) -> Seen:
     low, high = np.maximum(low - (lower - low), limits[0]), np.minimum(high + (high - upper), limits[1])
     some = x[:: ceil_div(len(x), _SAMPLE_ROWS)]
     intervals = [_intervals(*each) for each in zip((some - low).T, (high - low).tolist(), strict=True)]
-    return Seen(some, low, high, np.array(intervals))
+    return Seen(some, low, high, np.array(intervals), bool(np.isfinite(limits).any()))
 
 
 def _intervals(values: Floats, span: float) -> int:
@@ -51,7 +54,22 @@ def cells(rows: Seen, bits: int) -> tuple[Scaler, Floats]:
     So the ends, where many values may lie, are exact. Evenly spaced values all are, if there are enough cells.
     """
     top = 2**bits - 1
-    fits = (rows.intervals > 0) & (rows.intervals <= top)
-    used = np.where(fits, top - top % np.maximum(rows.intervals, 1), top)
+    used = np.where(_are_exact(rows, top), top - top % np.maximum(rows.intervals, 1), top)
     step = (rows.high - rows.low) / used
     return Scaler(rows.low - step / 2, np.where(step > 0, step * 2**bits, np.inf), bits), step
+
+
+def widened(rows: Seen, bits: int, factors: Floats) -> Seen:
+    """With each range so many times as wide, about its middle. One whose values are all exact in `bits` stays."""
+    if rows.are_limits:
+        return rows
+    top = 2**bits - 1
+    factors = np.where(_are_exact(rows, top), 1, factors)
+    span = (rows.high - rows.low) * factors
+    # By whole cells, so that the lowest value stays exact.
+    low = rows.low - np.floor((top - top / factors) / 2) * span / top
+    return replace(rows, low=low, high=low + span)
+
+
+def _are_exact(rows: Seen, top: int) -> NDArray[np.bool_]:
+    return (rows.intervals > 0) & (rows.intervals <= top)
