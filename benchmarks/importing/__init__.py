@@ -1,0 +1,1 @@
+"""Imported models against their originals, and against their RTL and C."""
