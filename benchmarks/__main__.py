@@ -17,6 +17,7 @@ NAMES = (
     "leaks",
     "retraining",
     "plugin",
+    "importing",
     "drift",
     "comparison",
     "deployment",

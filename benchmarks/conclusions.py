@@ -181,6 +181,21 @@ def leaks(report):
     )
 
 
+def importing(report):
+    rows = report.table("Agreement on test rows")
+    means = [number(cell) for row in rows for column, cell in row.items() if column not in ("Model", "Lowest run")]
+    yield (
+        f"At default widths, {sum(mean >= 99 for mean in means)} of {len(means)} pairs of a model and a data set agree "
+        f"with the original on at least 99% of the test rows. The lowest mean of three seeds is {min(means):.2f}%, "
+        f"and the lowest single run {min(number(row['Lowest run']) for row in rows):.2f}%."
+    )
+    total = report.row("Random designs", "All")
+    yield (
+        f"Of {total['Designs']} random imported designs, {total['Exact RTL']} have exact RTL, "
+        f"and {total['Exact C']} exact C."
+    )
+
+
 def plugin(report):
     row = report.row("Test accuracy on ISOLET", "one pass", "1 bit")
     yield f"The plug-in differs from the same algorithm in Torchhd by {row['Difference']} points on ISOLET."
@@ -238,7 +253,8 @@ def validation(report):
 
 _ALL = (accuracy, activity, axi, comparison, deployment, drift, explorer, features, firmware, fronts, performance)
 REPORTS = {
-    f"{each.__name__}.md": each for each in (*_ALL, leaks, plugin, retraining, robustness, routing, tables, validation)
+    f"{each.__name__}.md": each
+    for each in (*_ALL, importing, leaks, plugin, retraining, robustness, routing, tables, validation)
 }
 """The two other reports are written whole, with their conclusions."""
 
