@@ -18,6 +18,7 @@ NAMES = (
     "leaks",
     "retraining",
     "plugin",
+    "importing",
     "drift",
     "comparison",
     "deployment",
