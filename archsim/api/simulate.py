@@ -1,5 +1,6 @@
 """`archsim.simulate`."""
 
+import contextlib
 import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -9,6 +10,7 @@ from typing import Any
 
 from archsim.datasets.load import load
 from archsim.learning.outcome import TrainedModel
+from archsim.progress import Progress, listening
 from archsim.run import model_file, run_folder, subjects
 from archsim.run import start as starts
 from archsim.run.config import resolve
@@ -31,6 +33,7 @@ def simulate(
     overrides: Mapping[str, Any] | None = None,
     out: str | Path | None = None,
     force: bool = False,
+    progress: Progress | None = None,
 ) -> Result:
     """Train, test and cost one configuration; or cost a model that has been trained.
 
@@ -43,10 +46,12 @@ def simulate(
     `overrides` maps dotted keys, such as "algorithm.dim", to values. With `out`, the run and its
     trained model are saved in that folder.
     `force` allows replacing a different result there, or a file that archsim did not write.
+    `progress` is called in a training by the gradient rule, with what is counted, how many are done, and their number.
     """
     start = starts.of(config, Changes(workload, algorithm, platform, overrides), trains_configs=True)
     inputs = replace(start.inputs(), extends=partial(_repeats, start.config))
-    with claim(out, "simulate", run_folder.FILES, inputs, force) as output:
+    reporting = listening(progress) if progress else contextlib.nullcontext()
+    with claim(out, "simulate", run_folder.FILES, inputs, force) as output, reporting:
         design = chosen(start.config)
         check(design, start.model)
         model = start.model or compared(design, train(design))

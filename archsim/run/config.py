@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from archsim import algorithms, catalog, files
 from archsim.algorithms import registry
-from archsim.algorithms.auto import CANDIDATES, Auto
+from archsim.algorithms.auto import Auto
 from archsim.errors import InputError, UnknownKey, nearest
 from archsim.migrations import runs as migrations
 from archsim.migrations.chain import upgraded
@@ -82,7 +82,8 @@ def resolve(
         elif not tables[section]:
             tables[section] = _named(section, DEFAULTS[section], Path(), read)
     notes = tuple(_drop_foreign_usage(tables, dotted(overrides or {}))) if platform is not None else ()
-    config = replace(_build(tables, overrides or {}), files=tuple(read), notes=notes)
+    typed = _file_asks_for_learning(tables, algorithm, dotted(overrides or {})) | dotted(overrides or {})
+    config = replace(_build(tables, typed), files=tuple(read), notes=notes)
     for key, reason in (config.algorithm_keys.idle_keys() | _idle_at_the_front(config)).items():
         if f"algorithm.{key}" in dotted(overrides or {}):
             raise InputError(f"algorithm.{key} would change nothing {reason}")
@@ -90,6 +91,14 @@ def resolve(
         if key in dotted(overrides or {}) and config.usage.queries_per_s is None:
             raise InputError(f"{key} would change nothing without usage.queries_per_s")
     return config
+
+
+def _file_asks_for_learning(tables: dict[str, Table], algorithm: object, typed: Table) -> Table:
+    """A file's `usage.learning=device` counts as typed. But a saved config has it only for the rule that it names."""
+    has_new_rule = algorithm is not None or "algorithm.learning_rule" in typed
+    if tables["usage"].get("learning") != "device" or ("chosen" in tables and has_new_rule):
+        return {}
+    return {"usage.learning": "device"}
 
 
 def _drop_foreign_usage(tables: dict[str, Table], typed: Table) -> Iterator[str]:
@@ -295,13 +304,16 @@ def _build(tables: dict[str, Table], overrides: Mapping[str, Any]) -> Config:
     preset = tables["algorithm"].pop("hardware", {})
     held = isinstance(tables["workload"].get("held"), Held)
     workload = validate(MemoryWorkload if held else Workload, _anchored(tables["workload"], Path()), "workload")
+    on_device = dotted(overrides).get("usage.learning") == "device"
+    if on_device and tables["algorithm"].get("family") == "auto":
+        tables["algorithm"].setdefault("learning_rule", "paper")
     asked = _algorithm(tables["algorithm"])
-    auto, algorithm = (asked, CANDIDATES[0].algorithm(asked)) if isinstance(asked, Auto) else (None, asked)
+    auto, algorithm = (asked, asked.candidates()[0].algorithm(asked)) if isinstance(asked, Auto) else (None, asked)
     for key in ("statistics", "sample_bits"):
         if getattr(algorithm, key) != type(algorithm).model_fields[key].default and not workload.window:
             raise UnknownKey(f"algorithm.{key} is for recordings; set workload.window, the samples in a window")
     if imported or not algorithm.offers().device_learning:
-        if dotted(overrides).get("usage.learning") == "device":
+        if on_device:
             raise InputError(f"only the host can run the learning rule of {algorithm.name}; set usage.learning=host")
         tables["usage"]["learning"] = "host"
     config = Config(

@@ -98,7 +98,7 @@ def _epochs(algorithm: GradientKeys, trainable: Trainable[C], rows: Rows, rng: n
     features = rows.x.shape[1]
     passes = [1] + [algorithm.passes_per_epoch(len(rows))] * algorithm.epochs
     batches = ceil_div(len(rows), algorithm.batch)
-    rates = iter(algorithm.learning_rate * one_cycle(sum(passes) * batches))
+    rates = iter(algorithm.highest_rate(features) * one_cycle(sum(passes) * batches))
     # A common factor of the scores changes no answer, so the device needs none.
     log_scale = Shadow(0.0, bounded=False)
     noise = _noise(algorithm.dropout_share(features))

@@ -39,7 +39,14 @@ class GradientKeys(InputKeys):
 
     def dropout_share(self, features: int) -> float:
         """Among many features, others say what a hidden one would have said. Among few, each is needed."""
-        if self.dropout is not None:
-            return self.dropout
-        plenty = math.log(features / _FEW_FEATURES) / math.log(_MANY_FEATURES / _FEW_FEATURES)
-        return _MOST_DROPOUT * min(max(plenty, 0.0), 1.0)
+        return _MOST_DROPOUT * _plenty(features) if self.dropout is None else self.dropout
+
+    def highest_rate(self, features: int) -> float:
+        """A step moves a sum further the more features it has, so few features get up to twice the rate."""
+        return self.learning_rate * (2 - _plenty(features))
+
+
+def _plenty(features: int) -> float:
+    """0 for few features and 1 for many, along a logarithmic scale."""
+    share = math.log(features / _FEW_FEATURES) / math.log(_MANY_FEATURES / _FEW_FEATURES)
+    return min(max(share, 0.0), 1.0)
