@@ -37,10 +37,11 @@ PAPERS = {
     "lookhd-paper": {"hardware.table_memory": "bram"},
     "manihd-paper": {"hardware.matrix_memory": "bram"},
 }
-DENSE = ("linear", "mlp")
-DENSE_WIDTHS = {"algorithm.model_bits": [2, 4, 8], "seeds": 1}
-"""The baselines get the same narrowing that the study's designs do."""
-KINDS = ("folded LookHD", "factored ManiHD", "fused ManiHD")
+DENSE = ("linear", "mlp", "linear-trained", "mlp-trained")
+DENSE_WIDTHS = {"algorithm.model_bits": [2, 3, 4, 8], "seeds": 1}
+"""The baselines get the same narrowing that the study's designs do, and as many trials."""
+KINDS = ("folded LookHD", "factored ManiHD", "fused ManiHD", "trained folded LookHD", "trained ManiHD")
+PRESETS = ("lookhd", "lookhd-trained", "manihd-trained", "linear")
 SHOWN_FROM = 0.8
 """Designs that are less accurate than this are left off the plots and the front's table."""
 
@@ -85,7 +86,9 @@ def entry(config):
 def kind(design):
     if design.algorithm == "manihd":
         return KINDS[1] if design.settings["algorithm.factored"] else KINDS[2]
-    return KINDS[0] if design.algorithm == "lookhd" else design.algorithm
+    return {"lookhd": KINDS[0], "lookhd-trained": KINDS[3], "manihd-trained": KINDS[4]}.get(
+        design.algorithm, design.algorithm
+    )
 
 
 def keys(design):
@@ -95,7 +98,8 @@ def keys(design):
 def differences(study, design):
     """The `algorithm` keys that the study set for this design."""
     preset = resolve(algorithm=design.algorithm).algorithm
-    fixed = {key: values[0] for key, values in study.study.space.items() if len(values) == 1}
+    space = study.study.space | study.study.space_of.get(design.algorithm, {})
+    fixed = {key: values[0] for key, values in space.items() if len(values) == 1}
     named = {key.partition(".")[2]: value for key, value in (fixed | design.settings).items()}
     return {key: value for key, value in named.items() if hasattr(preset, key)}
 
@@ -140,16 +144,19 @@ def cheapest(study, designs, floor, workload):
 
 
 def against_rivals(study, dense, presets, workload, work):
-    """Each searched side gives its cheapest design that is as accurate as every preset here."""
-    floor = max(statistics.mean(preset.validations) for preset in presets.values())
+    """Each searched side gives its cheapest design that is as accurate as every preset here with random tables, and `linear`."""
+    floor = max(statistics.mean(presets[name].validations) for name in presets if not name.endswith("-trained"))
     factored = [design for design in tried(study) if kind(design) == KINDS[1]]
     picks = {
         "Best HDC": (study, tried(study), workload),
+        "Best with trained tables": (study, [each for each in tried(study) if kind(each) in KINDS[3:]], workload),
         "Best that can retrain": (study, factored, workload),
         "Best dense": (dense, tried(dense), f"{workload}-dense"),
     }
     rows, least = [], None
     for role, (own, designs, name) in picks.items():
+        if not designs:
+            continue
         design = cheapest(own, designs, floor, workload)
         path, found = saved(own, design, workload, name)
         least, link = least or found.joules, f"[{kind(design)}](fronts/{path.name})"
@@ -192,7 +199,7 @@ def plot(study, dense, presets, title):
             others = [design for design in study.designs if design.status == "dominated"]
             panel.plot(*places(others), ".", color="#c4c4c4", markersize=4, label="dominated")
             panel.plot(*places(study.front), drawstyle="steps-post", color="#999999", linewidth=1)
-        for name, marker in zip((*KINDS, *DENSE), "osD^v", strict=True):
+        for name, marker in zip((*KINDS, *DENSE), "osDPX^v<>", strict=True):
             if points := [point for point in (*study.front, *dense.front) if kind(point) == name]:
                 label = f"{name}, searched" if name in DENSE else name
                 panel.plot(*places(points), marker, color=colours.of_algorithm(points[0].algorithm), label=label)
@@ -210,7 +217,7 @@ def plot(study, dense, presets, title):
         panel.grid(alpha=0.25)
         panel.margins(x=0.1)
     panels[0].set_ylabel("Accuracy")
-    drawing.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
+    drawing.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)
     drawing.suptitle(f"{title} on the KC705: the front that {study.trials} trials found on validation rows")
     return drawing
 
@@ -219,7 +226,7 @@ def report(workload, work):
     title, goal = WORKLOADS[workload]
     study = archsim.explore("frontier", workload=workload, out=work / "frontier")
     dense = archsim.explore("frontier", workload=workload, algorithm=DENSE, overrides=DENSE_WIDTHS, out=work / "dense")
-    pinned = PAPERS | {name: {} for name in ("lookhd", "linear")}
+    pinned = PAPERS | {name: {} for name in PRESETS}
     presets = {name: entry(resolve(workload=workload, algorithm=name, overrides=pins)) for name, pins in pinned.items()}
     files.write(sections.REPORTS / f"fronts-{workload}.png", render(plot(study, dense, presets, title), "png"))
     for stale in sections.REPORTS.glob(f"fronts/{workload}-*.toml"):

@@ -96,7 +96,7 @@ def test_the_losss_gradient_is_that_of_the_smoothed_cross_entropy():
     scores, direction = rng.normal(size=(2, 4, 3))
     targets = 0.95 * np.eye(3)[labels] + 0.05 / 3
     ahead, behind = (-(targets * log_softmax(scores + step * direction, axis=1)).sum() / 4 for step in (1e-5, -1e-5))
-    assert np.vdot(loss_gradient(scores, labels), direction) == pytest.approx((ahead - behind) / 2e-5)
+    assert np.vdot(loss_gradient(scores, labels, 0.05), direction) == pytest.approx((ahead - behind) / 2e-5)
 
 
 def test_a_first_step_moves_each_shadow_by_the_rate_within_its_bounds():

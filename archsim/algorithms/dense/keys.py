@@ -32,6 +32,10 @@ class DenseKeys(GradientKeys):
     """The most by which the rate is multiplied on a set with few features."""
     decay_epochs: int = Field(0, ge=0, le=200)
 
+    # More of either costs these models a point on UCI HAR's validation rows, and gains nothing on ISOLET's.
+    most_dropout = 0.1
+    smoothing = 0.005
+
     @property
     def hidden_sizes(self) -> tuple[int, ...]:
         return ()

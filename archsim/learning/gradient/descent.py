@@ -29,8 +29,6 @@ C = TypeVar("C", bound=Predictor)
 Backward = Callable[[Real], None]
 """Takes the loss's gradient by the scores, and sets that of every shadow."""
 
-_SMOOTHING = 0.05
-"""The share of each label that is spread over all classes. It keeps the scores from growing without end."""
 _WARMING = 0.3
 """The share of the steps over which the rate rises."""
 _JITTER = 0.3
@@ -108,7 +106,7 @@ def _epochs(algorithm: GradientKeys, trainable: Trainable[C], rows: Rows, rng: n
                 draws = np.frombuffer(rng.bytes(len(batch) * features), np.uint8).reshape(-1, features)
                 scores, backward = trainable.forward(batch, noise.take(draws))
                 scale = math.exp(log_scale.value)
-                slopes = scale * loss_gradient(scale * scores, rows.y[batch])
+                slopes = scale * loss_gradient(scale * scores, rows.y[batch], algorithm.smoothing)
                 backward(slopes)
                 log_scale.gradient[...] = np.vdot(slopes, scores)
                 rate = float(next(rates))
@@ -124,12 +122,12 @@ def one_cycle(steps: int) -> NDArray[np.float64]:
     return np.asarray(np.sin(np.pi / 2 * np.minimum(along / _WARMING, (1 - along) / (1 - _WARMING))) ** 2)
 
 
-def loss_gradient(scores: Real, labels: NDArray[np.intp]) -> Real:
+def loss_gradient(scores: Real, labels: NDArray[np.intp], smoothing: float) -> Real:
     """Of the mean cross-entropy between the softmax of `scores` and the smoothed labels."""
     shares: Real = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30))
     shares /= shares.sum(axis=1, keepdims=True)
-    shares -= _SMOOTHING / scores.shape[1]
-    shares[np.arange(len(labels)), labels] -= 1 - _SMOOTHING
+    shares -= smoothing / scores.shape[1]
+    shares[np.arange(len(labels)), labels] -= 1 - smoothing
     shares /= len(labels)
     return shares
 

@@ -1,14 +1,13 @@
 """The `algorithm` keys of a classifier that can be trained by the gradient rule."""
 
 import math
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
 from archsim.arith import ceil_div
 from archsim.learning.scaling import InputKeys
 
-_MOST_DROPOUT = 0.3
 _FEW_FEATURES, _MANY_FEATURES = 32, 512
 
 
@@ -25,6 +24,11 @@ class GradientKeys(InputKeys):
     dropout: float | None = Field(None, ge=0, le=0.9)
     """The share of a training row's features that the gradient rule hides. None follows the number of features."""
 
+    most_dropout: ClassVar[float] = 0.3
+    """That of many features, if `dropout` is left out."""
+    smoothing: ClassVar[float] = 0.05
+    """The share of each label that is spread over all classes. It keeps the scores from growing without end."""
+
     @property
     def by_gradient(self) -> bool:
         return self.learning_rule == "gradient"
@@ -39,7 +43,7 @@ class GradientKeys(InputKeys):
 
     def dropout_share(self, features: int) -> float:
         """Among many features, others say what a hidden one would have said. Among few, each is needed."""
-        return _MOST_DROPOUT * _plenty(features) if self.dropout is None else self.dropout
+        return self.most_dropout * _plenty(features) if self.dropout is None else self.dropout
 
     def highest_rate(self, features: int) -> float:
         """A step moves a sum further the more features it has, so few features get up to twice the rate."""
