@@ -109,15 +109,18 @@ def test_every_option_changes_what_its_command_asks_of_the_library(name, cli, mo
 
 _OTHER_VALUES = {"scaling": "global", "projection": "pca", "fold_bits": 2, "sample_share": 0.5, "residual": 0.9}
 _OTHER_VALUES |= {"components": 2, "classes_per_vector": 2, "margin": 1, "decay_epochs": 1, "ridge": 100}
-_OTHER_VALUES |= {"bit_error_rate": 0.5, "level_flips": "random"}
+_OTHER_VALUES |= {"bit_error_rate": 0.5, "level_flips": "random", "class_keys": "random", "dropout": 0.5}
 _OTHER_VALUES |= {"epoch_rows": 1, "features": 2, "statistics": "bands", "sample_bits": 4}
 _OTHER_VALUES |= {"input_bits": 2, "description": "The one key that is meant to change nothing."}
 
 
-@pytest.mark.parametrize("algorithm", ["hdc", "lookhd", "manihd", "mlp"])
+@pytest.mark.parametrize(
+    "algorithm", ["hdc", "lookhd", "manihd", "mlp", "lookhd-trained", "manihd-trained", "mlp-trained"]
+)
 def test_every_algorithm_key_changes_the_model_or_is_refused(algorithm, blobs, tmp_path):
-    base = {"epochs": 2} | ({"hidden": 4} if algorithm == "mlp" else {"dim": 32})
-    base |= {"factored": True} if algorithm == "manihd" else {}
+    base = {"epochs": 2} | ({"hidden": 4} if "mlp" in algorithm else {"dim": 32})
+    base |= {"factored": True} if "manihd" in algorithm else {}
+    base |= {"epoch_rows": 100, "batch": 8} if "trained" in algorithm else {}
 
     def trained(**keys):
         config = resolve(workload=blobs, algorithm=algorithm, overrides={"algorithm": base | keys})
@@ -127,7 +130,8 @@ def test_every_algorithm_key_changes_the_model_or_is_refused(algorithm, blobs, t
         return config, (run.trained.model.memory.master.tolist(), run.accuracy, run.model_bytes)
 
     def is_ignored(key, value):
-        other = {"linear": "equalized", "equalized": "linear"}.get(value) or _OTHER_VALUES.get(key)
+        other = {"linear": "equalized", "equalized": "linear", "kmeans": "linear"}.get(value)
+        other = other or {"paper": "gradient", "gradient": "paper"}.get(value) or _OTHER_VALUES.get(key)
         other = {"shared": "feature", "feature": "shared"}[value] if key == "edges" else other
         other = other or (not value if isinstance(value, bool) else value + 1 if isinstance(value, int) else value / 4)
         try:
@@ -198,6 +202,7 @@ def test_every_point_of_a_front_fits_and_its_rtl_runs(blobs, tmp_path, monkeypat
 
 def test_saturation_is_counted_and_shown(cli, blobs):
     keys = SMALL | {"algorithm.learning_rate": 1, "algorithm.margin": 2, "algorithm.epochs": 5}
+    keys["algorithm.class_keys"] = "random"
     saturations = archsim.simulate(workload=blobs, overrides=keys).training.saturations
     assert saturations > 0
     assert f"{saturations:,} saturations" in cli("simulate", "-w", blobs, *settings(keys)).out
@@ -206,7 +211,7 @@ def test_saturation_is_counted_and_shown(cli, blobs):
 _UNITS = ("_s", "_j", "_js", "_w", "_bytes", "_mhz", "accuracy", "_share", "_by_seed", "_by_epoch")
 _PLAIN_NUMBERS = {"bram36", "test", "validation", "majority", "uncompressed_test", "noise_to_signal", "ratios"}
 _PLAIN_NUMBERS |= {"hypervolume", "importance", "constraints", "needed", "available", "power_curve"}
-_PLAIN_NUMBERS |= {"encoders_learned", "ranges_kept", "manifolds_kept"}
+_PLAIN_NUMBERS |= {"agreement", "original_test", "encoders_learned", "ranges_kept", "manifolds_kept"}
 _PLAIN_NUMBERS |= {"balanced", "balanced_validation", "recall_by_class", "by_group", "split_test", "means", "noise"}
 
 

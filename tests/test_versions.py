@@ -31,7 +31,13 @@ def test_a_first_format_config_that_names_a_preset_gets_it_as_it_was(tmp_path, t
 
     today = resolve(overrides=searched).algorithm
     assert named("format_version = 1") == type(today)(**stored) != today
-    assert named("format_version = 2") == named("") == today
+    assert named("format_version = 2") == today.model_copy(update={"class_keys": "random", "quantizer": "equalized"})
+    assert named("format_version = 3") == named("") == today
+
+
+def test_a_second_format_config_gives_auto_the_candidates_that_it_had(tmp_path):
+    keys = resolve(config(tmp_path, 'format_version = 2\nalgorithm = "auto"')).auto
+    assert [each.preset for each in keys.candidates()] == ["manihd"] * 4 + ["lookhd", "linear", "mlp"]
 
 
 @pytest.mark.parametrize("name", PRESETS_1)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.learning.compress import Compressed, master_copy
+from archsim.learning.falls import Marks, fell
 from archsim.learning.learner import Learner
 from archsim.learning.retrain import schedule
 
@@ -32,12 +33,21 @@ def with_learned_keys(
     start: Compressed,
     queries: NDArray[np.signedinteger],
     labels: NDArray[np.intp],
+    sampled: slice,
     query_length: float,
     rng: np.random.Generator,
 ) -> Compressed:
-    """Retrain real class vectors on the mistakes of the compressed model that is made of them."""
+    """Retrain real class vectors on the mistakes of the compressed model that is made of them.
+
+    The last epoch is kept, unless an earlier one is clearly better on the `sampled` rows.
+    """
+
+    def marked(model: Compressed) -> tuple[Marks, Compressed]:
+        return np.asarray(model.memory.predict(queries[sampled]) == labels[sampled]), model
+
     classes = start.classes.copy()
     current, one_hot = _keyed(classes, start), np.eye(len(classes), dtype=np.float32)
+    stops = [marked(current)]
     for epoch in range(key_epochs(algorithm)):
         halvings = epoch // algorithm.decay_epochs if algorithm.decay_epochs else 0
         step = algorithm.learning_rate / 2**halvings / (query_length or 1.0)
@@ -50,7 +60,9 @@ def with_learned_keys(
             # These sums are of integers below 2**24, so they are exact, and alike on every machine.
             classes += step * (signs.T @ queries[batch].astype(np.float32)).astype(np.float64)
             current = _keyed(classes, start)
-    return current
+        stops.append(marked(current))
+    best_marks, best = max(stops, key=lambda stop: int(stop[0].sum()))
+    return best if fell(best_marks, stops[-1][0]) else current
 
 
 def _keyed(classes: NDArray[np.float64], like: Compressed) -> Compressed:

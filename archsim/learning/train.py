@@ -63,7 +63,8 @@ def train(algorithm: Learner, rows: Rows, validation: Rows | None, classes: int)
     query_length = float(np.sqrt(np.einsum("ij,ij->i", sample, sample, dtype=np.int64)).mean())
     learns_keys = path.compressed and algorithm.learns_keys()
     if learns_keys:
-        start = with_learned_keys(algorithm, start, encoding.queries, rows.y, query_length, _stream(algorithm, "keys"))
+        order = _stream(algorithm, "keys")
+        start = with_learned_keys(algorithm, start, encoding.queries, rows.y, job.sampled, query_length, order)
     plan = schedule(algorithm, start, query_length)
 
     def steady(count: int) -> Course[tuple[Trained, Compressed]]:

@@ -94,6 +94,9 @@ class Config(Setup):
             "simulation": self.simulation.model_dump(),
             "usage": self.usage.model_dump(exclude_none=True),
         }
+        if self.auto and self.usage.learning == "device":
+            # Where it learns depends on what is chosen. If the device must, `auto` has a key that says so.
+            del tables["usage"]["learning"]
         if self.imported:
             tables["algorithm"]["imported"] = self.imported
         if preset := self.preset_hardware.model_dump(exclude_defaults=True):

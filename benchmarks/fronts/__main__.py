@@ -144,7 +144,7 @@ def cheapest(study, designs, floor, workload):
 
 
 def against_rivals(study, dense, presets, workload, work):
-    """Each searched side gives its cheapest design that is as accurate as every preset here with random tables, and `linear`."""
+    """Each searched side gives its cheapest design that is as accurate as every preset without trained tables."""
     floor = max(statistics.mean(presets[name].validations) for name in presets if not name.endswith("-trained"))
     factored = [design for design in tried(study) if kind(design) == KINDS[1]]
     picks = {

@@ -111,8 +111,8 @@ def test_a_fall_is_seen_without_validation_rows(sparse):
     ("preset", "keys"),
     [
         ("hdc", {"dim": 64, "model_bits": 1}),
-        ("lookhd", {"dim": 64}),
-        ("lookhd", {"dim": 64, "fold_bits": 3}),
+        ("lookhd", {"dim": 64, "class_keys": "random"}),
+        ("lookhd", {"dim": 64, "class_keys": "random", "fold_bits": 3}),
         ("manihd", {"dim": 64, "projection": "none"}),
         ("linear", {"epoch_rows": 0}),
         ("mlp", {"hidden": 8, "epoch_rows": 0, "model_bits": 3}),

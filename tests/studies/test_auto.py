@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import archsim
-from archsim.algorithms.auto import CANDIDATES, Candidate
+from archsim.algorithms.auto import CANDIDATES, Auto, Candidate
 from archsim.datasets.load import load
 from archsim.run.config import resolve
 from archsim.schema.workload import Rows
@@ -27,7 +27,7 @@ def table(tmp_path):
 
 @pytest.fixture
 def quick(monkeypatch):
-    monkeypatch.setattr(auto, "CANDIDATES", (*CANDIDATES[:5], QUICK_LINEAR))
+    monkeypatch.setattr(Auto, "candidates", lambda _: [*CANDIDATES[:5], QUICK_LINEAR])
 
 
 def test_simulate_saves_what_was_chosen(table, quick, tmp_path):
@@ -50,7 +50,7 @@ def marked(monkeypatch, **right):
     """Stands in for the race. Each preset is right on the first so many of 1,000 rows."""
 
     def outcome(entrants, dataset):
-        return {each: np.arange(1000) < right[each.preset] for each in entrants}
+        return {each: np.arange(1000) < right.get(each.preset.replace("-", "_"), 500) for each in entrants}
 
     monkeypatch.setattr(race, "race", outcome)
 
@@ -60,13 +60,21 @@ def marked(monkeypatch, **right):
     [
         (900, "lookhd", "scored 90.0% on 1,000 validation rows"),
         (904, "lookhd", "the best, 90.4% by linear, was not clearly better"),
-        (920, "linear", "from 7 candidates; it scored 92.0%"),
+        (920, "linear", "from 9 candidates; it scored 92.0%"),
     ],
 )
 def test_a_dense_one_must_be_clearly_better(linear, name, says, monkeypatch):
     marked(monkeypatch, manihd=890, lookhd=900, linear=linear, mlp=800)
     chosen = auto.chosen(resolve(algorithm="auto")).algorithm
     assert (chosen.name, says in chosen.description) == (name, True)
+
+
+def test_a_trained_candidate_leaves_learning_to_the_host_unless_the_device_must_learn(table, monkeypatch):
+    marked(monkeypatch, manihd=700, manihd_trained=900)
+    options = {"workload": table, "algorithm": "auto", "platform": "cortex-a53"}
+    free, bound = (archsim.simulate(**options, overrides=SMALL | keys) for keys in ({}, {"usage.learning": "device"}))
+    assert (free.config["algorithm"]["name"], free.phases["train"]) == ("manihd-trained", None)
+    assert (bound.config["algorithm"]["name"], bound.phases["train"].fits) == ("manihd", True)
 
 
 def test_every_round_keeps_its_rows_apart_and_reads_no_test_row(table):

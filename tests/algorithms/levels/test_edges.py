@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.cluster import KMeans
 
 import archsim
 from archsim import InputError
@@ -61,9 +62,10 @@ def test_linear_levels_are_the_same_for_all():
     assert resolve(overrides={"algorithm.quantizer": "linear"}).algorithm.stored_edges(64) == 0
 
 
-def test_kmeans_edges_fall_in_the_gaps_between_clusters():
-    values = np.repeat([10, 11, 12, 13, 100, 104, 200], [20, 20, 20, 20, 5, 5, 3])
-    # The clusters' means are 11.5, 102 and 200.
-    assert kmeans_edges(np.bincount(values), 3, 8).tolist() == [56, 151]
+def test_kmeans_edges_part_the_clusters_that_scikit_learn_finds():
+    rng = np.random.default_rng(0)
+    values = np.concatenate([rng.integers(low, low + 20, count) for low, count in ((10, 50), (100, 30), (200, 15))])
+    centres = np.sort(KMeans(3, random_state=0).fit(values[:, None]).cluster_centers_.ravel())
+    assert kmeans_edges(np.bincount(values), 3, 8).tolist() == ((centres[1:] + centres[:-1]) // 2).tolist()
     assert kmeans_edges(np.bincount([0, 255, 255]), 4, 8).tolist() == [127, 255, 255]
     assert kmeans_edges(np.bincount([7, 7]), 3, 8).tolist() == [255, 255]
