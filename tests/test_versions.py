@@ -31,8 +31,9 @@ def test_a_first_format_config_that_names_a_preset_gets_it_as_it_was(tmp_path, t
 
     today = resolve(overrides=searched).algorithm
     assert named("format_version = 1") == type(today)(**stored) != today
-    assert named("format_version = 2") == today.model_copy(update={"class_keys": "random", "quantizer": "equalized"})
-    assert named("format_version = 3") == named("") == today
+    drawn = today.model_copy(update={"class_keys": "random", "quantizer": "equalized"})
+    assert named("format_version = 2") == named("format_version = 3") == drawn
+    assert named("format_version = 4") == named("") == today
 
 
 def test_a_second_format_config_gives_auto_the_candidates_that_it_had(tmp_path):

@@ -21,11 +21,11 @@ PRESETS_1: dict[str, dict[str, Any]] = {
 }
 """For each preset, the keys that have changed since version 1, with the values that they had."""
 
-PRESETS_2: dict[str, dict[str, Any]] = {
+PRESETS_3: dict[str, dict[str, Any]] = {
     "lookhd": {"class_keys": "random", "quantizer": "equalized"},
     "auto": {"learning_rule": "paper"},
 }
-"""The same since version 2."""
+"""The same since version 3."""
 
 _PAPERS = ("lookhd-paper", "lookhd-parallel", "manihd-paper")
 _GUARDED = 3
@@ -61,7 +61,6 @@ def _table(config: Document, section: str) -> Document | None:
 
 def _config_3(config: Document) -> Document:
     """A saved config pinned all that was chosen for it, and left out its preset's hardware."""
-    _keep_preset(config, PRESETS_2)
     algorithm = config.get("algorithm")
     if isinstance(algorithm, dict) and "family" in algorithm:
         _algorithm_3(algorithm)
@@ -77,9 +76,22 @@ def _config_3(config: Document) -> Document:
 
 
 def _algorithm_3(algorithm: Document) -> Document:
-    """A paper's preset keeps its last epoch, and `auto` its candidates. There were no keys for those."""
+    """A paper's preset keeps its last epoch, for which there was no key."""
     if algorithm.get("name") in _PAPERS:
         algorithm.setdefault("retraining", "plain")
+    return algorithm
+
+
+def _config_4(config: Document) -> Document:
+    """A built-in that it names is that built-in as it then was."""
+    _keep_preset(config, PRESETS_3)
+    if isinstance(config.get("algorithm"), dict):
+        _algorithm_4(config["algorithm"])
+    return config
+
+
+def _algorithm_4(algorithm: Document) -> Document:
+    """`auto` had no trained candidates."""
     if algorithm.get("family") == "auto":
         algorithm.setdefault("learning_rule", "paper")
     return algorithm
@@ -133,8 +145,8 @@ def _manifest_2(manifest: Document) -> Document:
     return manifest
 
 
-CONFIG = (_config_2, _config_3)
-PRESET = (_unchanged, _algorithm_3)
+CONFIG = (_config_2, _config_3, _config_4)
+PRESET = (_unchanged, _algorithm_3, _algorithm_4)
 """A file with one table, such as an algorithm's. It has the version of a config."""
 RESULT = (_result_2, _result_3)
 MODEL = (_model_2, _model_3)

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 from archsim import catalog, files
 from archsim.migrations.chain import Document
-from archsim.migrations.runs import PRESETS_1, PRESETS_2
+from archsim.migrations.runs import PRESETS_1, PRESETS_3
 
 _BOUNDARY = "simulation.energy_boundary"
 _WITH_SUBJECTS = ("extrasensory", "pamap2", "ucihar")
@@ -23,10 +23,7 @@ def _study_file_2(study: Document) -> Document:
 
 
 def _study_file_3(study: Document) -> Document:
-    """Over several kinds of platform, it counts energy at the board. The presets are as they then were."""
-    presets = study.setdefault("presets", {})
-    lookhd = presets.setdefault("lookhd", {})
-    lookhd["algorithm"] = PRESETS_2["lookhd"] | lookhd.get("algorithm", {})
+    """Over several kinds of platform, it counts energy at the board."""
     names = study.get("platforms")
     if isinstance(names, list) and all(isinstance(name, str) for name in names):
         kinds = {str(files.read_toml(catalog.locate("platform", name)).get("kind")) for name in names}
@@ -35,7 +32,14 @@ def _study_file_3(study: Document) -> Document:
     return study
 
 
-STUDY_FILE = (_study_file_2, _study_file_3)
+def _study_file_4(study: Document) -> Document:
+    """`lookhd` is that preset as it then was."""
+    lookhd = study.setdefault("presets", {}).setdefault("lookhd", {})
+    lookhd["algorithm"] = PRESETS_3["lookhd"] | lookhd.get("algorithm", {})
+    return study
+
+
+STUDY_FILE = (_study_file_2, _study_file_3, _study_file_4)
 """The document's `space` has dotted keys, and its `platforms` are those that will run."""
 
 
@@ -73,14 +77,20 @@ def as_begun(plan: P, headers: Iterable[Document], backdated_plan: Callable[[int
 
     `headers` are the attributes `archsim` of the stored studies of the same name.
     """
-    begun = [(each.get("built_ins", 1), each.get("data")) for each in headers if each.get("format_version") in (1, 2)]
+    begun = [(_begun_in(each), each.get("data")) for each in headers if each.get("format_version") in (1, 2, 3)]
     for version in sorted({version for version, _ in begun}):
         older = backdated_plan(version)
-        data_key = hashlib.sha256(json.dumps([older.rows_key, 1]).encode()).hexdigest()[:16]
+        revision = 1 if version < 3 else 2
+        data_key = hashlib.sha256(json.dumps([older.rows_key, revision]).encode()).hexdigest()[:16]
         if (version, data_key) in begun and older.key != plan.key:
             older.notes.insert(0, _AS_BEGUN)
             return older
     return plan
+
+
+def _begun_in(header: Document) -> int:
+    """The version of the study files of the release that wrote `header`."""
+    return 3 if header["format_version"] == 3 else int(header.get("built_ins", 1))
 
 
 def _stored_study_2(study: Document) -> Document:
@@ -100,7 +110,12 @@ def _stored_study_3(study: Document) -> Document:
     return study | {"revision": 1, "reruns": {}}
 
 
-STORED_STUDY = (_stored_study_2, _stored_study_3)
+def _stored_study_4(study: Document) -> Document:
+    """Its version only tells `as_begun` which presets it was begun with."""
+    return study
+
+
+STORED_STUDY = (_stored_study_2, _stored_study_3, _stored_study_4)
 """The document is the study's attribute `archsim`, with the `results` of its trials and its `reruns`."""
 
 

@@ -3,24 +3,17 @@
 import zlib
 from typing import Any
 
+from archsim import catalog
 from archsim.reporting.figures import PALETTE
 
-_PRESETS = {
-    "auto": "#999999",
-    "hdc": "#009E73",
-    "linear": "#D55E00",
-    "linear-trained": "#A01515",
-    "lookhd": "#0072B2",
-    "lookhd-paper": "#56B4E9",
-    "lookhd-parallel": "#332288",
-    "lookhd-trained": "#00B8B8",
-    "manihd": "#E69F00",
-    "manihd-paper": "#8C510A",
-    "manihd-trained": "#B5B800",
-    "mlp": "#CC79A7",
-    "mlp-trained": "#7B2D8E",
-}
-"""The presets of one family have like colours."""
+_PRESETS = (
+    *("#999999", "#009E73"),
+    *("#D55E00", "#A01515"),
+    *("#0072B2", "#56B4E9", "#332288", "#00B8B8"),
+    *("#E69F00", "#8C510A", "#B5B800"),
+    *("#CC79A7", "#7B2D8E"),
+)
+"""For the built-in presets, in the order of their names. The presets of one family have like colours."""
 _OTHERS = ("#000000", "#882255", "#44AA99", "#999933", "#AA4499", "#117733", "#661100")
 
 _STAGES = (
@@ -39,7 +32,8 @@ _HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\", "++++")
 
 
 def of_algorithm(name: str) -> str:
-    return _PRESETS.get(name, _OTHERS[_hashed(name, len(_OTHERS))])
+    presets = sorted(catalog.entries("algorithm"))
+    return _PRESETS[presets.index(name) % len(_PRESETS)] if name in presets else _OTHERS[_hashed(name, len(_OTHERS))]
 
 
 def of_stage(name: str) -> dict[str, Any]:

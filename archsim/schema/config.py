@@ -5,7 +5,7 @@ from typing import Any, Literal
 from archsim.schema.base import Phase, Settings
 from archsim.schema.hardware import Hardware
 
-CONFIG_VERSION = 3
+CONFIG_VERSION = 4
 
 Boundary = Literal["chip", "board"]
 

@@ -116,7 +116,7 @@ def test_the_keys_on_features_are_fitted_to_the_data():
         return plan(study, study.space, typed=overrides or ())
 
     quick, fine = planned("quick"), planned("lookhd")
-    assert (quick.space.size(), quick.notes) == (6 * 3 * 4 * 3, [])
+    assert (quick.space.size(), quick.notes) == (2 * (6 + 5 * 2) * 3 * 4 * 3, [])
     assert fine.space.axes["lookhd"]["algorithm.features"] == [16, 32, 64]
     first = next(fine.space.settings())
     kept = [fine.algorithm(type(first)("lookhd", (place, *first.places[1:]))).features for place in range(3)]

@@ -180,6 +180,17 @@ def test_a_database_of_the_third_format_resumes_without_repeating_a_training(tra
     assert (stored_dims, [(each.dim, each.epochs) for each in trained]) == ([64, 16], [(32, 1)])
 
 
+def test_a_study_begun_in_the_third_format_keeps_its_random_keys_each_time_it_resumes(trained, tmp_path):
+    sample = Path(__file__).parent.parent / "samples/resumable-v3"
+    (tmp_path / "study.toml").write_text((sample / "study.toml").read_text().replace("format_version = 3", ""))
+    with closing(sqlite3.connect(tmp_path / "study.db")) as database:
+        database.executescript((sample / "study.sql").read_text())
+    options = {"workload": sample.parent / "resumable-v1/rows.csv", "storage": f"sqlite:///{tmp_path}/study.db"}
+    for trials in (2, 3):
+        archsim.explore(tmp_path / "study.toml", trials=trials, **options)
+    assert [(each.dim, each.class_keys) for each in trained] == [(32, "random")]
+
+
 def test_a_study_begun_in_the_second_format_keeps_the_board_as_its_boundary(tmp_path):
     sample = Path(__file__).parent.parent / "samples/resumable-v2"
     text = (sample / "study.toml").read_text().replace("format_version = 2", "")

@@ -51,11 +51,15 @@ def test_a_classifier_can_be_written_against_the_whole_contract(tmp_path):
 
 @pytest.mark.parametrize("module", MODULES)
 def test_each_published_name_is_described_and_needed(module):
-    """A name that none of archsim's own algorithms uses has no place in the contract."""
+    """A name that none of archsim's own algorithms uses, nor the page's example, has no place in the contract."""
     page = (ROOT / "docs/contract.md").read_text()
     section = page.partition(f"## `archsim.plugin.{module}`")[2].partition("\n## ")[0]
     imported = set()
-    for path in (*(ROOT / "archsim/algorithms").rglob("*.py"), *(ROOT / "archsim/plugin").rglob("*.py")):
+    for path in (
+        *(ROOT / "archsim/algorithms").rglob("*.py"),
+        *(ROOT / "archsim/plugin").rglob("*.py"),
+        ROOT / "docs/contract.md",
+    ):
         for names in re.findall(rf"from archsim.plugin.{module} import (\([^)]*\)|.*)", path.read_text()):
             imported.update(re.findall(r"\w+", names))
     published = importlib.import_module(f"archsim.plugin.{module}").__all__

@@ -228,7 +228,9 @@ def _opened(storage: BaseStorage, name: str, plan: Plan) -> optuna.Study:
         platforms=plan.platform_keys,
         objectives=goal.objectives,
     )
-    study.set_user_attr("archsim", header.model_dump())
+    # The name follows from all that the header holds, apart from the format in which the study was begun.
+    if "archsim" not in study.user_attrs:
+        study.set_user_attr("archsim", header.model_dump())
     study.set_user_attr("constraints", goal.constraints)
     with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
         study.set_metric_names(goal.objectives)
