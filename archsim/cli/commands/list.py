@@ -1,12 +1,12 @@
 import json
 
-from archsim import catalog, files
 from archsim.cli import options
 from archsim.errors import InputError
 
 
 def command(as_json: options.Json = False) -> None:
     """List the workloads, algorithms, platforms and studies that are built in or installed."""
+    from archsim import catalog, files
     from archsim.algorithms import registry
     from archsim.cli import console
     from archsim.run.config import plugins

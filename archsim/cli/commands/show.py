@@ -3,7 +3,6 @@ from typing import Annotated
 
 import typer
 
-from archsim import catalog, files
 from archsim.cli import options
 from archsim.errors import InputError, nearest
 
@@ -20,6 +19,7 @@ def command(
     """Print a built-in as TOML, to edit and pass back as a path."""
     import tomli_w
 
+    from archsim import catalog, files
     from archsim.algorithms import registry
     from archsim.cli import console
     from archsim.run.config import plugins
