@@ -6,6 +6,7 @@ a new Optuna study in the same storage. It reuses each earlier training and cost
 
 import warnings
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import optuna
@@ -164,7 +165,8 @@ class Ledger:
             trial.set_user_attr("setting", [setting.algorithm, space.values(setting)])
         axes = {"algorithm": list(space.axes), **space.axes[setting.algorithm]}
         values, trial_id = {"algorithm": setting.algorithm, **space.values(setting)}, self._trial_id(number)
-        for key in (key for key in axes if key not in trial.params):
+        stored = trial.params
+        for key in (key for key in axes if key not in stored):
             kind = _distribution(axes[key])
             self._storage.set_trial_param(trial_id, key, kind.to_internal_repr(scalar(values[key])), kind)
 
@@ -204,8 +206,11 @@ class Ledger:
         return optuna.Trial(self._study, self._trial_id(number))
 
     def _trial_id(self, number: int) -> int:
-        study_id = self._storage.get_study_id_from_name(self._study.study_name)
-        return self._storage.get_trial_id_from_study_id_trial_number(study_id, number)
+        return self._storage.get_trial_id_from_study_id_trial_number(self._study_id, number)
+
+    @cached_property
+    def _study_id(self) -> int:
+        return self._storage.get_study_id_from_name(self._study.study_name)
 
 
 def _distribution(values: list[Any]) -> BaseDistribution:
