@@ -45,12 +45,19 @@ def _register(project, folder):
     (info / "entry_points.txt").write_text("\n".join(lines) + "\n")
 
 
+def environment(source):
+    """In which `source` is archsim, and runs on one thread."""
+    variables = os.environ | THREADS | {"PYTHONPATH": str(source)}
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)
+    return variables
+
+
 def python(source, words, folder, text=None):
     """What `python WORDS` prints in `folder`, with `source` for archsim and `text` for its input."""
-    environment = os.environ | THREADS | {"PYTHONPATH": str(source)}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     command = [sys.executable, *map(str, words)]
-    done = subprocess.run(command, cwd=folder, env=environment, input=text, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command, cwd=folder, env=environment(source), input=text, capture_output=True, text=True, check=False
+    )
     if done.returncode:
         raise RuntimeError(f"{words} failed at {source}: {done.stderr[-2000:]}")
     return done.stdout

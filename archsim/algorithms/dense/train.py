@@ -2,12 +2,12 @@
 
 import warnings
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from archsim.algorithms.dense.keys import DenseKeys
 from archsim.algorithms.dense.network import Affine, Network, quantize
@@ -81,9 +81,15 @@ def _centred(
     return x, mean, deviation
 
 
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding them scans the loaded libraries, which takes as long as a small epoch."""
+    return ThreadpoolController()
+
+
 def _fit(classifier: Any, x: NDArray[np.float32], labels: NDArray[np.intp]) -> None:
     # Rounding depends on how threads share a product, and the same seed must give the same model.
-    with warnings.catch_warnings(record=True) as caught, threadpool_limits(1):
+    with warnings.catch_warnings(record=True) as caught, _thread_pools().limit(limits=1):
         warnings.simplefilter("always")
         try:
             classifier.fit(x, labels)
