@@ -120,7 +120,9 @@ _OTHER_VALUES |= {"input_bits": 2, "description": "The one key that is meant to 
 def test_every_algorithm_key_changes_the_model_or_is_refused(algorithm, blobs, tmp_path):
     base = {"epochs": 2} | ({"hidden": 4} if "mlp" in algorithm else {"dim": 32})
     base |= {"factored": True} if "manihd" in algorithm else {}
-    base |= {"epoch_rows": 100, "batch": 8} if "trained" in algorithm else {}
+    base |= {"epoch_rows": 200, "batch": 8} if "trained" in algorithm else {}
+    # With learned keys, only a wide margin leaves the device something to retrain.
+    base |= {"margin": 1.5} if algorithm == "lookhd" else {}
 
     def trained(**keys):
         config = resolve(workload=blobs, algorithm=algorithm, overrides={"algorithm": base | keys})

@@ -1,6 +1,6 @@
 """Regenerates the figures of reports/releases.md: python -m benchmarks.releases [results] [speed]
 
-It compares the last commit with earlier ones, so it needs the repository's history. `speed` needs ISOLET and
+It compares commits, so it needs the repository's history. `speed` needs ISOLET and
 gas_drift in the folder that ARCHSIM_DATA names.
 """
 
@@ -9,12 +9,14 @@ from statistics import median
 
 from benchmarks import sections
 from benchmarks.releases import equal_results, speed
-from benchmarks.releases.checkout import checked_out, last_commit
+from benchmarks.releases.checkout import checked_out
 
 REPORT = "releases.md"
 RELEASE = "8913f45"
 CORRECTED = "5d754fb"
 """The release with the corrections that CHANGELOG.md lists for splits, retraining and Lattice boards."""
+SAME_DEFAULTS = "ddfaa45"
+"""The last commit whose default commands train what the release's do."""
 
 
 def results():
@@ -26,9 +28,9 @@ def results():
 
 
 def commands():
-    rows, today = [], last_commit()
-    columns = ["Command", "Pairs", f"{RELEASE} (s)", f"{today} (s)", "Ratio", "Range of the ratios"]
-    with checked_out(RELEASE) as before, checked_out(today) as after:
+    rows = []
+    columns = ["Command", "Pairs", f"{RELEASE} (s)", f"{SAME_DEFAULTS} (s)", "Ratio", "Range of the ratios"]
+    with checked_out(RELEASE) as before, checked_out(SAME_DEFAULTS) as after:
         for command, old_s, new_s, ratios in speed.timings(before, after):
             figures = (f"{figure:.2f}" for figure in (old_s, new_s, median(ratios)))
             rows.append([f"`{command}`", len(ratios), *figures, f"{min(ratios):.2f} to {max(ratios):.2f}"])

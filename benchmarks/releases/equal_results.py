@@ -15,8 +15,11 @@ from benchmarks.releases.checkout import python
 _SIMULATE = """
 import json, sys, archsim
 for arguments in json.load(sys.stdin):
+    # In a file of the release's format, a name stands for the preset as it then was.
+    with open("config.toml", "w") as file:
+        print(f"format_version = 2\\nalgorithm = {arguments.pop('algorithm', 'lookhd')!r}", file=file)
     try:
-        print(archsim.simulate(**arguments).model_dump_json())
+        print(archsim.simulate("config.toml", **arguments).model_dump_json())
     except archsim.InputError as error:
         print(json.dumps({"refused": str(error)}))
 """

@@ -113,10 +113,10 @@ def test_the_examples_import_only_public_names():
     assert all(set(names.split(", ")) <= public[module] for module, names in imports if module != "archsim")
 
 
-def test_only_the_papers_and_the_estimators_name_an_algorithm():
+def test_only_the_papers_the_estimators_and_the_importers_name_an_algorithm():
     """In names and in strings. A docstring may cite a paper."""
     papers = ("papers/", "schema/reproduction.py", "cli/commands/reproduce.py")
-    allowed, naming = ("algorithms/", "migrations/", *papers, "api/estimators.py", "__init__.py"), []
+    allowed, naming = ("algorithms/", "importing/", "migrations/", *papers, "api/estimators.py", "__init__.py"), []
     pattern = re.compile(r"(?i:lookhd|manihd|\bmlp\b)|^(hdc|linear|Dense|Baseline|Linear)$")
     for path in (ROOT / "archsim").rglob("*.py"):
         if not path.relative_to(ROOT / "archsim").as_posix().startswith(allowed):
