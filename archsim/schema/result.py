@@ -129,7 +129,7 @@ class Accuracy(Frozen):
     validation_by_epoch: list[float] = Field(default_factory=list)
     """After the first pass, then after each retraining epoch."""
     uncompressed_test: float | None = None
-    """Of the same training with one vector a class; None when the model is not compressed."""
+    """Of the same training with one vector a class; None if the model is not compressed, or trained by gradient."""
     confusion: list[list[int]] | None = None
     """Test rows by true class, then by answer, in the order of `data.class_names`; None past 100 classes."""
     balanced: float | None = None

@@ -174,4 +174,7 @@ class LookHD(LookHDKeys, _Levels):
         return replace(run, trace=replace(run.trace, occupancy=np.minimum.outer(run.trace.class_rows, patterns)))
 
     def uncompressed(self) -> Self | None:
-        return self.model_copy(update={"classes_per_vector": 1}) if self.classes_per_vector > 1 else None
+        """Not under the gradient rule, where a second training would double a long wait."""
+        if self.classes_per_vector == 1 or self.by_gradient:
+            return None
+        return self.model_copy(update={"classes_per_vector": 1})
