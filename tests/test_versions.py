@@ -101,3 +101,19 @@ def test_a_folder_of_the_first_release_answers_as_it_did_from_its_model_and_from
 
 def test_a_first_format_bitstream_reports_its_routed_figures():
     assert "Routed; timing met" in archsim.report(SAMPLES / "build-v1", format="rpt")
+
+
+def test_a_fourth_format_run_of_trained_tables_answers_as_it_did_and_is_verified_as_it_is():
+    run, rows = SAMPLES / "run-v4", SAMPLES / "folders-v1" / "rows.csv"
+    assert archsim.predict(run, rows).predictions == pd.read_csv(run / "answers.csv").prediction.tolist()
+    stored = json.loads((run / "result.json").read_text())
+    assert archsim.simulate(run).accuracy.model_dump() == stored["accuracy"]
+    assert archsim.verify(run, queries=4).ok
+
+
+def test_a_fourth_format_study_resumes_with_its_trials(tmp_path):
+    sample = SAMPLES / "resumable-v4"
+    with closing(sqlite3.connect(tmp_path / "study.db")) as database:
+        database.executescript((sample / "study.sql").read_text())
+    resumed = archsim.explore(sample / "study.toml", trials=1, storage=f"sqlite:///{tmp_path}/study.db")
+    assert len({design.settings["algorithm.dim"] for design in resumed.designs}) == resumed.trials == 2
