@@ -47,6 +47,11 @@ def drift(
         raise InputError(f"unknown key {min(stray)}; did you mean drift.{min(stray)}?")
     settings = validate(DriftSettings, own, "drift")
     config = resolve(workload=workload, algorithm=algorithm or DEFAULT_ADAPTIVE, platform=platform, overrides=keys)
+    if not config.algorithm.offers().device_learning:
+        raise InputError(
+            f"drift learns on the device, but only the host can run the learning rule of {config.algorithm.name}; "
+            f"use -a {DEFAULT_ADAPTIVE} with its own rule"
+        )
     if unused := config.usage.model_dump(exclude_defaults=True, exclude={"input"}):
         raise InputError(f"drift costs its rows back to back, on the device; leave out usage.{min(unused)}")
     if config.algorithm.bit_error_rate:

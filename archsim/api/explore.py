@@ -95,6 +95,8 @@ def explore(
 
 
 def _listed(names: Names) -> list[str] | None:
+    if hasattr(names, "fit") or hasattr(names, "forward"):
+        raise InputError("a study trains its own models; only archsim.simulate takes a fitted one")
     return [str(names)] if isinstance(names, str | Path) else [str(name) for name in names] if names else None
 
 

@@ -1,6 +1,6 @@
 """Putting results side by side, at one energy boundary."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from archsim.arith import known_sum
@@ -70,9 +70,22 @@ def side_by_side(cells: Sequence[Cell], against: Sequence[int], batch: int | Non
         battery=first.usage.cell.title if first.usage.cell else None,
         max_latency_s=first.usage.max_latency_s,
         rows=rows,
-        notes=[*notes, *caveats(cells), *shared_notes(zip(cells, map(warnings, results), strict=True))],
+        notes=[
+            *notes,
+            *caveats(cells),
+            *_on_the_host(cells, results),
+            *shared_notes(zip(cells, map(warnings, results), strict=True)),
+        ],
     )
     return comparison, results
+
+
+def _on_the_host(cells: Sequence[Cell], results: Sequence[Result]) -> Iterator[str]:
+    """Why only some rows have costs of training."""
+    untrained = [cell for cell, result in zip(cells, results, strict=True) if result.phases["train"] is None]
+    if untrained and len(untrained) < len(cells):
+        names = ", ".join(dict.fromkeys(cell.algorithm for cell in untrained))
+        yield f"the host trains {names}, and that training is not costed"
 
 
 def _measure(batch: int | None, config: Config) -> _Measured:

@@ -120,7 +120,7 @@ def _labelled(section: str, names: Iterable[Any]) -> dict[str, Any]:
 
 
 def _taken(bare: Config, overrides: Mapping[str, Any], refusals: dict[str, str]) -> dict[str, Any]:
-    """A key that the row lacks is left out. A bad value for one that it has is an error."""
+    """A key that the row lacks, or that changes nothing in it, is left out. A bad value for one that it has is an error."""
     hardware, own = [key for key in overrides if key.startswith("hardware.")], own_keys(bare)
     taken = {
         key: value
@@ -128,6 +128,9 @@ def _taken(bare: Config, overrides: Mapping[str, Any], refusals: dict[str, str])
         if key not in hardware and (key in own or not key.startswith(_OWN))
     }
     config = override(bare, taken)
+    for key, reason in idle_keys(config).items():
+        if key in taken:
+            refusals.setdefault(f"{key}={taken.pop(key)}", f"it would change nothing {reason}")
     for key in hardware:
         trace = functional.assumed(config.workload, config.algorithm).trace
         config = override(bare, taken | {key: overrides[key]})
@@ -136,6 +139,11 @@ def _taken(bare: Config, overrides: Mapping[str, Any], refusals: dict[str, str])
         else:
             taken[key] = overrides[key]
     return taken
+
+
+def idle_keys(config: Config) -> dict[str, str]:
+    """The dotted keys that the other keys have left without effect, each with the reason."""
+    return {f"algorithm.{key}": reason for key, reason in config.algorithm_keys.idle_keys().items()}
 
 
 def own_keys(config: Config) -> set[str]:

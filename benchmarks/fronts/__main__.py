@@ -101,7 +101,9 @@ def differences(study, design):
     space = study.study.space | study.study.space_of.get(design.algorithm, {})
     fixed = {key: values[0] for key, values in space.items() if len(values) == 1}
     named = {key.partition(".")[2]: value for key, value in (fixed | design.settings).items()}
-    return {key: value for key, value in named.items() if hasattr(preset, key)}
+    own = {key: value for key, value in named.items() if hasattr(preset, key)}
+    idle = preset.model_copy(update=own).idle_keys()
+    return {key: value for key, value in own.items() if key not in idle}
 
 
 def saved(study, design, workload, name):

@@ -7,7 +7,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean, stdev
@@ -52,7 +51,7 @@ def _config(workload, preset, keys, seed=0):
 def _tested(workload, preset, keys):
     configs = (_config(workload, preset, keys, seed) for seed in SEEDS)
     tests = [100 * functional.run(each.workload, each.algorithm).accuracy.test for each in configs]
-    return f"{fmean(tests):.1f} ± {stdev(tests):.1f}"
+    return f"{fmean(tests):.2f} ± {stdev(tests):.1f}"
 
 
 def accuracy():
@@ -80,14 +79,24 @@ def narrow():
     sections.replace(REPORT, "Narrow dense models", sections.table(columns, rows))
 
 
-def _command(preset, workload):
-    """The seconds and the peak bytes of a whole `simulate`."""
+def _started(preset, workload):
     words = [sys.executable, "-m", "archsim", "simulate", "-a", preset, "-w", workload]
-    start = time.perf_counter()
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, words
-    return time.perf_counter() - start, usage.ru_maxrss * 1024
+    return subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid
+
+
+def _side_by_side(preset, larger):
+    """The CPU seconds and the peak bytes of a whole `simulate`, on ISOLET and on the `larger` set.
+
+    ISOLET runs again and again on the same core while the larger set does, so the machine's drift slows both alike.
+    """
+    running, found = {_started(preset, "isolet"): "isolet", _started(preset, larger): larger}, defaultdict(list)
+    while running:
+        pid, status, usage = os.wait4(-1, 0)
+        assert status == 0, preset
+        found[running.pop(pid)].append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024))
+        if larger not in found:
+            running[_started(preset, "isolet")] = "isolet"
+    return np.mean(found["isolet"], axis=0), found[larger][0]
 
 
 def timing():
@@ -99,11 +108,13 @@ def timing():
         path = Path(folder, "tenfold.npz")
         many = np.concatenate([x + 0.1 * rng.standard_normal(x.shape, np.float32) for _ in range(10)])
         np.savez(path, x_train=many, y_train=np.tile(y, 10), x_test=dataset.test.x, y_test=dataset.test.y)
+        del many
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
         for preset in TRAINED:
-            (once, peak), (tenfold, most) = _command(preset, "isolet"), _command(preset, path)
+            (once, peak), (tenfold, most) = _side_by_side(preset, path)
             rows.append([f"`{preset}`", f"{once:.1f}", si(peak, "B"), f"{tenfold / once:.1f}", si(most, "B")])
             print(rows[-1], flush=True)
-    columns = ["Preset", "Seconds", "Peak memory", "Ten times the rows, times as long", "Their peak memory"]
+    columns = ["Preset", "CPU seconds", "Peak memory", "Ten times the rows, times as long", "Their peak memory"]
     sections.replace(REPORT, "Time and memory", sections.table(columns, rows))
 
 

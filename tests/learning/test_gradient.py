@@ -151,6 +151,7 @@ def test_learning_on_the_device_is_refused(cli, tmp_path):
     config = tmp_path / "mine.toml"
     config.write_text('[algorithm]\nname = "manihd"\nlearning_rule = "gradient"\n[usage]\nlearning = "device"')
     cli("simulate", config).refused("usage.learning=host")
+    cli("drift", "-w", "digits", "-a", "manihd-trained").refused("only the host can run the learning rule")
     study = ["explore", "--set", 'objectives=["training_energy_j"]', "-p", "cortex-a53", "--trials", "1"]
     cli(*study, "-a", "mlp-trained", "-o", tmp_path / "none").refused("only the host can train mlp-trained")
     assert "lookhd-trained is left out" in cli(*study, "-o", tmp_path / "some").err
@@ -160,6 +161,23 @@ def test_a_key_of_the_other_rule_is_refused(cli):
     cli("simulate", "--set", "algorithm.dropout=0.2").refused("without algorithm.learning_rule=gradient")
     cli("simulate", "-a", "manihd-trained", "--set", "algorithm.margin=0.2").refused("would change nothing")
     cli("simulate", "-a", "mlp-trained", "--set", "algorithm.penalty=2").refused("would change nothing")
+
+
+def test_in_a_sweep_or_a_study_such_a_key_applies_only_under_its_rule(cli, tmp_path):
+    margins = ["-a", "lookhd-trained", "-p", "cortex-a53", "--set", "algorithm.margin=[0.1,0.3]", "-o", tmp_path]
+    cli("sweep", *margins).refused("no row has a use for algorithm.margin", "learning_rule=gradient")
+    cli("explore", *margins).refused("algorithm.margin would change nothing")
+    keys = {"dim": 16, "epochs": 0, "margin": [0.1, 0.3], "learning_rule": ["paper", "gradient"]}
+    found = archsim.sweep(platforms="cortex-a53", overrides={"algorithm": keys})
+    assert [row.settings.get("algorithm.margin") for row in found.rows] == [0.1, None, 0.3]
+
+
+def test_a_batch_past_the_rows_takes_no_more_memory():
+    assert on_digits("linear-trained", batch=100_000, epochs=20).accuracy.test > 0.8
+
+
+def test_a_network_learns_with_activations_of_one_bit():
+    assert on_digits("mlp-trained", input_bits=1, scaling="feature", epochs=10).accuracy.test > 0.8
 
 
 def test_tables_too_large_to_train_are_refused(cli):
@@ -187,7 +205,7 @@ def test_python_hears_of_each_pass():
 def test_the_estimators_have_the_rule(blobs):
     rows, held_out = blobs(6, 3)
     for kind in (archsim.LookHDClassifier, archsim.ManiHDClassifier):
-        fitted = kind(dim=16, learning_rule="gradient").fit(rows.x, rows.y)
+        fitted = kind(dim=16, learning_rule="gradient", patience=2).fit(rows.x, rows.y)
         assert fitted.score(held_out.x, held_out.y) > 0.9
 
 

@@ -28,12 +28,15 @@ class TrainableNetwork:
         self, algorithm: DenseKeys, scaler: Scaler, inputs: NDArray[np.uint16], classes: int, rng: np.random.Generator
     ) -> None:
         widths = inputs.shape[1], *algorithm.hidden_sizes, classes
-        largest = max(max(before, algorithm.batch) * max(after, algorithm.batch) for before, after in pairwise(widths))
+        matrices = (before * after for before, after in pairwise(widths))
+        largest = max(*matrices, min(algorithm.batch, len(inputs)) * max(widths))
         check_size(algorithm, largest, "algorithm.batch or the size of the layers")
         self._algorithm, self._scaler, self._inputs = algorithm, scaler, inputs
         limit = 2 ** (algorithm.model_bits - 1) - 1
         self._rounding = partial(_whole, limit=limit)
         self._layers, self._specs = [], []
+        # With very few bits, a step of the whole room would leave nearly every output at 0.
+        room = min(_ROOM, 0.75 * 2**algorithm.input_bits)
         probe = inputs[:: math.ceil(len(inputs) / _PROBE_ROWS)].astype(np.float32)
         for number, (before, after) in enumerate(pairwise(widths), 1):
             is_last = number == len(widths) - 1
@@ -46,7 +49,7 @@ class TrainableNetwork:
                 self._gain = _GAIN / spread
                 break
             sums = self._layers[-1].forward(probe - self._layers[-1].mean)
-            shift = max(0, round(math.log2(_ROOM * (float(sums.std()) or 1.0))) - algorithm.input_bits)
+            shift = max(0, round(math.log2(room * (float(sums.std()) or 1.0))) - algorithm.input_bits)
             self._specs.append(layer(algorithm, before, after, shift))
             probe, _ = clipped(sums, self._specs[-1])
         self.shadows = [shadow for each in self._layers for shadow in each.shadows]

@@ -27,7 +27,8 @@ class TrainableLevels:
         assert isinstance(encoder, LevelEncoder)
         (levels, dim), chunks = encoder.levels.shape, len(encoder.positions)
         columns = chunks * encoder.chunk * levels
-        check_size(algorithm, columns * max(dim, start.classes, algorithm.batch), "algorithm.dim or algorithm.levels")
+        batch = min(algorithm.batch, len(inputs))
+        check_size(algorithm, columns * max(dim, start.classes, batch), "algorithm.dim, levels or batch")
         self._start, self._encoder, self._centres = start, encoder, algorithm.centre
         # The last chunk is filled up with features that have no level.
         self._padding = (0, 0), (0, chunks * encoder.chunk - self._features)

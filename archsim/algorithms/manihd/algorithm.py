@@ -23,7 +23,7 @@ from archsim.plugin.hyperdimensional import Adaptive
 from archsim.plugin.learning import BitErrors, FirstPass, Trained, TrainedModel, bundle, train
 from archsim.plugin.pipelines import Fabric
 from archsim.plugin.programs import HdcPrograms, Layers, is_binary
-from archsim.plugin.values import Datapath, HostStep, InputError, Layer, Phase, Rows, Shape, Trace, stored_bytes
+from archsim.plugin.values import Datapath, HostStep, Layer, Phase, Rows, Shape, Trace, stored_bytes
 
 
 class _Programs(HdcPrograms):
@@ -87,8 +87,6 @@ class ManiHD(ManiHDKeys, Adaptive):
         return f"algorithm.projection={self.projection} is not learned from unlabelled rows (isomap or pca is)"
 
     def deploy(self, rows: Rows, held_out: Rows, classes: int, sample: int) -> ManifoldAdapter:
-        if self.by_gradient:
-            raise InputError("drift learns on the device, which cannot run the gradient rule; use -a manihd")
         keys = self
         if self.projection in UNSUPERVISED:
             most = min(len(rows), MAX_ISOMAP_ROWS) if self.projection == "isomap" else len(rows)

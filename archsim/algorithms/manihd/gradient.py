@@ -28,8 +28,9 @@ class TrainableProjection:
     ) -> None:
         encoder = start.encoder
         assert isinstance(encoder, ProjectionEncoder)
-        sides = max(inputs.shape[1], algorithm.dim), max(algorithm.batch, start.classes, min(encoder.matrices[0].shape))
-        check_size(algorithm, math.prod(sides), "algorithm.dim or algorithm.batch")
+        batch = min(algorithm.batch, len(inputs)) * max(inputs.shape[1], algorithm.dim)
+        largest = max(batch, start.memory.master.size, *(matrix.size for matrix in encoder.matrices))
+        check_size(algorithm, largest, "algorithm.dim or algorithm.batch")
         self._start, self._inputs, self._specs = start, inputs, encoder.layers
         self._radian = 2.0 ** encoder.layers[-1].sum_bits / (2 * math.pi)
         means, units = [inputs.mean(axis=0)], [self._radian]

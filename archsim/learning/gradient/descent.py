@@ -88,7 +88,7 @@ def descend(
     # Rounding depends on how threads share a product, and the same seed must give the same model.
     with ThreadpoolController().limit(limits=1):
         outcome, notes = kept(retraining, algorithm.epochs, stops, None)
-    return Descended(*outcome, notes)
+    return Descended(*outcome, tuple(f"{note}; a lower algorithm.learning_rate may help" for note in notes))
 
 
 def _epochs(algorithm: GradientKeys, trainable: Trainable[C], rows: Rows, rng: np.random.Generator) -> Iterator[int]:

@@ -35,7 +35,7 @@ def train_tables(
     algorithm: GradientLearner, begin: Begin, rows: Rows, validation: Rows | None, classes: int
 ) -> Trained:
     """No device takes part, so the outcome has no updates."""
-    first = train(algorithm.model_copy(update={"epochs": 0}), rows, None, classes)
+    first = train(algorithm.model_copy(update={"epochs": 0, "patience": 0}), rows, None, classes)
     trainable = partial(begin, first.model, first.model.scaler(rows.x))
     model, curve, notes = descend(algorithm, trainable, rows, validation, algorithm.retraining)
     return replace(first, model=model, validation_by_epoch=curve, saturations=0, noise_to_signal=None, notes=notes)

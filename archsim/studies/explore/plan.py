@@ -22,7 +22,7 @@ from archsim.studies import digests
 from archsim.studies.digests import digest
 from archsim.studies.explore import input_keys
 from archsim.studies.explore.space import Axes, Setting, Space, numeric
-from archsim.studies.grid import own_keys
+from archsim.studies.grid import idle_keys, own_keys
 from archsim.targets.search import keys, metrics
 from archsim.targets.search.designs import hardware_goal
 
@@ -137,8 +137,12 @@ def plan(study: Study, insisted: Collection[str], data: Any = None, typed: Colle
     study = study.model_copy(update={"space": space})
     own = {key: values for key, values in study.space.items() if key not in shared}
     axes, targets, used = dict[str, Axes](), dict[str, list[Target]](), set[str]()
+    reasons: dict[str, str] = {}
     for pair in pairs:
         applied = dict(_applicable(pair, own | _own_space(study, pair)))
+        idle = _always_idle(pair, applied)
+        applied = {key: values for key, values in applied.items() if key not in idle}
+        reasons |= idle
         used |= applied.keys()
         searched = {key: values for key, values in applied.items() if key.startswith("algorithm.")}
         axes[pair.algorithm.name] = {key: values for key, values in searched.items() if len(values) > 1}
@@ -146,7 +150,9 @@ def plan(study: Study, insisted: Collection[str], data: Any = None, typed: Colle
         listed = {key: values for key, values in applied.items() if key not in searched}
         targets.setdefault(pair.algorithm.name, []).extend(_targets(first, listed, study))
     for key in (key for key in own if key not in used):
-        if key in insisted:
+        if key in typed and key in reasons:
+            raise InputError(f"{key} would change nothing {reasons[key]}")
+        if key in insisted and key not in reasons:
             _refuse(pairs[0], key, own[key])
         notes.append(f"{key} applies to nothing selected, so it is not searched")
     dataset = load(pairs[0].workload, pairs[0].algorithm.seed)
@@ -254,8 +260,8 @@ def _check_training(study: Study, pairs: list[Config]) -> None:
         rules = (study.space | _own_space(study, pair)).get("algorithm.learning_rule", ())
         if "gradient" in rules or not pair.algorithm.offers().device_learning:
             raise InputError(
-                f"only the host can train {pair.algorithm.name} here, so it has no training_energy_j; "
-                "name algorithms that learn on the device with -a"
+                f"only the host can train {pair.algorithm.name} by its rule here, so it has no training_energy_j; "
+                "search only algorithms and values of algorithm.learning_rule that learn on the device"
             )
         if pair.usage.learning == "host":
             raise InputError("with usage.learning=host the device does not train, so it has no training_energy_j")
@@ -291,6 +297,18 @@ def _applicable(pair: Config, space: Axes) -> Iterator[tuple[str, list[Any]]]:
         validated = [_read_back(config, key) for config in configs]
         distinct = list({repr(value): value for value in validated}.values())
         yield key, sorted(distinct) if numeric(distinct) else distinct
+
+
+def _always_idle(pair: Config, space: Axes) -> dict[str, str]:
+    """The keys that stay without effect, whichever value any one key of the space takes. Each has the reason."""
+    searched = {key: values for key, values in space.items() if key.startswith("algorithm.")}
+    first = override(pair, {key: values[0] for key, values in searched.items()})
+    idle = {key: reason for key, reason in idle_keys(first).items() if key in searched}
+    for other, values in searched.items():
+        for value in values[1:] if idle else ():
+            still = idle_keys(override(first, {other: value}))
+            idle = {key: reason for key, reason in idle.items() if key in still}
+    return idle
 
 
 def _has(pair: Config, key: str) -> bool:
