@@ -48,12 +48,14 @@ def facts(result: Result) -> dict[str, str]:
     size, noun = f"{data.features:,} features", "rows"
     if cut := data.windowing:
         size, noun = f"{cut.channels:,} channels in windows of {cut.window:,} samples", "windows"
+    on_host = result.config["algorithm"].get("learning_rule") == "gradient"
     return {
         "Data": f"{size}, {data.classes} classes; {data.train_rows:,} training, "
         f"{data.validation_rows:,} validation and {data.test_rows:,} test {noun}",
         "Accuracy": scores,
         **(_spreads(accuracy) if accuracy else {}),
         "Model": model,
+        **({"Training": "by gradient on the host, which is not costed"} if on_host else {}),
         **({"Power": result.usage.describe() + misfit} if result.usage else {}),
     }
 

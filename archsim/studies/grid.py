@@ -53,7 +53,8 @@ def grid(
     for named in itertools.product(*(names.items() for names in labelled)):
         (workload, algorithm, platform), names = zip(*named, strict=True)
         bare = resolve(workload=names[0], algorithm=names[1], platform=names[2])
-        distinct = {repr(taken): taken for taken in (_taken(bare, point, refusals) for point in points)}
+        takings = _without_idle(bare, [_taken(bare, point, refusals) for point in points], refusals)
+        distinct = {repr(taken): taken for taken in takings}
         cells += [Cell(workload, algorithm, platform, override(bare, taken), taken) for taken in distinct.values()]
     for key, values in space.items():
         used = {repr(cell.settings[key]) for cell in cells if key in cell.settings}
@@ -120,7 +121,7 @@ def _labelled(section: str, names: Iterable[Any]) -> dict[str, Any]:
 
 
 def _taken(bare: Config, overrides: Mapping[str, Any], refusals: dict[str, str]) -> dict[str, Any]:
-    """A key that the row lacks, or that changes nothing in it, is left out. A bad value for one that it has is an error."""
+    """A key that the row lacks is left out. A bad value for one that it has is an error."""
     hardware, own = [key for key in overrides if key.startswith("hardware.")], own_keys(bare)
     taken = {
         key: value
@@ -128,9 +129,6 @@ def _taken(bare: Config, overrides: Mapping[str, Any], refusals: dict[str, str])
         if key not in hardware and (key in own or not key.startswith(_OWN))
     }
     config = override(bare, taken)
-    for key, reason in idle_keys(config).items():
-        if key in taken:
-            refusals.setdefault(f"{key}={taken.pop(key)}", f"it would change nothing {reason}")
     for key in hardware:
         trace = functional.assumed(config.workload, config.algorithm).trace
         config = override(bare, taken | {key: overrides[key]})
@@ -139,6 +137,16 @@ def _taken(bare: Config, overrides: Mapping[str, Any], refusals: dict[str, str])
         else:
             taken[key] = overrides[key]
     return taken
+
+
+def _without_idle(bare: Config, takings: list[dict[str, Any]], refusals: dict[str, str]) -> list[dict[str, Any]]:
+    """Without the keys that change nothing in any of these rows."""
+    idle = idle_keys(override(bare, takings[0]))
+    for taken in takings:
+        idle = {key: reason for key, reason in idle.items() if key in taken and key in idle_keys(override(bare, taken))}
+    for taken, (key, reason) in itertools.product(takings, idle.items()):
+        refusals.setdefault(f"{key}={taken[key]}", f"it would change nothing {reason}")
+    return [{key: value for key, value in taken.items() if key not in idle} for taken in takings]
 
 
 def idle_keys(config: Config) -> dict[str, str]:

@@ -167,9 +167,9 @@ def test_in_a_sweep_or_a_study_such_a_key_applies_only_under_its_rule(cli, tmp_p
     margins = ["-a", "lookhd-trained", "-p", "cortex-a53", "--set", "algorithm.margin=[0.1,0.3]", "-o", tmp_path]
     cli("sweep", *margins).refused("no row has a use for algorithm.margin", "learning_rule=gradient")
     cli("explore", *margins).refused("algorithm.margin would change nothing")
-    keys = {"dim": 16, "epochs": 0, "margin": [0.1, 0.3], "learning_rule": ["paper", "gradient"]}
-    found = archsim.sweep(platforms="cortex-a53", overrides={"algorithm": keys})
-    assert [row.settings.get("algorithm.margin") for row in found.rows] == [0.1, None, 0.3]
+    keys = {"algorithm": {"dim": 16, "epochs": 0, "margin": [0.1, 0.3]}}
+    found = archsim.sweep(algorithms=["lookhd", "lookhd-trained"], platforms="cortex-a53", overrides=keys)
+    assert [row.settings.get("algorithm.margin") for row in found.rows] == [0.1, 0.3, None]
 
 
 def test_a_batch_past_the_rows_takes_no_more_memory():
