@@ -37,6 +37,8 @@ PAPERS = {
     "lookhd-paper": {"hardware.table_memory": "bram"},
     "manihd-paper": {"hardware.matrix_memory": "bram"},
 }
+TRIALS = 60
+HDC = ("lookhd", "manihd", "lookhd-trained", "manihd-trained")
 DENSE = ("linear", "mlp", "linear-trained", "mlp-trained")
 DENSE_WIDTHS = {"algorithm.model_bits": [2, 3, 4, 8], "seeds": 1}
 """The baselines get the same narrowing that the study's designs do, and as many trials."""
@@ -70,6 +72,22 @@ class Entry:
         return [si(self.joules, "J"), *(f"{100 * share:.1f}" for share in shares)]
 
 
+class Side:
+    """Two searches, of the plain forms and of the trained ones. One search of all four is apt to neglect one."""
+
+    def __init__(self, algorithms, workload, overrides, work):
+        options = {"workload": workload, "overrides": overrides, "trials": TRIALS}
+        pairs = algorithms[:2], algorithms[2:]
+        searches = [archsim.explore("frontier", algorithm=pair, out=work / pair[0], **options) for pair in pairs]
+        self.study_of = {name: each.study for each in searches for name in each.study.algorithms}
+        self.tried = [each for found in searches for each in found.designs if each.status in ("front", "dominated")]
+        self.front = []
+        points = (point for found in searches for point in found.front)
+        for point in sorted(points, key=lambda point: (point.energy_per_query_j, -point.validation_accuracy)):
+            if not self.front or point.validation_accuracy > self.front[-1].validation_accuracy:
+                self.front.append(point)
+
+
 def by_seed(config):
     reseeded = (override(config, {"algorithm.seed": seed}) for seed in SEEDS)
     return [functional.run(each.workload, each.algorithm).accuracy for each in reseeded]
@@ -98,7 +116,7 @@ def keys(design):
 def differences(study, design):
     """The `algorithm` keys that the study set for this design."""
     preset = resolve(algorithm=design.algorithm).algorithm
-    space = study.study.space | study.study.space_of.get(design.algorithm, {})
+    space = study.study_of[design.algorithm].space | study.study_of[design.algorithm].space_of.get(design.algorithm, {})
     fixed = {key: values[0] for key, values in space.items() if len(values) == 1}
     named = {key.partition(".")[2]: value for key, value in (fixed | design.settings).items()}
     own = {key: value for key, value in named.items() if hasattr(preset, key)}
@@ -110,13 +128,9 @@ def saved(study, design, workload, name):
     """A short config file, and the entry that it gives."""
     algorithm = {"name": design.algorithm} | differences(study, design)
     tables = {"workload": workload, "platform": "kc705", "algorithm": algorithm}
-    path = files.make_folder(sections.REPORTS / "fronts") / f"{name}-{design.trial}.toml"
+    path = files.make_folder(sections.REPORTS / "fronts") / f"{name}-{design.algorithm}-{design.trial}.toml"
     files.write(path, to_toml(tables | {"hardware": {"inference": design.hardware}}))
     return path, entry(resolve(path))
-
-
-def tried(study):
-    return [design for design in study.designs if design.status in ("front", "dominated")]
 
 
 def verified(path, work):
@@ -148,12 +162,12 @@ def cheapest(study, designs, floor, workload):
 def against_rivals(study, dense, presets, workload, work):
     """Each searched side gives its cheapest design that is as accurate as every preset without trained tables."""
     floor = max(statistics.mean(presets[name].validations) for name in presets if not name.endswith("-trained"))
-    factored = [design for design in tried(study) if kind(design) == KINDS[1]]
+    factored = [design for design in study.tried if kind(design) == KINDS[1]]
     picks = {
-        "Best HDC": (study, tried(study), workload),
-        "Best with trained tables": (study, [each for each in tried(study) if kind(each) in KINDS[3:]], workload),
+        "Best HDC": (study, study.tried, workload),
+        "Best with trained tables": (study, [each for each in study.tried if kind(each) in KINDS[3:]], workload),
         "Best that can retrain": (study, factored, workload),
-        "Best dense": (dense, tried(dense), f"{workload}-dense"),
+        "Best dense": (dense, dense.tried, workload),
     }
     rows, least = [], None
     for role, (own, designs, name) in picks.items():
@@ -190,7 +204,7 @@ def aim(study, goal):
 
 
 def plot(study, dense, presets, title):
-    drawing = figure(11, 5)
+    drawing = figure(11, 5.6)
     panels = drawing.subplots(1, 2, sharex=True, sharey=True)
     for panel, rows in zip(panels, ("validation", "test"), strict=True):
 
@@ -198,8 +212,7 @@ def plot(study, dense, presets, title):
             return [d.energy_per_query_j for d in designs], [getattr(d, f"{rows}_accuracy") for d in designs]
 
         if rows == "validation":
-            others = [design for design in study.designs if design.status == "dominated"]
-            panel.plot(*places(others), ".", color="#c4c4c4", markersize=4, label="dominated")
+            panel.plot(*places(study.tried), ".", color="#c4c4c4", markersize=4, label="other HDC designs")
             panel.plot(*places(study.front), drawstyle="steps-post", color="#999999", linewidth=1)
         for name, marker in zip((*KINDS, *DENSE), "osDPX^v<>", strict=True):
             if points := [point for point in (*study.front, *dense.front) if kind(point) == name]:
@@ -219,15 +232,15 @@ def plot(study, dense, presets, title):
         panel.grid(alpha=0.25)
         panel.margins(x=0.1)
     panels[0].set_ylabel("Accuracy")
-    drawing.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)
-    drawing.suptitle(f"{title} on the KC705: the front that {study.trials} trials found on validation rows")
+    drawing.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
+    drawing.suptitle(f"{title} on the KC705: the fronts that {2 * TRIALS} trials a side found on validation rows")
     return drawing
 
 
 def report(workload, work):
     title, goal = WORKLOADS[workload]
-    study = archsim.explore("frontier", workload=workload, out=work / "frontier")
-    dense = archsim.explore("frontier", workload=workload, algorithm=DENSE, overrides=DENSE_WIDTHS, out=work / "dense")
+    study = Side(HDC, workload, {}, work)
+    dense = Side(DENSE, workload, DENSE_WIDTHS, work)
     pinned = PAPERS | {name: {} for name in PRESETS}
     presets = {name: entry(resolve(workload=workload, algorithm=name, overrides=pins)) for name, pins in pinned.items()}
     files.write(sections.REPORTS / f"fronts-{workload}.png", render(plot(study, dense, presets, title), "png"))
