@@ -72,8 +72,8 @@ def narrow():
     for family in ("linear", "mlp"):
         for bits in (2, 3):
             keys = f"model_bits={bits} input_bits=4"
-            presets = family, f"{family}-trained"
-            rows.append([f"`{family}`", bits, *(_tested(w, name, keys) for w in SETS.values() for name in presets)])
+            ways = (family, f"{keys} retraining=steady"), (f"{family}-trained", keys)
+            rows.append([f"`{family}`", bits, *(_tested(workload, *way) for workload in SETS.values() for way in ways)])
             print(rows[-1], flush=True)
     columns = ["Family", "Weight bits", *(f"{name}, {way}" for name in SETS for way in ("rounded", "trained"))]
     sections.replace(REPORT, "Narrow dense models", sections.table(columns, rows))

@@ -23,6 +23,7 @@ from archsim.plugin.learning import FLIP_ROWS, BitErrors, TrainedModel, even_cla
 from archsim.plugin.pipelines import Fabric
 from archsim.plugin.values import Dataset, HostStep, Layer, Phase, Shape, Trace, Workload, ceil_div, stored_bytes
 
+_FEW_BITS = 3
 _Width = Annotated[int, Field(ge=1, le=4096)]
 
 
@@ -48,6 +49,9 @@ class Dense(DenseKeys, Algorithm):
             begin = partial(TrainableNetwork, self, scaler, scaler(rows.x), dataset.shape.classes)
             return descend(self, begin, rows, dataset.validation, self.retraining)
         (network, curve), falls = train(self, scaler, rows, dataset.validation)
+        if self.model_bits <= _FEW_BITS:
+            advice = f"weights of so few bits lose much when rounded after training; try -a {self.family}-trained"
+            falls = (advice, *falls)
         return DenseModel(scaler, network), curve, falls
 
     def estimate(self, shape: Shape, workload: Workload) -> TrainedModel:
