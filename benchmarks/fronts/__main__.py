@@ -73,12 +73,16 @@ class Entry:
 
 
 class Side:
-    """Two searches, of the plain forms and of the trained ones. One search of all four is apt to neglect one."""
+    """Three searches: of the plain forms, of the trained ones, and of all four. Each finds what the others miss."""
 
     def __init__(self, algorithms, workload, overrides, work):
-        options = {"workload": workload, "overrides": overrides, "trials": TRIALS}
-        pairs = algorithms[:2], algorithms[2:]
-        searches = [archsim.explore("frontier", algorithm=pair, out=work / pair[0], **options) for pair in pairs]
+        options = {"workload": workload, "overrides": overrides}
+        searches = [
+            archsim.explore("frontier", algorithm=pair, trials=TRIALS, out=work / pair[0], **options)
+            for pair in (algorithms[:2], algorithms[2:])
+        ]
+        searches.append(archsim.explore("frontier", algorithm=algorithms, out=work / f"all-{algorithms[0]}", **options))
+        self.trials = sum(each.trials for each in searches)
         self.study_of = {name: each.study for each in searches for name in each.study.algorithms}
         self.tried = [each for found in searches for each in found.designs if each.status in ("front", "dominated")]
         self.front = []
@@ -233,7 +237,7 @@ def plot(study, dense, presets, title):
         panel.margins(x=0.1)
     panels[0].set_ylabel("Accuracy")
     drawing.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
-    drawing.suptitle(f"{title} on the KC705: the fronts that {2 * TRIALS} trials a side found on validation rows")
+    drawing.suptitle(f"{title} on the KC705: the fronts that {study.trials} trials a side found on validation rows")
     return drawing
 
 
