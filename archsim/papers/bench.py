@@ -34,6 +34,8 @@ _PLAIN_RIVALS: dict[str, dict[str, Any]] = {
     "mlp": _PLAIN_INPUTS | _PLAIN_DESCENT,
 }
 """The `algorithm` keys that switch archsim's improvements off in the classifiers that the papers compare with."""
+_AS_CLAIMED: dict[str, dict[str, Any]] = {"lookhd": {"class_keys": "random", "quantizer": "equalized"}}
+"""The claims are about random keys and equalized levels, so an improved preset keeps those."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,7 @@ class Bench:
         data = workload_named(workload) if isinstance(workload, str) else workload
         own = {"levels": subject.levels[data.name]} if data.name in subject.levels else {}
         # The papers' rivals get none of archsim's improvements, unless the papers' own algorithms do.
-        plain = {} if self.improved else _PLAIN_RIVALS.get(subject.role, {})
+        plain = _AS_CLAIMED.get(subject.role, {}) if self.improved else _PLAIN_RIVALS.get(subject.role, {})
         # The papers compare after a fixed number of epochs.
         fixed = {"seed": seed, "retraining": "plain"}
         keys = {f"algorithm.{key}": value for key, value in {**plain, **own, **subject.keys, **fixed}.items()}

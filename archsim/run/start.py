@@ -15,7 +15,7 @@ from archsim.errors import InputError
 from archsim.learning.outcome import TrainedModel
 from archsim.migrations import runs as migrations
 from archsim.run import functional, run_folder, saved_model, subjects
-from archsim.run.config import DATA_HINT, IMPORT_AGAIN, dotted, override, resolve
+from archsim.run.config import DATA_HINT, DEFAULTS, IMPORT_AGAIN, dotted, override, resolve
 from archsim.run.run_folder import CONFIG_FILE, MODEL_FILE, RECOMMENDED, RESULT_FILE, STUDY_FILE
 from archsim.run.settings import Config, keys
 from archsim.run.storage.outputs import Inputs
@@ -116,7 +116,7 @@ def _of_fitted(file: Path | None, changes: Changes) -> Start:
         raise InputError(f"a fitted model needs rows such as it takes; pass workload= beside this {fitted.name}")
     others = {key: value for key, value in changes.typed.items() if not key.startswith("algorithm.")}
     # Until the model is in integers, any algorithm can stand in for it.
-    config = replace(changes, algorithm="linear", overrides=others).on(file)
+    config = replace(changes, algorithm=DEFAULTS["algorithm"], overrides=others).on(file)
     return Start(*imported.of(fitted, config, changes.typed), file)
 
 

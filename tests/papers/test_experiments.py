@@ -70,6 +70,12 @@ def test_a_thinned_set_is_costed_at_its_full_size(own_data):
     assert bench.costs(LOOKHD.on(CPU).but(dim=64), "pamap2", "train")[0].items == 611_142 - 61_114
 
 
+@pytest.mark.parametrize("improved", [False, True])
+def test_lookhd_keeps_the_papers_random_keys_and_equalized_levels(improved):
+    algorithm = Bench(Trainings(), improved=improved).config(LOOKHD, "isolet").algorithm
+    assert (algorithm.class_keys, algorithm.quantizer, algorithm.centre) == ("random", "equalized", improved)
+
+
 def test_a_change_reaches_only_its_subject():
     bench = Bench(Trainings(), change=suspects.SERIAL_BASELINE)
     lanes = [bench.config(each, "face").hardware.chunk_lanes for each in (BASELINE, BASELINE.on(CPU), LOOKHD)]
