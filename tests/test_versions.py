@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 
 import archsim
-from archsim.migrations.runs import PRESETS_1
+from archsim.migrations.chain import upgraded
+from archsim.migrations.runs import CONFIG, PRESET, PRESETS_1
 from archsim.run.config import resolve
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -45,6 +46,14 @@ def test_a_second_format_config_gives_auto_the_candidates_that_it_had(tmp_path):
 def test_what_a_preset_had_is_what_a_saved_table_without_those_keys_means(name):
     fields = type(resolve(algorithm=name).algorithm).model_fields
     assert {key: fields[key].default for key in PRESETS_1[name]} == PRESETS_1[name]
+
+
+def test_the_migrations_write_out_the_keys_that_an_old_full_table_lacks():
+    table = {"family": "lookhd", "format_version": 1}
+    gained = {"outliers": "keep", "edges": "shared", "learning_rule": "paper", "class_keys": "random"}
+    assert upgraded(table, PRESET, "mine.toml").items() >= gained.items()
+    config = upgraded({"format_version": 1, "algorithm": {"family": "lookhd", "edges": "feature"}}, CONFIG, "mine.toml")
+    assert config["algorithm"] == {"family": "lookhd"} | gained | {"edges": "feature"}
 
 
 def test_a_first_format_config_keeps_its_split_but_a_name_given_beside_it_is_of_today(tmp_path):

@@ -35,6 +35,8 @@ _GUARDED = 3
 def _config_2(config: Document) -> Document:
     """A built-in that it names is that built-in as it then was, and no input is charged."""
     _keep_preset(config, PRESETS_1)
+    if isinstance(config.get("algorithm"), dict):
+        _algorithm_2(config["algorithm"])
     workload = _table(config, "workload")
     is_named = workload is not None and not {"path", "features"} & workload.keys()
     if workload and is_named and str(workload.get("name")).lower() in catalog.entries("workload"):
@@ -43,6 +45,13 @@ def _config_2(config: Document) -> Document:
     if (usage := _table(config, "usage")) is not None:
         config["usage"] = {"input": "none"} | usage
     return config
+
+
+def _algorithm_2(algorithm: Document) -> Document:
+    """A full table gets the keys that its family has gained, so that its model rests on no default of today's."""
+    for key, value in PRESETS_1.get(str(algorithm.get("family")), {}).items():
+        algorithm.setdefault(key, value)
+    return algorithm
 
 
 def _keep_preset(config: Document, presets: dict[str, dict[str, Any]]) -> None:
@@ -91,9 +100,12 @@ def _config_4(config: Document) -> Document:
 
 
 def _algorithm_4(algorithm: Document) -> Document:
-    """`auto` had no trained candidates."""
-    if algorithm.get("family") == "auto":
+    """There was no gradient rule, and LookHD's keys were random."""
+    family = str(algorithm.get("family"))
+    if family in (*PRESETS_1, "auto"):
         algorithm.setdefault("learning_rule", "paper")
+    if family == "lookhd":
+        algorithm.setdefault("class_keys", "random")
     return algorithm
 
 
@@ -101,10 +113,6 @@ def _was_saved(config: Document) -> bool:
     """archsim writes every table out in full, which a user has no need to."""
     marks = {"algorithm": "family", "platform": "kind", "simulation": "fast_forward", "workload": "test_share"}
     return all(isinstance(config.get(section), dict) and key in config[section] for section, key in marks.items())
-
-
-def _unchanged(document: Document) -> Document:
-    return document
 
 
 def _result_2(result: Document) -> Document:
@@ -146,7 +154,7 @@ def _manifest_2(manifest: Document) -> Document:
 
 
 CONFIG = (_config_2, _config_3, _config_4)
-PRESET = (_unchanged, _algorithm_3, _algorithm_4)
+PRESET = (_algorithm_2, _algorithm_3, _algorithm_4)
 """A file with one table, such as an algorithm's. It has the version of a config."""
 RESULT = (_result_2, _result_3)
 MODEL = (_model_2, _model_3)
