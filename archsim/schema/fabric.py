@@ -97,6 +97,8 @@ class Timing(Frozen):
     """By how much routing lengthens a path, if the delays above are those of the logic alone."""
     speeds: Mapping[str, float] = {}
     """For parts whose number starts with one of these patterns, the share of those delays that they take."""
+    spread: tuple[float, float] = (0.5, 2.0)
+    """The lowest and the highest clock to expect of a routed design, as shares of the predicted one."""
     margin: float = Field(1.0, gt=0, le=1)
     """The share of the predicted highest clock that a design may use."""
 

@@ -28,6 +28,8 @@ class Resources(Frozen):
 
 class StageResult(Frozen):
     name: str
+    width: dict[str, int] = Field(default_factory=dict)
+    """What it handles in one cycle, such as 4 `features` by 16 `dimensions`."""
     busy: int
     starved: int
     blocked: int
@@ -95,6 +97,8 @@ class PhaseResult(Frozen):
     resources: Resources | None = None
     fmax_mhz: float | None = None
     """The highest clock that the design is predicted to reach."""
+    fmax_range_mhz: tuple[float, float] | None = None
+    """The range in which the routed design's highest clock is expected."""
     stages: list[StageResult] | None = None
     bottleneck: str | None = None
     host: HostCost | None = None

@@ -69,6 +69,10 @@ class HeldLayer(Walk):
     product: Product
 
     @property
+    def per_beat(self) -> dict[str, int]:
+        return {"inputs": self.product.lanes, "outputs": self.product.window}
+
+    @property
     def name(self) -> str:  # type: ignore[override]
         return f"layer{self.product.number}"
 
@@ -92,6 +96,10 @@ class FlowingLayer(Gather):
     hands_over = False
     source: str
     product: Product
+
+    @property
+    def per_beat(self) -> dict[str, int]:
+        return {"inputs": self.product.lanes, "outputs": self.product.window}
 
     @property
     def name(self) -> str:  # type: ignore[override]
@@ -138,6 +146,10 @@ class Decide(Gather):
     takes = "sums"
     sends = "results"
     hands_over = False
+
+    @property
+    def per_beat(self) -> dict[str, int]:
+        return {"classes": self.lanes}
 
     @property
     def class_bits(self) -> int:

@@ -72,6 +72,10 @@ class Encode(Walk):
     lut_inputs: int
 
     @property
+    def per_beat(self) -> dict[str, int]:
+        return {"features": self.lookup.lanes * self.lookup.chunk, "dimensions": self.lookup.window}
+
+    @property
     def reach(self) -> int:
         """Places by which the features of one beat are rotated against each other."""
         return (self.lookup.chunk if self.lookup.bound else self.lookup.lanes) - 1
@@ -126,6 +130,10 @@ class Fold(Walk):
     """What it takes the host to fold the model."""
 
     @property
+    def per_beat(self) -> dict[str, int]:
+        return {"features": self.lanes, "classes": self.classes}
+
+    @property
     def level_bits(self) -> int:
         return self.group_bits // self.lanes
 
@@ -151,6 +159,10 @@ class Count(Walk):
     """Whether each lane also lists the counters that it has touched."""
 
     @property
+    def per_beat(self) -> dict[str, int]:
+        return {"chunks": self.lookup.lanes}
+
+    @property
     def count_bits(self) -> int:
         return self.class_rows.bit_length()
 
@@ -172,6 +184,10 @@ class Weigh(Stage):
     count: Count
     in_luts: bool = False
     """Whether the products are made of LUTs, as in the paper, and not by DSPs."""
+
+    @property
+    def per_beat(self) -> dict[str, int]:
+        return {"chunks": self.count.lookup.lanes, "dimensions": self.count.lookup.window}
 
     @property
     def lane_sum_bits(self) -> int:

@@ -28,6 +28,10 @@ class Project(Walk):
     """The wider operand of a DSP."""
 
     @property
+    def per_beat(self) -> dict[str, int]:
+        return {"features": self.lanes, "dimensions" if self.wraps else "components": self.window}
+
+    @property
     def matrix(self) -> Ram:
         return Ram(self.windows * self.groups, self.lanes * self.window * self.layer.weight_bits)
 

@@ -24,6 +24,10 @@ class Encode(Walk):
     circuit: Callable[[], Any] = field(compare=False, repr=False)
 
     @property
+    def per_beat(self) -> dict[str, int]:
+        return {"features": self.lanes, "dimensions": self.window}
+
+    @property
     def feature_bits(self) -> int:
         return self.group_bits // self.lanes
 

@@ -22,5 +22,10 @@ def fmax_mhz(cells: Cells, fabric: Fabric, part: str) -> float:
     return 1000 / (max(paths) * timing.routing_factor * speed)
 
 
+def range_mhz(predicted_mhz: float, fabric: Fabric) -> tuple[float, float]:
+    low, high = fabric.timing.spread
+    return low * predicted_mhz, high * predicted_mhz
+
+
 def lowered_mhz(limit_mhz: float) -> float:
     return float(math.floor(limit_mhz / _STEP_MHZ) * _STEP_MHZ) or limit_mhz

@@ -255,6 +255,7 @@ class Design:
         stages = [
             StageResult(
                 name=name,
+                width=width,
                 busy=self.activity[name],
                 starved=state.clocks[name] - self.activity[name] - state.blocked[name],
                 blocked=state.blocked[name],
@@ -262,7 +263,7 @@ class Design:
                 resources=resources.get(name),
                 energy_j=spent.by_stage_j[name],
             )
-            for name in (stage.name for stage in self.pipeline.stages)
+            for name, width in ((stage.name, stage.per_beat) for stage in self.pipeline.stages)
         ]
         return PhaseResult(
             hardware=dict(self.point),
@@ -277,6 +278,7 @@ class Design:
             energy_breakdown_j=spent.by_kind_j,
             resources=self.resources,
             fmax_mhz=self.fmax_mhz,
+            fmax_range_mhz=clock.range_mhz(self.fmax_mhz, self.pipeline.fabric),
             stages=stages,
             bottleneck=self._bottleneck(),
             host=self._host(),

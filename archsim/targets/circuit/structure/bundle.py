@@ -23,5 +23,9 @@ class Bundle(Stage):
     sum_bits: int
 
     @property
+    def per_beat(self) -> dict[str, int]:
+        return {"dimensions": self.window}
+
+    @property
     def memories(self) -> dict[str, Ram]:
         return {"sums": Ram(self.windows, self.window * self.sum_bits, loaded=False, written=True)}

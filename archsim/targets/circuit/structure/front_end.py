@@ -20,6 +20,10 @@ class Measure(Gather):
     sends = "statistics"
     front: Front
 
+    @property
+    def per_beat(self) -> dict[str, int]:
+        return {"channels": self.lanes}
+
     @cached_property
     def lagged(self) -> dict[int, list[int]]:
         """For each lag, the channels whose change over it is measured."""
@@ -45,6 +49,10 @@ class Rescale(Walk):
     sends = "features"
     front: Front
     lanes: int
+
+    @property
+    def per_beat(self) -> dict[str, int]:
+        return {"features": self.lanes}
 
     @property
     def has_logarithms(self) -> bool:

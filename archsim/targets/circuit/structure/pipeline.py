@@ -16,6 +16,11 @@ class Stage:
     name: ClassVar[str]
 
     @property
+    def per_beat(self) -> dict[str, int]:
+        """What it handles in one beat, such as 4 `features` by 16 `dimensions`. Reports show it."""
+        return {}
+
+    @property
     def memories(self) -> dict[str, Ram]:
         return {}
 
@@ -46,6 +51,10 @@ class Input(Stage):
     tag_bits: int = 0
     sends: str = "features"
 
+    @property
+    def per_beat(self) -> dict[str, int]:
+        return {"bits": self.bits}
+
 
 @dataclass(frozen=True)
 class Output(Stage):
@@ -53,6 +62,10 @@ class Output(Stage):
 
     name = "output"
     bits: int
+
+    @property
+    def per_beat(self) -> dict[str, int]:
+        return {"bits": self.bits}
 
 
 @dataclass(frozen=True)
@@ -62,6 +75,10 @@ class Dram(Stage):
     name = "dram"
     words: int
     bits: int
+
+    @property
+    def per_beat(self) -> dict[str, int]:
+        return {"bits": self.bits}
 
     @property
     def address_bits(self) -> int:

@@ -23,6 +23,10 @@ class Gather(Stage):
     tag_bits: int
 
     @property
+    def per_beat(self) -> dict[str, int]:
+        return {"features": self.lanes}
+
+    @property
     def beats(self) -> int:
         return ceil_div(self.features, self.lanes)
 
@@ -69,6 +73,10 @@ class Walk(Stage):
     """Whether that word comes from DRAM."""
 
     @property
+    def per_beat(self) -> dict[str, int]:
+        return {"bits": self.group_bits}
+
+    @property
     def groups(self) -> int:
         return ceil_div(self.row_bits, self.group_bits)
 
@@ -79,6 +87,10 @@ class Fetch(Stage):
 
     name = "fetch"
     reader: Walk
+
+    @property
+    def per_beat(self) -> dict[str, int]:
+        return {"reads": 1}
 
     @property
     def pending_bits(self) -> int:

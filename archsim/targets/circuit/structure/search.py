@@ -27,6 +27,10 @@ class Search(Stage):
     """The wider operand of a DSP."""
 
     @property
+    def per_beat(self) -> dict[str, int]:
+        return {"dimensions": self.window, "classes": self.path.classes}
+
+    @property
     def windows(self) -> int:
         return ceil_div(self.path.dim, self.encode_window)
 
@@ -96,6 +100,10 @@ class Update(Stage):
 
     name = "update"
     search: Search
+
+    @property
+    def per_beat(self) -> dict[str, int]:
+        return {"dimensions": self.search.window, "vectors": self.search.path.vectors}
 
     @cached_property
     def memories(self) -> dict[str, Ram]:

@@ -30,6 +30,10 @@ class MacArray(Stage):
     batch: int
 
     @property
+    def per_beat(self) -> dict[str, int]:
+        return {"inputs": self.feature_lanes, "outputs": self.component_lanes}
+
+    @property
     def lanes(self) -> int:
         return self.feature_lanes * self.component_lanes
 
