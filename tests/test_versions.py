@@ -75,7 +75,7 @@ def test_a_second_format_run_of_recordings_opens_predicts_and_runs_again():
     signal, label = np.sin(rows) * (1 + 3 * (take % 2)), np.where(take % 2, "run", "sit")
     frame = pd.DataFrame({"who": take // 4, "take": take, "signal": signal, "label": label})
     stored = json.loads(archsim.report(run, format="json"))
-    assert (stored["format_version"], stored["data"]["windowing"]) == (3, {"channels": 1, "window": 8, "hop": 4})
+    assert (stored["format_version"], stored["data"]["windowing"]) == (4, {"channels": 1, "window": 8, "hop": 4})
     assert archsim.predict(run, frame[:80]).predictions == ["sit"] * 9 + ["run"] * 9
     again = archsim.simulate(run / "config.toml", workload=frame)
     assert again.accuracy.confusion == stored["accuracy"]["confusion"]

@@ -132,6 +132,11 @@ def _result_3(result: Document) -> Document:
     return result | {"config": _config_3(result["config"])}
 
 
+def _result_4(result: Document) -> Document:
+    """The fields that it lacks are optional."""
+    return result
+
+
 def _model_2(model: Document) -> Document:
     """It did not name its algorithm, which was one of archsim's own. Those with the same parts are read alike."""
     classifier = model["classifier"]
@@ -156,7 +161,7 @@ def _manifest_2(manifest: Document) -> Document:
 CONFIG = (_config_2, _config_3, _config_4)
 PRESET = (_algorithm_2, _algorithm_3, _algorithm_4)
 """A file with one table, such as an algorithm's. It has the version of a config."""
-RESULT = (_result_2, _result_3)
+RESULT = (_result_2, _result_3, _result_4)
 MODEL = (_model_2, _model_3)
 MANIFEST = (_manifest_2,)
 

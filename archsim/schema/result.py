@@ -14,7 +14,7 @@ from archsim.schema.trace import HostStep
 from archsim.schema.usage import UsageResult, conditions
 from archsim.schema.workload import Shape, Windowing
 
-RESULT_VERSION = 3
+RESULT_VERSION = 4
 
 
 class Resources(Frozen):

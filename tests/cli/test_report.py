@@ -31,7 +31,7 @@ def test_a_result_of_the_first_format_still_exports_and_keeps_every_field(cli):
     stored = json.loads((RUN / "result.json").read_text("utf-8"))
     stored["config"]["chosen"] = stored["config"].pop("hardware")
     exported = dotted(json.loads(cli("report", RUN, "--format", "json").out))
-    assert {key: exported[key] for key in dotted(stored)} == dotted(stored) | {"format_version": 3}
+    assert {key: exported[key] for key in dotted(stored)} == dotted(stored) | {"format_version": 4}
     inference = stored["phases"]["inference"]
     assert f" {inference['resources']['lut']} |" in cli("report", RUN).out
     assert all(f"{inference['cycles']:,}" in cli("report", RUN, "--format", name).out for name in ("md", "tex"))
@@ -43,7 +43,7 @@ def test_a_later_or_damaged_result_is_refused(cli, tmp_path):
         (json.dumps(stored | {"format_version": 99}), "format_version 99"),
         (json.dumps(stored | {"phases": 3}), "result.phases"),
         (json.dumps(stored | {"config": {}}), "not a valid file of format version 1"),
-        (json.dumps(stored | {"config": {}, "format_version": 3}), "config"),
+        (json.dumps(stored | {"config": {}, "format_version": 4}), "config"),
         (json.dumps(stored)[:500], "not valid JSON"),
     ):
         (tmp_path / "result.json").write_text(text)
