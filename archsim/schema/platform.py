@@ -21,11 +21,24 @@ class Budget(Settings):
     bram36: float = Field(ge=0)
 
 
+class Controller(Settings):
+    """What a DRAM's controller takes of the budget. Of a hard one, that is the port to it."""
+
+    lut: int = Field(ge=0)
+    """All LUTs, those used as memory included."""
+    lutram: int = Field(0, ge=0)
+    ff: int = Field(ge=0)
+    dsp: int = Field(0, ge=0)
+    bram36: float = Field(0.0, ge=0)
+
+
 class Dram(Settings):
     capacity_bytes: int = Field(ge=0)
     bandwidth_gb_s: float = Field(ge=1e-6)
     latency_ns: float = Field(gt=0, le=100_000)
     burst_bytes: int = Field(ge=1, le=4096)
+    controller: Controller | None = None
+    """Left out, one is assumed."""
 
 
 class FpgaEnergy(Settings):

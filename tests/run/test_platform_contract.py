@@ -41,7 +41,8 @@ def test_every_kind_is_covered():
 
 
 @pytest.mark.parametrize("kind", EXAMPLES)
-def test_every_coefficient_moves_a_result(kind):
+def test_every_coefficient_moves_a_result(kind, monkeypatch):
+    monkeypatch.setattr("archsim.targets.search.fpga.selection._remedy", lambda *_: None)
     uses, shape = (_FPGA_USES, SHAPE) if kind == "fpga" else (_PROCESSOR_USES, LARGE)
     cases = [(configure(EXAMPLES[kind], algorithm, keys, shape), phases) for algorithm, keys, phases in uses]
     platform = cases[0][0].platform
@@ -64,6 +65,8 @@ def test_every_coefficient_moves_a_result(kind):
     numbers = {key: value for key, value in coefficients.items() if type(value) in (int, float)}
     assert numbers
     trials = {key: (0, type(value)(value / 1000), 1, value * 2, value / 2, 1e4) for key, value in numbers.items()}
+    # A DRAM's controller only takes room, so it moves a result when it leaves none.
+    trials |= {key: (1e6,) for key in numbers if ".controller." in key}
     assert [key for key, values in trials.items() if not any(moves(key, value) for value in values)] == []
 
 

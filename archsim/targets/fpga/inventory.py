@@ -3,6 +3,7 @@
 from archsim.schema.fabric import Fabric
 from archsim.schema.result import Resources
 from archsim.targets.circuit.structure.pipeline import Dram, Pipeline
+from archsim.targets.fpga import dram_controller
 from archsim.targets.fpga.cells import Cells, mapper
 from archsim.targets.fpga.ports import Ports
 from archsim.targets.fpga.stages import model_of
@@ -41,10 +42,12 @@ def total(groups: Parts, fabric: Fabric) -> Resources:
 
 
 def demands(pipeline: Pipeline, used: Resources, ports: Ports) -> dict[str, tuple[float, float]]:
-    """What the design needs of each resource, and what there is."""
+    """What the design needs of each resource, with its DRAM's controller, and what there is."""
     platform = ports.platform
-    needs = {key: (getattr(used, key), getattr(platform.budget, key)) for key in _RESOURCES}
-    needs["lut"] = used.lut, int(platform.budget.lut * pipeline.fabric.routable_share)
+    controller = dram_controller.needed(pipeline, platform)
+    counts = {key: getattr(used, key) + (getattr(controller, key) if controller else 0) for key in _RESOURCES}
+    needs = {key: (count, getattr(platform.budget, key)) for key, count in counts.items()}
+    needs["lut"] = counts["lut"], int(platform.budget.lut * pipeline.fabric.routable_share)
     if dram := pipeline.find(Dram):
         needs["dram_bytes"] = dram.words * ports.burst_bytes(dram.bits), ports.dram.capacity_bytes
     return needs

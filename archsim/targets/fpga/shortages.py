@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from archsim.schema.result import Violation
+from archsim.targets.fpga import dram_controller
 from archsim.targets.fpga.costing import Design
 
 _NAMES = {"lut": "LUTs", "lutram": "LUTs as memory", "ff": "flip-flops", "dsp": "DSPs", "dram_bytes": "bytes of DRAM"}
@@ -34,9 +35,17 @@ def _shortage(design: Design, resource: str, needed: float, available: float) ->
     if resource == "lut" and fabric.routable_share < 1:
         name, verb = "logic cells" if fabric.unpaired_share else name, "can be relied on to route"
     short = _count(needed - available)
-    if needed > getattr(design.resources, resource, needed):
-        name += ", with the board's UART,"
+    if additions := list(_additions(design, resource)):
+        name += f", with {' and '.join(additions)},"
     return f"{phase} needs {_count(needed)} {name} and {platform} {verb} {_count(available)}, which is {short} too few"
+
+
+def _additions(design: Design, resource: str) -> Iterator[str]:
+    """What needs the resource beside the design's stages."""
+    if getattr(design.on_board, resource, 0) > getattr(design.resources, resource, 0):
+        yield "the board's UART"
+    if count := getattr(dram_controller.needed(design.pipeline, design.platform), resource, 0):
+        yield f"{_count(count)} for the DRAM's controller"
 
 
 def _count(value: float) -> str:

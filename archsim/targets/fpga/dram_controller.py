@@ -1,0 +1,31 @@
+"""What the controller of a board's DRAM takes of the fabric. It is no stage, as the generated RTL ends at its port."""
+
+import re
+
+from archsim.schema.platform import Controller, Fpga
+from archsim.targets.circuit.structure.pipeline import Dram, Input, Pipeline
+
+_HARD = re.compile(r"x[caq](7z|zu|k2[46])", re.IGNORECASE)
+"""The Zynq parts, whose processor holds the controller."""
+_SLOWEST_DDR3_GB_S = 0.6
+"""Of 8 bits at 300 MHz. A slower memory, such as SDRAM, needs no logic to calibrate its pins."""
+_WIDEST_BURST_BYTES = 72
+
+
+def needed(pipeline: Pipeline, platform: Fpga) -> Controller | None:
+    """For a design that streams from DRAM, or whose input is the encodings that it keeps there."""
+    return of(platform) if pipeline.find(Dram) or pipeline[Input].sends == "windows" else None
+
+
+def of(platform: Fpga) -> Controller:
+    """The platform's own figures, or else assumed ones that grow with the width of the memory."""
+    dram = platform.dram
+    assert dram is not None, "only a platform with DRAM has designs that use it"
+    if dram.controller:
+        return dram.controller
+    burst = min(dram.burst_bytes, _WIDEST_BURST_BYTES)
+    if _HARD.match(platform.part) or dram.bandwidth_gb_s < _SLOWEST_DDR3_GB_S:
+        return Controller(lut=64 * burst, ff=80 * burst)
+    # Straight lines through Xilinx's MIG at 16 and at 64 bits, as in the files of the Arty and the KC705.
+    lutram = 35 * burst if platform.budget.lutram else 0
+    return Controller(lut=2900 + 140 * burst, lutram=lutram, ff=2700 + 100 * burst)
