@@ -40,11 +40,11 @@ def of_stage(name: str) -> dict[str, Any]:
     """As the options of a bar."""
     for colour, names in zip(_STAGE_COLOURS, _STAGES, strict=True):
         if name in names:
-            return {"color": colour, "hatch": _HATCHES[names.index(name)]}
+            return {"facecolor": colour, "hatch": _HATCHES[names.index(name)]}
     # Any other stage, such as layer2, has the hatching of its kind and the colour of its number.
     kind = name.rstrip("0123456789")
     place = int(name[len(kind) :]) + 1 if kind != name else _hashed(name, len(_STAGE_COLOURS))
-    return {"color": _STAGE_COLOURS[place % len(_STAGE_COLOURS)], "hatch": _HATCHES[3 + _hashed(kind, 3)]}
+    return {"facecolor": _STAGE_COLOURS[place % len(_STAGE_COLOURS)], "hatch": _HATCHES[3 + _hashed(kind, 3)]}
 
 
 def _hashed(name: str, count: int) -> int:

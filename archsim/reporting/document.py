@@ -46,6 +46,8 @@ class Picture:
     caption: str
     draw: Callable[[], "Figure"]
     tips: Callable[["Figure"], Iterable[Tip]] = lambda _: ()
+    beside: bool = False
+    """Whether it is one of several narrow ones, which a page puts side by side where there is room."""
 
 
 Part = Table | Picture | str | list[str]

@@ -23,7 +23,11 @@ PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F
 MARKERS = "os^Dv<>ph"
 DASHES: tuple[Any, ...] = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)))
 
+COLUMN_INCHES = 3.5
+"""The width of a figure that fits a phone's screen or a paper's column. A page holds three side by side."""
+
 _DPI = 130
+_NAME_LENGTH = 24
 
 
 def figure(width: float, height: float) -> Figure:
@@ -45,6 +49,11 @@ def scale_by_span(panel: Axes, direction: str, values: Sequence[float]) -> None:
 def literal(text: str) -> str:
     """A user's text, which Matplotlib would otherwise read as mathematics between dollar signs."""
     return one_line(text).replace("$", r"\$")
+
+
+def shortened(name: str) -> str:
+    """`literal`, without the middle of a long name."""
+    return literal(name if len(name) <= _NAME_LENGTH else f"{name[:14]}…{name[-9:]}")
 
 
 def wrapped(text: str, width: int) -> str:

@@ -25,6 +25,7 @@ _LATEX = {mark: "\\" + mark for mark in "&%$#_{}"} | {
     '"': r"\texttt{\char34}",
     "µ": r"$\mu$",
     "±": r"$\pm$",
+    "\N{MULTIPLICATION SIGN}": r"$\times$",
     # After the end of a row, these would be read as its options.
     **{mark: f"{{{mark}}}" for mark in "[]*"},
 }

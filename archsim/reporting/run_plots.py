@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from archsim.reporting import error_bars
-from archsim.reporting.figures import PALETTE, figure, literal, wrapped
+from archsim.reporting.figures import PALETTE, figure, literal, shortened, wrapped
 from archsim.reporting.run_tables import energy_kinds
 from archsim.reporting.tables import STATES, phase_title, phases_of
 from archsim.schema.result import Accuracy, PhaseResult, Result
@@ -18,12 +18,11 @@ STATE_COLOURS = {"busy": PALETTE[0], "starved": "#dcdcdc", "blocked": PALETTE[1]
 """They differ in lightness too, so that they survive printing in grey."""
 
 _NUMBERED_CLASSES = 30
-_NAME_LENGTH = 24
 
 
 def confusion(names: list[str], counts: list[list[int]]) -> Figure:
     matrix, places = np.array(counts), range(len(names))
-    labels = [literal(name if len(name) <= _NAME_LENGTH else f"{name[:14]}…{name[-9:]}") for name in names]
+    labels = [shortened(name) for name in names]
     longest, size = max(map(len, labels)), min(9.0, 480 / len(names))
     side = min(2.6 + 0.22 * len(names), 9) + 0.007 * size * longest
     drawing = figure(side + 1.1, side)
@@ -87,10 +86,10 @@ def stalls(result: Result) -> Figure:
     drawing = _sheet(result, 1 + max(len(phase.stages or ()) for phase in phases_of(result).values()))
     for axis, phase in _panels(drawing, result):
         stages = phase.stages or []
-        left = np.zeros(len(stages))
+        names, left = [shortened(stage.name) for stage in stages], np.zeros(len(stages))
         for state in STATES:
             shares = [getattr(stage, state) / (phase.cycles or 1) for stage in stages]
-            axis.barh([stage.name for stage in stages], shares, left=left, color=STATE_COLOURS[state], label=state)
+            axis.barh(names, shares, left=left, color=STATE_COLOURS[state], label=state)
             left += shares
         axis.set(xlim=(0, 1), xlabel="Share of the cycles", xticks=(0, 0.5, 1))
         axis.xaxis.set_major_formatter(PercentFormatter(1))
@@ -102,7 +101,7 @@ def kernels(result: Result) -> Figure:
     drawing = _sheet(result, max(len(phase.kernels or ()) for phase in phases_of(result).values()))
     for axis, phase in _panels(drawing, result):
         own = phase.kernels or []
-        bars = axis.barh([k.name for k in own], [k.time_s / phase.time_s for k in own], color=PALETTE[4])
+        bars = axis.barh([shortened(k.name) for k in own], [k.time_s / phase.time_s for k in own], color=PALETTE[4])
         axis.bar_label(bars, [literal(kernel.bound) for kernel in own], padding=3, fontsize=8)
         axis.set(xlim=(0, 1.3), xticks=(0, 0.5, 1), xlabel=f"Share of {si(phase.time_s, 's')}, estimated")
         axis.xaxis.set_major_formatter(PercentFormatter(1))

@@ -1,11 +1,15 @@
 """What the report of a run holds."""
 
+from collections.abc import Callable
 from functools import partial
 
-from archsim.reporting import run_plots, run_tables, timeline, trust, utilization
+from matplotlib.figure import Figure
+
+from archsim.reporting import blocks, diagram, energy_parts, run_plots, run_tables, timeline, trust, utilization
 from archsim.reporting.document import Document, Part, Picture
-from archsim.reporting.tables import on_fpga, title
+from archsim.reporting.tables import on_fpga, phases_of, title
 from archsim.run import replay
+from archsim.schema.base import Phase
 from archsim.schema.result import Result
 from archsim.schema.units import si
 
@@ -38,14 +42,14 @@ def facts(result: Result) -> dict[str, str]:
 
 
 def sections(result: Result) -> dict[str, list[Part]]:
-    spent = "Energy by kind. The whisker is the range of the total."
     hardware = run_tables.hardware(result)
     return {
         **({"Routed": [run_tables.routed(result)]} if result.routed else {}),
         "Costs": [run_tables.costs(result), *run_tables.host_costs(result)],
         **({"Power": [run_tables.power(result, result.usage)]} if result.usage and result.usage.battery else {}),
         "Accuracy": _accuracy(result),
-        "Energy": [Picture("energy", spent, partial(run_plots.energy, result)), run_tables.energy(result)],
+        **({"Design": _design(result)} if on_fpga(result) else {}),
+        "Energy": _energy(result),
         **(_pipeline(result) if on_fpga(result) else _kernels(result)),
         "Configuration": [run_tables.algorithm(result), *([hardware] if hardware.rows else [])],
     }
@@ -74,11 +78,45 @@ def _accuracy(result: Result) -> list[Part]:
     return parts
 
 
+def _design(result: Result) -> list[Part]:
+    caption = "The {phase} pipeline. Each stage has its width, its estimated use of the device, and its cycles."
+    return [*_of_each_phase(result, "diagram", caption, diagram.plot), blocks.table(result)]
+
+
+def _energy(result: Result) -> list[Part]:
+    spent = "Energy by kind. The whisker is the range of the total."
+    part = "stage" if on_fpga(result) else "kernel"
+    caption = f"Energy by {part} in the {{phase}} phase. The bars add up to its total."
+    return [
+        Picture("energy", spent, partial(run_plots.energy, result)),
+        run_tables.energy(result),
+        *_of_each_phase(result, f"{part}-energy", caption, energy_parts.plot),
+        *([energy_parts.table(result)] if on_fpga(result) else []),
+    ]
+
+
+def _of_each_phase(result: Result, name: str, caption: str, plot: Callable[[Result, Phase], Figure]) -> list[Picture]:
+    """That of inference has the plain `name`."""
+    return [
+        Picture(
+            name if phase == "inference" else f"{name}-{phase}",
+            caption.format(phase=phase),
+            partial(plot, result, phase),
+            beside=True,
+        )
+        for phase in phases_of(result)
+    ]
+
+
 def _pipeline(result: Result) -> dict[str, list[Part]]:
     used = "Resources by stage, against the device's budget. Each phase is its own bitstream."
     stalled = "A starved stage waits for data, and a blocked one for room downstream. An idle one has finished."
     parts: dict[str, list[Part]] = {
-        "Utilization": [Picture("utilization", used, partial(utilization.plot, result)), run_tables.resources(result)],
+        "Utilization": [
+            Picture("utilization", used, partial(utilization.plot, result)),
+            *blocks.controllers(result),
+            run_tables.resources(result),
+        ],
         "Stalls": [Picture("stalls", stalled, partial(run_plots.stalls, result)), run_tables.stalls(result)],
     }
     if query := result.phases.get("inference"):

@@ -30,6 +30,8 @@ def compared(tmp_path):
 def test_a_result_of_the_first_format_still_exports_and_keeps_every_field(cli):
     stored = json.loads((RUN / "result.json").read_text("utf-8"))
     stored["config"]["chosen"] = stored["config"].pop("hardware")
+    for phase in filter(None, stored["phases"].values()):
+        phase["stages"] = [stage | {"width": {}} for stage in phase["stages"]]
     exported = dotted(json.loads(cli("report", RUN, "--format", "json").out))
     assert {key: exported[key] for key in dotted(stored)} == dotted(stored) | {"format_version": 4}
     inference = stored["phases"]["inference"]
@@ -93,7 +95,7 @@ def test_a_processors_run_has_tables_but_no_cycles(cli, tmp_path):
     ("arguments", "words"),
     [
         ("--format htlm", "did you mean html?"),
-        ("--format svg --figure confusion", "choose from energy, utilization, stalls, timeline"),
+        ("--format svg --figure confusion", "choose from diagram-train, diagram, energy, stage-energy-train"),
         ("--format md --figure energy", "a figure is an image"),
         ("--format html --cycles 0:10", "format trace, not to html"),
         ("--format csv --phase train", "format trace, not to csv"),

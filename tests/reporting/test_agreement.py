@@ -17,7 +17,7 @@ from tests.reporting.cases import SAMPLES, SMALL, shape
 
 RESOURCES = {"lut": "LUT", "lutram": "LUT as memory", "ff": "FF", "dsp": "DSP", "bram36": "BRAM36"}
 STATES = ("busy", "starved", "blocked", "idle")
-_PREFIXES = {"p": 1e-12, "n": 1e-9, "µ": 1e-6, "m": 1e-3, "": 1}
+_PREFIXES = {"f": 1e-15, "p": 1e-12, "n": 1e-9, "µ": 1e-6, "m": 1e-3, "": 1}
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def rows_of(source, format):
 
 
 def number(text):
-    digits, prefix = re.match(r"([\d,.]+)(?: ([pnµm]?)[Js]\b)?", text).groups()
+    digits, prefix = re.match(r"([\d,.]+)(?: ([fpnµm]?)[Js]\b)?", text).groups()
     return float(digits.replace(",", "")) * _PREFIXES[prefix or ""]
 
 
@@ -60,7 +60,11 @@ def test_the_tables(saved, phases, format, monkeypatch):
         assert found(label) == [[phase["resources"][key] for phase in phases.values()]]
     for name, phase in phases.items():
         for stage in phase["stages"]:
-            assert found(name, stage["name"]) == [list(stage["resources"].values()), [stage[s] for s in STATES]]
+            design, energy, *counts = (row[2:] for row in rows if row[:2] == [name, stage["name"]])
+            assert re.findall(r"\d+", design[0].replace(",", "")) == list(map(str, stage["width"].values()))
+            assert number(energy[0]) == pytest.approx(stage["energy_j"] / phase["items"], rel=0.05, abs=0)
+            expected = [list(stage["resources"].values()), [stage[s] for s in STATES]]
+            assert [list(map(number, cells)) for cells in counts] == expected
 
 
 def test_json_and_csv(saved, phases):

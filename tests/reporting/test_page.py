@@ -47,18 +47,25 @@ def test_a_run_whose_data_has_gone(opened, browser, table, tmp_path):
     archsim.simulate(workload=data, overrides=SMALL, out=tmp_path)
     data.unlink()
     text, figures = opened(tmp_path)
-    assert figures == ["confusion", "learning", "energy", "utilization", "stalls", "timeline"]
+    diagrams, energies = ([f"{name}-train", f"{name}-retrain", name] for name in ("diagram", "stage-energy"))
+    assert figures == ["confusion", "learning", *diagrams, "energy", *energies, "utilization", "stalls", "timeline"]
     assert browser.value("document.title") == f"lookhd on {WORKLOAD}, kc705"
     assert set(NAMES) <= set(browser.value("[...document.querySelectorAll('td')].map(cell => cell.textContent)"))
     assert all(name in browser.value("document.querySelector('ul').innerText") for name in NAMES[:3])
     assert all(words in text for words in ("majority class", "chip boundary", "archsim's own RTL"))
+    for width, rows in ((360, 6), (1100, 2)):
+        browser.call("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)
+        boxes = browser.value("[...document.querySelectorAll('.beside')].map(e => e.getBoundingClientRect().toJSON())")
+        assert len({box["top"] for box in boxes}) == rows
+        assert all(box["width"] > 290 and box["right"] <= width for box in boxes)
+        assert browser.value("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_a_shape_that_does_not_fit_a_processor(opened, tmp_path):
     keys = {"algorithm.hidden": 4000, "algorithm.epochs": 0}
     run = archsim.simulate(workload=shape(tmp_path, 600), algorithm="mlp", platform="cortex-m4", overrides=keys)
     text, figures = opened(run)
-    assert figures == ["energy", "kernels"]
+    assert figures == ["energy", "kernel-energy-train", "kernel-energy", "kernels"]
     assert all(words in text for words in ("Does not fit: inference needs", "Unknown: this run had no rows"))
     assert "RTL" not in text
 
