@@ -1,18 +1,22 @@
 """A run, for reading in a terminal."""
 
+from collections.abc import Iterator
+
 from archsim.cli import console
 from archsim.reporting import run_tables
-from archsim.reporting.tables import phases_of, title
+from archsim.reporting.tables import chosen_for, phases_of, title
+from archsim.run import cheaper
 from archsim.schema.result import PhaseResult, Result
 from archsim.schema.units import si
+from archsim.targets.search.remedies import as_options
 
 
 def show(result: Result) -> None:
     console.say(title(result))
-    for name, text in run_tables.facts(result).items():
+    for name, text in (run_tables.facts(result) | {"Hardware": chosen_for(result)}).items():
         console.say(f"{name:<10}{text}")
     phases, costs = list(phases_of(result).values()), run_tables.costs(result)
-    rows = list(costs.rows)
+    rows = [each for row in costs.rows for each in (row, *_clock_range(row[0], phases))]
     for kernel in dict.fromkeys(kernel.name for phase in phases for kernel in phase.kernels or ()):
         rows += _kernel_rows(kernel, phases)
     console.say()
@@ -20,6 +24,28 @@ def show(result: Result) -> None:
     console.say()
     for line in (run_tables.boundary(result), *run_tables.host_costs(result), *run_tables.misfits(result)):
         console.say(line)
+    for line in _cheaper(result):
+        console.say(line)
+
+
+def _clock_range(label: str, phases: list[PhaseResult]) -> Iterator[list[str]]:
+    if label == "highest clock":
+        ranges = (phase.fmax_range_mhz for phase in phases)
+        yield ["  its range", *("{:.0f} to {:.0f} MHz".format(*mhz) if mhz else "" for mhz in ranges)]
+
+
+def _cheaper(result: Result) -> Iterator[str]:
+    found = cheaper.of(result)
+    if found is None or any(note.startswith(as_options(found.exact.settings)) for note in result.notes):
+        return
+    price = ", but the device cannot retrain a folded table" if found.is_folded else ""
+    yield f"Cheaper: {_offer(found.exact)} with the same answers{price}."
+    if found.rounded:
+        yield f"Training with {_offer(found.rounded)}, but rounds that table, which can cost accuracy."
+
+
+def _offer(pointer: cheaper.Pointer) -> str:
+    return f"{as_options(pointer.settings)} takes {si(pointer.query_j, 'J')} a query"
 
 
 def _kernel_rows(name: str, phases: list[PhaseResult]) -> list[list[str]]:

@@ -109,6 +109,18 @@ def _algorithm_4(algorithm: Document) -> Document:
     return algorithm
 
 
+def _config_5(config: Document) -> Document:
+    """Hardware was chosen for the least energy."""
+    if isinstance(hardware := config.setdefault("hardware", {}), dict):
+        hardware.setdefault("objective", "energy")
+    return config
+
+
+def _algorithm_5(algorithm: Document) -> Document:
+    """The objective is the config's to name."""
+    return algorithm
+
+
 def _was_saved(config: Document) -> bool:
     """archsim writes every table out in full, which a user has no need to."""
     marks = {"algorithm": "family", "platform": "kind", "simulation": "fast_forward", "workload": "test_share"}
@@ -134,7 +146,7 @@ def _result_3(result: Document) -> Document:
 
 def _result_4(result: Document) -> Document:
     """The fields that it lacks are optional."""
-    return result
+    return result | {"config": _config_5(result["config"])}
 
 
 def _model_2(model: Document) -> Document:
@@ -158,8 +170,8 @@ def _manifest_2(manifest: Document) -> Document:
     return manifest
 
 
-CONFIG = (_config_2, _config_3, _config_4)
-PRESET = (_algorithm_2, _algorithm_3, _algorithm_4)
+CONFIG = (_config_2, _config_3, _config_4, _config_5)
+PRESET = (_algorithm_2, _algorithm_3, _algorithm_4, _algorithm_5)
 """A file with one table, such as an algorithm's. It has the version of a config."""
 RESULT = (_result_2, _result_3, _result_4)
 MODEL = (_model_2, _model_3)

@@ -39,13 +39,19 @@ def _study_file_4(study: Document) -> Document:
     return study
 
 
-STUDY_FILE = (_study_file_2, _study_file_3, _study_file_4)
+def _study_file_5(study: Document) -> Document:
+    """Hardware was chosen for the least energy."""
+    study["space"].setdefault("hardware.objective", "energy")
+    return study
+
+
+STUDY_FILE = (_study_file_2, _study_file_3, _study_file_4, _study_file_5)
 """The document's `space` has dotted keys, and its `platforms` are those that will run."""
 
 
 def backdated(study: Document, version: int, built_in: bool) -> Document:
     """A study file, to be read as a release with that `version` of the format read it."""
-    if built_in:
+    if version < 4 and built_in:
         study = study | {"algorithms": [name for name in study["algorithms"] if not name.endswith("-trained")]}
     if version == 1 and built_in:
         added = ("algorithm.features", "algorithm.statistics")
@@ -77,7 +83,7 @@ def as_begun(plan: P, headers: Iterable[Document], backdated_plan: Callable[[int
 
     `headers` are the attributes `archsim` of the stored studies of the same name.
     """
-    begun = [(_begun_in(each), each.get("data")) for each in headers if each.get("format_version") in (1, 2, 3)]
+    begun = [(_begun_in(each), each.get("data")) for each in headers if each.get("format_version") in (1, 2, 3, 4)]
     for version in sorted({version for version, _ in begun}):
         older = backdated_plan(version)
         revision = 1 if version < 3 else 2
@@ -90,7 +96,8 @@ def as_begun(plan: P, headers: Iterable[Document], backdated_plan: Callable[[int
 
 def _begun_in(header: Document) -> int:
     """The version of the study files of the release that wrote `header`."""
-    return 3 if header["format_version"] == 3 else int(header.get("built_ins", 1))
+    version: int = header["format_version"]
+    return version if version >= 3 else int(header.get("built_ins", 1))
 
 
 def _stored_study_2(study: Document) -> Document:
@@ -115,7 +122,12 @@ def _stored_study_4(study: Document) -> Document:
     return study
 
 
-STORED_STUDY = (_stored_study_2, _stored_study_3, _stored_study_4)
+def _stored_study_5(study: Document) -> Document:
+    """Its version only tells `as_begun` that its hardware was chosen for the least energy."""
+    return study
+
+
+STORED_STUDY = (_stored_study_2, _stored_study_3, _stored_study_4, _stored_study_5)
 """The document is the study's attribute `archsim`, with the `results` of its trials and its `reruns`."""
 
 

@@ -119,6 +119,8 @@ class Bench:
         keys = {f"algorithm.{key}": value for key, value in {**plain, **own, **subject.keys, **fixed}.items()}
         # The LookHD paper measures the CPU with a power meter, which sees the whole board.
         keys |= {"simulation.energy_boundary": "board"} if subject.platform == CPU else {}
+        # What a paper leaves open is chosen in its favour, whatever the area.
+        keys |= {"hardware.objective": "energy"}
         keys |= self.change.keys_of(subject)
         name = self.preset(subject.role)
         parallel = self.change.parallel and (name, subject.platform) == ("lookhd-paper", FPGA)

@@ -7,11 +7,20 @@ from typing import Any
 
 from archsim.errors import InputError
 from archsim.schema.base import Phase
+from archsim.schema.hardware import MARGINS, HardwareTable, objective_of
 from archsim.schema.result import PhaseResult, Resources, Result
 from archsim.targets.circuit.structure.fabrics import fabric_of
 
 RESOURCE_NAMES = {"lut": "LUT", "lutram": "LUT as memory", "ff": "FF", "dsp": "DSP", "bram36": "BRAM36"}
 STATES = ("busy", "starved", "blocked", "idle")
+
+_FPGA_AIMS = {
+    "balanced": f"the least area within {MARGINS['balanced']:.0%} of the least energy",
+    "energy": "the least energy",
+    "area": "the least area",
+    "throughput": "the most rows a second",
+}
+_PROCESSOR_AIMS = _FPGA_AIMS | {"balanced": "the least energy", "area": "the least memory"}
 
 
 def resource_names(result: Result) -> dict[str, str]:
@@ -30,6 +39,22 @@ def resource_names(result: Result) -> dict[str, str]:
 def title(result: Result) -> str:
     config = result.config
     return f"{config['algorithm']['name']} on {config['workload']['name']}, {config['platform']['name']}"
+
+
+def chosen_for(result: Result) -> str:
+    """What the hardware keys that were left out were chosen for, in a line."""
+    config, words = result.config, _FPGA_AIMS if on_fpga(result) else _PROCESSOR_AIMS
+    tables = [HardwareTable(**table.get("hardware", {})) for table in (config, config["algorithm"])]
+    aims: dict[str, list[str]] = {}
+    for phase in phases_of(result):
+        objective = objective_of(phase, *tables)
+        aim = f"{words[objective]} (hardware.objective={objective})"
+        if phase == "inference" and (goal := config.get("chosen", {}).get("goal")):
+            aim = f"a study's {', '.join(goal)}"
+        aims.setdefault(aim, []).append(phase)
+    if len(aims) == 1:
+        return f"chosen for {next(iter(aims))}"
+    return "; ".join(f"{' and '.join(phases)} chosen for {aim}" for aim, phases in aims.items())
 
 
 def on_fpga(result: Result) -> bool:

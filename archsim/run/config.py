@@ -329,7 +329,7 @@ def _build(tables: dict[str, Table], overrides: Mapping[str, Any]) -> Config:
     )
     _check_usage(config)
     if chosen and chosen.chosen_for == config.digest():
-        return config.with_chosen(chosen.by_phase())
+        return config.with_chosen(chosen.by_phase(), chosen.goal)
     return config
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from archsim.datasets.load import where_to_put
 from archsim.datasets.source import counted, some
 from archsim.learning.outcome import TrainedModel, near_majority
-from archsim.run import functional, model_file, run_folder
+from archsim.run import functional, model_file, run_folder, saved_clock
 from archsim.run.baseline import shortfall
 from archsim.run.settings import Config
 from archsim.run.storage.outputs import Documents
@@ -56,12 +56,17 @@ def compared(config: Config, model: TrainedModel) -> TrainedModel:
 
 def cost(config: Config, model: TrainedModel, phases: tuple[Phase, ...] = PHASES) -> Result:
     """From a model to its result. This reads no rows."""
+    config = saved_clock.lowered(config, model.trace, _costed(model, phases))
     return result_of(config, model, design(config, model, phases))
 
 
 def design(config: Config, model: TrainedModel, phases: tuple[Phase, ...] = PHASES) -> Choice:
     """The model's hardware for each of `phases` on the config's target. A saved config holds it as `[chosen]`."""
-    return best(config, model.trace, [phase for phase in phases if phase in model.phases])
+    return best(config, model.trace, _costed(model, phases))
+
+
+def _costed(model: TrainedModel, phases: tuple[Phase, ...]) -> list[Phase]:
+    return [phase for phase in phases if phase in model.phases]
 
 
 def result_of(config: Config, model: TrainedModel, choice: Choice) -> Result:

@@ -7,7 +7,7 @@ from archsim.datasets.load import where_to_put
 from archsim.errors import InputError, nearest
 from archsim.learning import stimuli
 from archsim.learning.outcome import TrainedModel
-from archsim.run import functional, saved_model
+from archsim.run import functional, saved_clock, saved_model
 from archsim.run.settings import Config
 from archsim.schema.base import Phase
 from archsim.schema.processor import Cpu
@@ -83,10 +83,15 @@ def prepare(
     run = saved or functional.run(config.workload, config.algorithm)
     if run.classifier is None:
         raise InputError(f"RTL is run on real rows; {where_to_put(config.workload)}")
+    wanted = [phase for phase in running if phase in (phases or backend.pipelined)]
+    told, config = config.notes, saved_clock.lowered(config, run.trace, wanted)
+    for note in config.notes:
+        if tell and note not in told:
+            tell(note)
     if config.usage.queries_per_s:
         # The RTL's constraints get the clock that the rate allows.
         config = service.pinned(config, best(config, run.trace, ("inference",)).results["inference"].hardware)
-    designs = [fpga.select(config, phase, run.trace) for phase in running if phase in (phases or backend.pipelined)]
+    designs = [fpga.select(config, phase, run.trace) for phase in wanted]
     if tell and not phases and len(designs) < len(running):
         tell(_only(config))
     cases = [case(design, run, rows, stalls, config.algorithm.seed) for design in designs]

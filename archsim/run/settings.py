@@ -16,10 +16,12 @@ from archsim.schema.base import PHASES
 from archsim.schema.config import Chosen
 from archsim.schema.hardware import Hardware, HardwareTable
 from archsim.schema.workload import PATH_KEYS, Dataset, Workload
+from archsim.targets.search import objective
 from archsim.targets.setup import Setup
 
 _WORDING = {"description", "source", "sources", "download"}
 """Keys that change no result."""
+_OBJECTIVES: dict[str, Any] = {"objective": True} | {phase: {"objective"} for phase in PHASES}
 
 Chooser = Callable[[Dataset], Algorithm]
 
@@ -53,19 +55,31 @@ class Config(Setup):
         """Those of the table `algorithm` that tell one model from another."""
         return keys(self.algorithm_keys) | ({"imported": self.imported} if self.imported else {})
 
-    def with_chosen(self, hardware: Mapping[Any, Mapping[str, Any]]) -> Self:
-        """The same with its design fixed. `hardware` has the keys that were chosen for each phase."""
-        free = self.unchosen()
-        chosen = Chosen.model_validate({phase: dict(keys) for phase, keys in hardware.items()})
+    def with_chosen(self, hardware: Mapping[Any, Mapping[str, Any]], goal: list[str] | None = None) -> Self:
+        """The same with its design fixed. `hardware` has the keys that were chosen for each phase.
+
+        `goal` is that of the study which chose them. Left out, it stays as it is.
+        """
+        free, phases = self.unchosen(), {phase: dict(keys) for phase, keys in hardware.items()}
+        chosen = Chosen.model_validate(phases | {"goal": goal or (self.chosen and self.chosen.goal)})
         merged: dict[str, Hardware] = {
-            phase: Hardware.model_construct(**free.hardware.of(phase).given() | chosen.of(phase).given())
-            for phase in PHASES
+            phase: free.hardware.of(phase).model_copy(update=chosen.of(phase).given()) for phase in PHASES
         }
         return replace(self, hardware=free.hardware.model_copy(update=merged), chosen=chosen, pinned=free.hardware)
 
     def unchosen(self) -> Self:
         """The same with the user's own hardware keys alone."""
         return replace(self, hardware=self.pinned or self.hardware, chosen=None, pinned=None)
+
+    def hardware_keys(self) -> dict[str, Any]:
+        """Those of the table `hardware`, with the objectives as they hold.
+
+        Choosing for the least energy adds no key, so a digest that was stored without an objective stands for that.
+        """
+        own = self.hardware.model_dump(mode="json", exclude=_OBJECTIVES, exclude_defaults=True)
+        objectives = [objective.of(self, phase) for phase in PHASES]
+        least_energy = {"energy"} if self.platform.kind == "fpga" else {"energy", "balanced"}
+        return own if set(objectives) <= least_energy else own | {"objective": objectives}
 
     def training_digest(self) -> str:
         """Of the keys that the model follows from. The data may be moved."""
@@ -77,7 +91,7 @@ class Config(Setup):
             keys(self.workload, *PATH_KEYS),
             self.model_keys(),
             keys(self.platform),
-            keys(self.unchosen().hardware),
+            self.unchosen().hardware_keys(),
             keys(self.preset_hardware),
             keys(self.simulation, "fast_forward"),
             keys(self.usage),

@@ -35,7 +35,7 @@ def designs(configs: Iterable[Config]) -> Subject:
     return {
         "algorithm": sorted({short(config.model_keys()) for config in configs}),
         "platform": sorted({short(keys(config.platform)) for config in configs}),
-        "hardware": sorted({short(keys(config.hardware)) for config in configs}),
+        "hardware": sorted({short(config.hardware_keys()) for config in configs}),
         "settings": sorted({short(keys(config.simulation), keys(config.usage)) for config in configs}),
     }
 

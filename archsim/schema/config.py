@@ -5,7 +5,7 @@ from typing import Any, Literal
 from archsim.schema.base import Phase, Settings
 from archsim.schema.hardware import Hardware
 
-CONFIG_VERSION = 4
+CONFIG_VERSION = 5
 
 Boundary = Literal["chip", "board"]
 
@@ -23,6 +23,8 @@ class Chosen(Settings):
 
     Left out, the hardware is taken to be for the keys that the file has.
     """
+    goal: list[str] | None = None
+    """A study's objectives and constraints, if they had a say in the design of inference."""
     train: Hardware = Hardware()
     retrain: Hardware = Hardware()
     inference: Hardware = Hardware()
@@ -32,4 +34,4 @@ class Chosen(Settings):
         return own
 
     def by_phase(self) -> dict[str, dict[str, Any]]:
-        return self.model_dump(exclude={"chosen_for"}, exclude_defaults=True)
+        return self.model_dump(exclude={"chosen_for", "goal"}, exclude_defaults=True)

@@ -8,10 +8,17 @@ from pydantic import Field
 from archsim.schema.base import PHASES, Phase, Settings
 from archsim.schema.limits import MAX_DIM, MAX_FEATURES, MAX_ROWS
 
+Objective = Literal["balanced", "energy", "area", "throughput"]
+
+MARGINS: dict[Objective, float] = {"balanced": 0.15, "throughput": 0.01}
+"""The share by which a smaller design may exceed the least energy, or for `throughput` the least time."""
+
 
 class Hardware(Settings):
     """One phase's keys. `None` is left for archsim to choose, or does not apply to the phase."""
 
+    objective: Objective | None = None
+    """What the other keys that are left out are chosen for. See `objective_of`."""
     window: Annotated[int, Field(ge=1, le=MAX_DIM)] | Literal["widest"] | None = None
     encode_window: int | None = Field(None, ge=1, le=MAX_DIM)
     chunk_lanes: int | None = Field(None, ge=1, le=MAX_FEATURES)
@@ -32,7 +39,9 @@ class Hardware(Settings):
     """Rows that a processor takes at a time, where their order does not matter."""
 
     def given(self) -> dict[str, Any]:
-        return {key: value for key in Hardware.model_fields if (value := getattr(self, key)) is not None}
+        """The keys that fix a part of the design, which `objective` does not."""
+        values = {key: getattr(self, key) for key in Hardware.model_fields if key != "objective"}
+        return {key: value for key, value in values.items() if value is not None}
 
 
 class HardwareTable(Hardware):
@@ -65,6 +74,12 @@ class HardwareTable(Hardware):
                 yield None, key, value
             elif phase and phase in held and key not in held[phase]:
                 yield phase, key, value
+
+
+def objective_of(phase: Phase, *tables: HardwareTable) -> Objective:
+    """That of the first of `tables` to name one, for the phase or for all."""
+    named = (hardware.objective for table in tables for hardware in (table.of(phase), table))
+    return next(filter(None, named), "balanced")
 
 
 class Refusal(NamedTuple):

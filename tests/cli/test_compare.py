@@ -37,6 +37,7 @@ def test_rows_are_what_simulate_says_at_one_batch_and_boundary():
 
 def test_an_fpgas_latency_is_that_of_the_whole_batch():
     pins = {"algorithm.epochs": 0, "hardware.feature_lanes": 8, "hardware.component_lanes": 5}
+    pins |= {"hardware.objective": "energy"}
     one, nine = (compare("linear", "kc705", pins, batch=batch).rows[0] for batch in (1, 9))
     assert (nine.latency_s - one.latency_s) * 200e6 == pytest.approx(8 * (8 * 2))
 

@@ -29,7 +29,7 @@ def busy(phase, name):
 
 
 def test_inference_by_hand():
-    result, phase = costed("mlp", ARRAY, hidden=7)
+    result, phase = costed("mlp", ARRAY | {"objective": "energy"}, hidden=7)
     # The first layer takes 16 x 3 beats, in which one multiplier gets through the second's 7 x 5 weights.
     assert (phase.resources.dsp, busy(phase, "layer1"), busy(phase, "layer2")) == (12 + 1, 11 * 48, 11 * 35)
     assert phase.cycles - round(phase.latency_s * 200e6) == 10 * 48

@@ -40,9 +40,9 @@ def test_the_tally_and_the_least_energy_agree_with_the_program(designs):
 
 
 def test_skipping_slow_and_oversized_designs_changes_no_choice(designs, monkeypatch):
-    quick = choose.choose(designs)
+    quick = choose.choose(designs, "energy")
     monkeypatch.setattr(choose._Ranking, "_routable", lambda _, variant: list(designs.grid(variant)))
-    assert choose.choose(designs) is quick
+    assert choose.choose(designs, "energy") is quick
 
 
 def test_what_is_remembered_of_one_program_does_not_leak_into_a_slower_one():

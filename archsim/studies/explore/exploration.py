@@ -196,9 +196,8 @@ def _simulated(plan: Plan, found: Found, pool: Pool, notes: list[str]) -> SavedR
     def failed(error: BaseException) -> None:
         notes.append(f"the recommended design could not be simulated in full: {trial_job.describe(error)}")
 
-    config = replace(found.target.config, algorithm=found.algorithm).with_chosen(found.costs.hardware)
     results: list[SavedRun] = []
-    pool.run([Task.on_rows(trial_job.simulate, config, plan.fingerprint, results.append, failed)])
+    pool.run([Task.on_rows(trial_job.simulate, found.config, plan.fingerprint, results.append, failed)])
     return results[0] if results else None
 
 

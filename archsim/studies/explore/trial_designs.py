@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from archsim.plugin.algorithm import Algorithm
+from archsim.run.settings import Config
+from archsim.schema.goal import Goal
 from archsim.schema.metrics import ACCURACY, BALANCED
 from archsim.schema.study import Design, Status
 from archsim.studies.explore.costs import Costs
@@ -12,6 +14,8 @@ from archsim.studies.explore.plan import Plan, Target
 from archsim.studies.explore.space import Setting
 from archsim.studies.explore.trial_job import Record
 from archsim.studies.learned import Learned
+from archsim.targets.search.designs import asks_only_for_energy, hardware_goal
+from archsim.targets.setup import Setup
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +27,17 @@ class Found:
     target: Target
     learned: Learned
     costs: Costs
+    goal: list[str] | None = None
+    """The objectives and constraints that had a say in its hardware."""
+
+    @property
+    def config(self) -> Config:
+        """It fixes the hardware of each phase that was costed."""
+        return replace(self.target.config, algorithm=self.algorithm).with_chosen(self.costs.hardware, self.goal)
 
     def tables(self, fingerprint: str | None) -> dict[str, dict[str, Any]]:
-        """The tables of its config file. They fix the hardware of each phase that was costed."""
-        config = replace(self.target.config, algorithm=self.algorithm)
-        return config.with_chosen(self.costs.hardware).tables(fingerprint)
+        """The tables of its config file."""
+        return self.config.tables(fingerprint)
 
 
 def rows(plan: Plan, number: int, setting: Setting, record: Record) -> Iterator[Found | Design]:
@@ -68,4 +78,10 @@ def rows(plan: Plan, number: int, setting: Setting, record: Record) -> Iterator[
             reason = "misses " + " and ".join(missed) if missed else ""
             hardware = costs.hardware.get("inference", {})
             design = row(target, "infeasible" if missed else "dominated", reason=reason, hardware=hardware, **values)
-            yield Found(design, algorithm, target, learned, costs)
+            yield Found(design, algorithm, target, learned, costs, _deciding(plan.study, target.config))
+
+
+def _deciding(study: Goal, setup: Setup) -> list[str] | None:
+    goal = hardware_goal(study)
+    objectives = [] if asks_only_for_energy(setup, goal) else goal.objectives
+    return [*objectives, *goal.constraints] or None

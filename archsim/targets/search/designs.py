@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from archsim.schema.base import PHASES, Phase
@@ -42,7 +43,7 @@ def search(setup: Setup, trace: Trace, goal: Goal, phases: Sequence[Phase] = PHA
     """The Pareto front under `goal`. If no design meets its constraints or the rate, those that come nearest.
 
     The goal decides between the designs of inference. Each phase is a design of its own, so all the choices share
-    those that train with the least energy.
+    those that train, which are chosen for `hardware.objective`.
     """
     running = [phase for phase in setup.phases if phase in phases and trace.items(phase)]
     training: dict[Phase, Costed] = {
@@ -79,12 +80,20 @@ def energy_metrics(setup: Setup) -> tuple[str, ...]:
     return (_QUERY, "average_power_w", "battery_life_s") if setup.usage.queries_per_s else (_QUERY,)
 
 
+def asks_only_for_energy(setup: Setup, goal: Goal) -> bool:
+    """Whether a `hardware_goal` leaves the trade of energy against size and speed to `hardware.objective`."""
+    return set(goal.objectives) <= set(energy_metrics(setup))
+
+
 def _inference(setup: Setup, trace: Trace, goal: Goal) -> list[Service]:
     kind = kind_of(setup)
-    if not goal.constraints and set(goal.objectives) <= set(energy_metrics(setup)):
-        structures = [kind.choose(setup, "inference", trace)]
+    score = partial(_score, setup, goal)
+    if not asks_only_for_energy(setup, goal):
+        structures = kind.front(setup, trace, score)
+    elif goal.constraints:
+        structures = [kind.constrained(setup, trace, score)]
     else:
-        structures = kind.front(setup, trace, lambda costed: _score(setup, goal, costed))
+        structures = [kind.choose(setup, "inference", trace)]
     return [each for first in structures for each in _worthwhile(setup, trace, goal, first)]
 
 

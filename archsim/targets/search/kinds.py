@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from archsim.schema.base import Phase
 from archsim.schema.config import Boundary
@@ -23,9 +24,13 @@ class Kind:
     refusals: Callable[[Setup, Trace], Iterable[Refusal]]
     """The user's keys that do not apply. It is asked before training, on an assumed trace."""
     choose: Callable[[Setup, Phase, Trace], Costed]
-    """The design of a phase that takes the least energy, with its rows back to back."""
+    """The design of a phase that is best for `hardware.objective`, with its rows back to back."""
+    constrained: Callable[[Setup, Trace, Callable[[Costed], Score]], Costed]
+    """The same for inference, among the designs that meet the constraints of a score whose losses are energy's."""
     front: Callable[[Setup, Trace, Callable[[Costed], Score]], list[Costed]]
     """The designs of inference that no other beats under a score."""
+    on_request: Callable[[Setup, Trace], list[dict[str, Any]]]
+    """The keys of each structure of inference that is only chosen when the user names it."""
     misfit: Callable[[Setup, Phase, Trace], str | None]
     """Why no design of a phase fits; None if one does."""
     boundaries: Mapping[Boundary, str]
@@ -39,7 +44,9 @@ def _processors(title: str, chip: str, board: str) -> Kind:
         title=title,
         refusals=processor.refusals,
         choose=processor.run,
+        constrained=processor.constrained,
         front=processor.front,
+        on_request=processor.on_request,
         misfit=processor.misfit,
         boundaries={"chip": chip, "board": board},
     )
@@ -50,7 +57,9 @@ KINDS = {
         title="FPGA",
         refusals=fpga.refusals,
         choose=fpga.run,
+        constrained=fpga.constrained,
         front=fpga.front,
+        on_request=fpga.on_request,
         misfit=fpga.misfit,
         boundaries={
             "chip": "an FPGA's is the part and its DRAM traffic",

@@ -6,7 +6,7 @@ from typing import Any
 
 from archsim.schema.base import PHASES, Phase
 from archsim.schema.goal import Score
-from archsim.schema.hardware import Hardware, Refusal, unused
+from archsim.schema.hardware import Objective, Refusal, unused
 from archsim.schema.processor import Cpu, Processor
 from archsim.schema.result import Violation
 from archsim.schema.trace import Trace
@@ -16,7 +16,9 @@ from archsim.targets.processor import library
 from archsim.targets.processor.costing import Program
 from archsim.targets.processor.front_end import with_front
 from archsim.targets.processor.work import Plan
-from archsim.targets.search.remedies import freeings, halvings
+from archsim.targets.search import objective as objectives
+from archsim.targets.search.objective import Aim, Figures
+from archsim.targets.search.remedies import as_options, freeings, halvings
 from archsim.targets.setup import Setup
 
 _BATCHES = (1, 4, 16, 64, 256, 1024)
@@ -45,6 +47,16 @@ def front(setup: Setup, trace: Trace, score: Callable[[Costed], Score]) -> list[
     return [run(setup, "inference", trace)]
 
 
+def constrained(setup: Setup, trace: Trace, score: Callable[[Costed], Score]) -> Costed:
+    return front(setup, trace, score)[0]
+
+
+def on_request(setup: Setup, trace: Trace, phase: Phase = "inference") -> list[dict[str, Any]]:
+    programs = setup.algorithm.programs()
+    unasked = list(filter(programs.unasked, programs.variants(phase)))
+    return [variant for variant in programs.variants(phase) if unasked and variant not in unasked]
+
+
 def misfit(setup: Setup, phase: Phase, trace: Trace) -> str | None:
     violations = run(setup, phase, trace).violations
     return violations[0].message if violations else None
@@ -66,9 +78,8 @@ def run(setup: Setup, phase: Phase, trace: Trace) -> Costed:
 
 def _unasked(setup: Setup, phase: Phase, trace: Trace) -> Iterator[tuple[dict[str, Any], Program]]:
     """The variants that are never chosen unless named, such as a folded model, each with its program."""
-    programs = setup.algorithm.programs()
-    for variant in (variant for variant in programs.variants(phase) if not programs.unasked(variant)):
-        own = Hardware(**setup.hardware.of(phase).given() | variant)
+    for variant in on_request(setup, trace, phase):
+        own = setup.hardware.of(phase).model_copy(update=variant)
         named = replace(setup, hardware=setup.hardware.model_copy(update={phase: own}))
         yield {f"hardware.{phase}.{key}": value for key, value in variant.items()}, _select(named, phase, trace)
 
@@ -79,13 +90,9 @@ def _smaller(setup: Setup, phase: Phase, trace: Trace, program: Program) -> Iter
         if not other.excess and other.energy_j < program.energy_j / 2:
             times = two_digits(program.energy_j / other.energy_j)
             yield (
-                f"{_settings(keys)} gives the same answers with {si(other.memory_bytes, 'B')} of memory, "
+                f"{as_options(keys)} gives the same answers with {si(other.memory_bytes, 'B')} of memory, "
                 f"against {si(program.memory_bytes, 'B')}, and with {times} times less energy for the work"
             )
-
-
-def _settings(keys: dict[str, Any]) -> str:
-    return " ".join(f"--set {key}={value}" for key, value in keys.items())
 
 
 def _pin(setup: Setup, phase: Phase, without: tuple[str, ...] = ()) -> tuple[list[dict[str, Any]], dict[str, Any]]:
@@ -119,7 +126,7 @@ def _batches(setup: Setup, rows: int, pinned: int | None) -> tuple[int, ...]:
 
 
 def _select(setup: Setup, phase: Phase, trace: Trace, without: tuple[str, ...] = ()) -> Program:
-    """Of the programs that fit, or else come nearest, the one with the least energy."""
+    """Of the programs that fit, or else come nearest, the best for the objective."""
     assert isinstance(setup.platform, Processor)
     points, values = _pin(setup, phase, without)
     if setup.algorithm.programs().is_batched(phase):
@@ -143,13 +150,26 @@ def _select(setup: Setup, phase: Phase, trace: Trace, without: tuple[str, ...] =
         for point in points
     ]
     least = min(program.excess for program in programs)
-    programs = [program for program in programs if program.excess == least]
-    enough = min(program.energy_j for program in programs) * _WORTHWHILE
-    best = min(
-        (program for program in programs if program.energy_j <= enough),
-        key=lambda program: (program.point.get("batch", 0), program.energy_j, program.time_s),
-    )
+    best = _best([program for program in programs if program.excess == least], objectives.of(setup, phase))
     return best if setup.simulation.fast_forward else replace(best, simulation=setup.simulation)
+
+
+def _best(programs: list[Program], objective: Objective) -> Program:
+    """A program's size is its memory. That is there in any case, so `balanced` gives up no energy for it."""
+    if Aim(objective).follows_energy:
+        enough = min(program.energy_j for program in programs) * _WORTHWHILE
+        return min(
+            (program for program in programs if program.energy_j <= enough),
+            key=lambda program: (program.point.get("batch", 0), program.energy_j, program.time_s),
+        )
+
+    def figures(program: Program) -> Figures:
+        return Figures(program.energy_j, program.time_s, program.memory_bytes)
+
+    def find(aim: Aim, _: Program | None) -> Program:
+        return min(programs, key=lambda program: aim.order(figures(program)))
+
+    return objectives.pursue(objective, find, figures)
 
 
 def _plan(setup: Setup, phase: Phase, trace: Trace, point: dict[str, Any]) -> Plan:
@@ -168,7 +188,7 @@ def _violations(setup: Setup, phase: Phase, trace: Trace, program: Program) -> I
     remedy = _remedy(setup, phase, trace)
     advice = "no change of hardware keys was found that fits, so it takes a smaller model"
     if remedy:
-        advice = f"it fits with {_settings(remedy)}"
+        advice = f"it fits with {as_options(remedy)}"
     for resource, (needed, available) in program.demands.items():
         if needed > available:
             size = f"{needed:,}" if needed < 1e15 else f"{needed:.3g}"

@@ -1,11 +1,16 @@
 """The changes that are tried for a design that does not fit, on any kind of platform."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from archsim.targets.setup import Setup
 
 _LEAST_DIM = 16
+
+
+def as_options(keys: Mapping[str, object]) -> str:
+    """As they are typed on the command line."""
+    return " ".join(f"--set {key}={value}" for key, value in keys.items())
 
 
 def freeings(pinned: Sequence[str]) -> list[tuple[str, ...]]:

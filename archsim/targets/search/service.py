@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from archsim.schema.device import NO_INPUT
-from archsim.schema.hardware import Hardware
 from archsim.schema.result import KernelResult, PhaseResult
 from archsim.schema.trace import Trace
 from archsim.schema.units import si
@@ -13,6 +12,7 @@ from archsim.schema.usage import Usage, UsageResult, pace
 from archsim.targets import duty
 from archsim.targets.duty import Costed, Duty, Load
 from archsim.targets.processor.costing import TRANSFER
+from archsim.targets.search import objective
 from archsim.targets.search.kinds import kind_of
 from archsim.targets.setup import Setup
 
@@ -105,7 +105,7 @@ def power_curve(setup: Setup, trace: Trace, hardware: dict[str, Any]) -> list[tu
 
 def pinned(setup: S, keys: dict[str, Any]) -> S:
     """With these hardware keys of inference, which a design has already been built from."""
-    inference = Hardware.model_construct(**setup.hardware.inference.given() | keys)
+    inference = setup.hardware.inference.model_copy(update=keys)
     return replace(setup, hardware=setup.hardware.model_copy(update={"inference": inference}))
 
 
@@ -114,14 +114,18 @@ def _cost(setup: Setup, trace: Trace) -> Costed:
 
 
 def _choices(setup: Setup, trace: Trace, first: Costed) -> Iterator[Costed]:
-    """`first`; then the same with each batch, and at each halving of the clock, that the user left open."""
+    """`first`; then the same with each batch, and at each halving of the clock, that the user left open.
+
+    A design that is chosen for its throughput keeps its clock.
+    """
     yield first
     if not first.result.fits:
         return
     given, own = setup.hardware.holding("inference"), first.result.hardware
     clocks: list[dict[str, Any]] = [{}]
     clock_mhz, lowest = first.load.clock_mhz, setup.platform.min_clock_mhz
-    while "clock_mhz" not in given and lowest and clock_mhz / 2 >= lowest:
+    is_free = "clock_mhz" not in given and objective.of(setup, "inference") != "throughput"
+    while is_free and lowest and clock_mhz / 2 >= lowest:
         clock_mhz /= 2
         clocks.append({"clock_mhz": clock_mhz})
     batches = [{"batch": size} for size in first.batches] or [{}]

@@ -1,16 +1,20 @@
-"""Choosing the hardware keys that were left out: the least energy, then the fewest cycles and LUTs."""
+"""Choosing the hardware keys that were left out, for an objective. Ties go to the fewest cycles and LUTs."""
 
 import contextlib
+import functools
 import gc
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from operator import ge
 
 from archsim.errors import InputError
+from archsim.schema.hardware import Objective
 from archsim.targets.circuit.structure.family import Point
 from archsim.targets.fpga.costing import Design
+from archsim.targets.search.fpga.figures import figures, for_estimates, simulated
 from archsim.targets.search.fpga.space import Space
+from archsim.targets.search.objective import Aim, Figures, Order, pursue
 
 LUT_SHARE = 0.8
 """Beyond this share of the LUTs, a design is unlikely to close timing."""
@@ -20,8 +24,6 @@ _POLISHED = 3
 _SIMULATED = 3
 _PROMISING = 1.6
 """A structure is refined if its best coarse design is within this factor of the best of all."""
-
-Rank = tuple[float, float, int, int]
 
 
 @contextlib.contextmanager
@@ -37,34 +39,54 @@ def _uncollected() -> Iterator[None]:
 
 
 @_uncollected()
-def choose(space: Space) -> Design:
+def choose(space: Space, objective: Objective) -> Design:
     """The best design in `space`, or if none fits, the one that comes nearest."""
     if space.pins.get("window") == "widest":
-        return _widest(space)
-    ranked = _Ranking(space)
+        space = _widest(space)
+    estimate = functools.cache(lambda design: _estimate(design, design.rough_cycles))
+
+    def find(aim: Aim, leader: Design | None) -> Design:
+        if leader is None:
+            return _shallowest(space, _leader(space, _Ranking(space, aim, estimate), aim), aim)
+        if not leader.fits:
+            return leader
+        ranked = _Ranking(space, for_estimates(aim, leader, estimate(leader)), estimate)
+        # The estimate can put a design within the margin that simulation does not. The next larger one is then tried.
+        smallest = next((rival for rival in ranked.ahead_of(leader) if _beats(rival, leader, aim)), leader)
+        return _shallowest(space, smallest, aim)
+
+    return pursue(objective, find, simulated)
+
+
+def _leader(space: Space, ranked: "_Ranking", aim: Aim) -> Design:
     finalists = sorted(ranked.refined(), key=ranked.rough)[:_SIMULATED]
     if not finalists:
         bits = space.family.fabric.dsp.sum_bits
         raise InputError(f"these scores are too wide for a DSP's {bits} bits; use hardware.accumulators=lut")
     best = finalists[0]
     for rival in finalists[1:]:
-        best = rival if _beats(rival, best) else best
+        best = rival if _beats(rival, best, aim) else best
+    return best
+
+
+def _shallowest(space: Space, best: Design, aim: Aim) -> Design:
+    """With its queues halved for as long as that improves it."""
     while "fifo_depth" not in space.pins and best.point["fifo_depth"] > 1:
         shallower = space.design({**best.point, "fifo_depth": best.point["fifo_depth"] // 2})
-        if shallower is None or not _beats(shallower, best):
+        if shallower is None or not _beats(shallower, best, aim):
             break
         best = shallower
     return best
 
 
-def _widest(space: Space) -> Design:
+def _widest(space: Space) -> Space:
     limit = space.pins.get("encode_window", space.family.dim)
     for power in reversed(range(min(limit, space.family.dim).bit_length())):
         narrowed = replace(space, pins={**space.pins, "window": 2**power})
         designs = (narrowed.design(point) for variant in space.variants for point in narrowed.grid(variant))
         if any(design and _excess(design) == 0 for design in designs):
             break
-    return choose(narrowed)
+    return narrowed
 
 
 def _excess(design: Design) -> float:
@@ -84,27 +106,43 @@ def _outgrown(design: Design) -> bool:
     return used.dsp > budget.dsp or used.lut - used.lutram > budget.lut
 
 
-def _rank(design: Design, cycles: int) -> Rank:
-    return _excess(design), design.score(cycles, design.tallied(cycles)), cycles, design.resources.lut
+def _estimate(design: Design, cycles: int) -> Figures:
+    return figures(design, cycles, design.tallied(cycles))
 
 
-def _beats(rival: Design, best: Design) -> bool:
+def _rank(design: Design, cycles: int, order: Order) -> Order:
+    return _excess(design), *order, cycles, design.resources.lut
+
+
+def _beats(rival: Design, best: Design, aim: Aim) -> bool:
     """By simulation, which a rival is spared if it would lose even with its busiest stage never waiting."""
-    record = _rank(best, best.cycles)
+
+    def rank(design: Design) -> Order:
+        # A margin is a promise about the reported energy, which also counts the padding on a UART's line.
+        own = _estimate(design, design.cycles) if aim.enough is None else simulated(design)
+        return _rank(design, design.cycles, aim.order(own))
+
+    record = rank(best)
     busiest = max(rival.tally[stage.name] for stage in rival.pipeline.stages)
-    return _rank(rival, busiest) < record and _rank(rival, rival.cycles) < record
+    return _rank(rival, busiest, aim.order(_estimate(rival, busiest))) < record and rank(rival) < record
 
 
 class _Ranking:
-    def __init__(self, space: Space) -> None:
-        self._space = space
-        self._ranks: dict[Design, Rank] = {}
+    def __init__(self, space: Space, aim: Aim, estimate: Callable[[Design], Figures]) -> None:
+        self._space, self._aim, self._estimate = space, aim, estimate
+        self._ranks: dict[Design, Order] = {}
         self._least_j = math.inf
 
-    def rough(self, design: Design) -> Rank:
+    def rough(self, design: Design) -> Order:
         if design not in self._ranks:
-            self._ranks[design] = _rank(design, design.rough_cycles)
+            self._ranks[design] = _rank(design, design.rough_cycles, self._aim.order(self._estimate(design)))
         return self._ranks[design]
+
+    def ahead_of(self, leader: Design) -> list[Design]:
+        """All that a search comes across and ranks before `leader`, the best first."""
+        self.refined()
+        record = self.rough(leader)
+        return sorted((design for design, rank in self._ranks.items() if rank < record), key=self.rough)
 
     def refined(self) -> list[Design]:
         """Descend from the best few coarse designs of each promising structure."""
@@ -114,12 +152,12 @@ class _Ranking:
         starts = [(variant, designs) for variant, designs in starts if designs]
         if not starts:
             return []
-        excess, joules, *_ = min(self.rough(designs[0]) for _, designs in starts)
+        excess, leading, *_ = min(self.rough(designs[0]) for _, designs in starts)
         found = [
             self._descend(variant, design)
             for variant, designs in starts
             for design in designs
-            if self.rough(design)[:2] <= (excess, joules * _PROMISING)
+            if self.rough(design)[:2] <= (excess, leading * _PROMISING)
         ]
         return list(dict.fromkeys(design for designs in found for design in designs))
 
@@ -138,7 +176,8 @@ class _Ranking:
                 continue
             if _excess(design) == 0:
                 points.append(design.point)
-                self._least_j = min(self._least_j, self.rough(design)[1])
+                if self._aim.follows_energy:
+                    self._least_j = min(self._least_j, self.rough(design)[1])
             elif _outgrown(design):
                 oversized.append(lanes)
         return points[::-1]

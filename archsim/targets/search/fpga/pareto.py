@@ -1,16 +1,20 @@
 """The hardware designs of one algorithm setting that no other design beats."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from archsim.schema.goal import Score
+from archsim.schema.hardware import Objective
 from archsim.schema.result import PhaseResult
 from archsim.targets.circuit.structure.family import Point
 from archsim.targets.duty import Costed
 from archsim.targets.fpga.costing import Design
 from archsim.targets.search.fpga.choose import LUT_SHARE, choose
+from archsim.targets.search.fpga.figures import size
 from archsim.targets.search.fpga.space import Space
+from archsim.targets.search.objective import Aim, Figures, pursue
 
 _RESOLUTION = 0.05
 """A design is dropped when one that is kept comes within this share of it in every cost."""
@@ -42,30 +46,59 @@ def overflow(space: Space) -> Design | None:
     """None if any design fits; otherwise the one that comes nearest. Small designs are tried first."""
     if space.pins.get("window") != "widest":
         # The structures take turns, as a matrix that is too large for the chip fits at no size of lanes.
-        turns = [(turn, each, size) for each in space.variants for turn, size in enumerate(space.sizes(each)[::-1])]
-        points = (space.balanced(each, size) for _, each, size in sorted(turns, key=lambda entry: entry[0]))
+        turns = [(turn, each, lanes) for each in space.variants for turn, lanes in enumerate(space.sizes(each)[::-1])]
+        points = (space.balanced(each, lanes) for _, each, lanes in sorted(turns, key=lambda entry: entry[0]))
         if any(design and design.fits for design in map(space.design, points)):
             return None
-    nearest = choose(space)
+    nearest = choose(space, "energy")
     return None if nearest.fits else nearest
 
 
 def front(space: Space, score: Callable[[Costed], Score]) -> list[Design]:
-    """Pareto local search, from a coarse grid. If no design meets the constraints, the one that comes nearest.
+    """The designs that no other beats under `score`. If none meets the constraints, the one that comes nearest."""
+    return _search(space, lambda _, costed: score(costed), choose(space, "energy"))
+
+
+def best(space: Space, score: Callable[[Costed], Score], objective: Objective, free: Design) -> Design:
+    """The design for `objective` among those that meet the constraints of `score`, whose losses are energy's.
+
+    `free` is the objective's design without the constraints.
+    """
+    if objective != "energy" and score(free.costed())[0] == 0:
+        return free
+
+    def measure(design: Design, costed: Costed) -> Figures:
+        return Figures(sum(costed.load.energy_j.values()), costed.load.interval_s, size(design))
+
+    def find(aim: Aim, leader: Design | None) -> Design:
+        def scored(design: Design, costed: Costed) -> Score:
+            (miss, losses), own = score(costed), measure(design, costed)
+            if aim.enough is None:
+                return miss, losses if aim.follows_energy else [math.log(aim.leading(own))]
+            return miss + max(0, math.log(aim.leading(own) / aim.enough)), [math.log(own.size)]
+
+        if leader and score(leader.costed())[0] > 0:
+            return leader
+        return _search(space, scored, leader or free)[0]
+
+    return pursue(objective, find, lambda design: measure(design, design.costed()))
+
+
+def _search(space: Space, score: Callable[[Design, Costed], Score], seed: Design) -> list[Design]:
+    """Pareto local search, from `seed` and a coarse grid.
 
     A design is simulated only once a hopeful estimate has put it on the front.
     """
-    chosen = choose(space)
     if space.pins.get("window") == "widest":
-        return [chosen]
-    scores, simulated = {chosen: score(chosen.costed())}, {chosen}
+        return [seed]
+    scores, simulated = {seed: score(seed, seed.costed())}, {seed}
     points = [point for variant in space.variants for point in space.grid(variant)]
     expanded: set[Design] = set()
     for _ in range(_ROUNDS):
         fresh = dict.fromkeys(design for design in map(space.design, points) if design and design not in scores)
-        scores |= {design: score(_hoped(design)) for design in fresh if _routable(design)}
+        scores |= {design: score(design, _hoped(design)) for design in fresh if _routable(design)}
         while unsure := [design for design in _undominated(scores) if design not in simulated]:
-            scores |= {design: score(design.costed()) for design in unsure}
+            scores |= {design: score(design, design.costed()) for design in unsure}
             simulated.update(unsure)
         kept = _undominated(scores)
         points = [point for design in kept if design not in expanded for point in _neighbours(space, design.point)]

@@ -9,7 +9,7 @@ from typing import Any, Protocol, runtime_checkable
 from archsim.schema.base import PHASES, Phase
 from archsim.schema.device import Platform
 from archsim.schema.goal import Score
-from archsim.schema.hardware import Refusal
+from archsim.schema.hardware import Objective, Refusal
 from archsim.schema.platform import Fpga
 from archsim.schema.result import Resources
 from archsim.schema.trace import Trace
@@ -21,6 +21,7 @@ from archsim.targets.duty import Costed
 from archsim.targets.fpga import part, shortages
 from archsim.targets.fpga.costing import Design
 from archsim.targets.fpga.terms import Terms
+from archsim.targets.search import objective as objectives
 from archsim.targets.search.fpga import pareto, pins
 from archsim.targets.search.fpga.choose import LUT_SHARE, choose
 from archsim.targets.search.fpga.pins import pin
@@ -81,6 +82,20 @@ def front(setup: Setup, trace: Trace, score: Callable[[Costed], Score]) -> list[
     return [design.costed(setup.simulation.fast_forward) for design in found]
 
 
+def constrained(setup: Setup, trace: Trace, score: Callable[[Costed], Score]) -> Costed:
+    if "inference" not in backend(setup).pipelined:
+        return run(setup, "inference", trace)
+    designs, objective = space(setup, "inference", trace), objectives.of(setup, "inference")
+    return pareto.best(designs, score, objective, choose(designs, objective)).costed(setup.simulation.fast_forward)
+
+
+def on_request(setup: Setup, trace: Trace) -> list[dict[str, Any]]:
+    if "inference" not in backend(setup).pipelined:
+        return []
+    family = _family(setup, "inference", trace)
+    return [variant for variant in family.variants() if not family.unasked(variant)]
+
+
 def misfit(setup: Setup, phase: Phase, trace: Trace) -> str | None:
     if phase not in backend(setup).pipelined:
         violations = run(setup, phase, trace).violations
@@ -120,21 +135,24 @@ def _run(setup: Setup, phase: Phase, trace: Trace) -> Costed:
 
 def select(setup: Setup, phase: Phase, trace: Trace, without: tuple[str, ...] = ()) -> Design:
     """The phase's design, with the keys left out, and those named in `without`, chosen."""
-    if phase != "retrain":
-        designs = space(setup, phase, trace, without)
-        design = choose(designs)
-        return _fast_enough(setup.usage, designs, design) if phase == "inference" and design.fits else design
-    return replace(choose(space(setup, phase, trace.sample(_SAMPLE_BATCHES), without)), trace=trace)
+    objective = objectives.of(setup, phase)
+    if phase == "retrain":
+        return replace(choose(space(setup, phase, trace.sample(_SAMPLE_BATCHES), without), objective), trace=trace)
+    designs = space(setup, phase, trace, without)
+    design = choose(designs, objective)
+    return _fast_enough(setup.usage, designs, objective, design) if phase == "inference" and design.fits else design
 
 
-def _fast_enough(usage: Usage, designs: Space, design: Design) -> Design:
-    """`design`; or, if it is too slow for the rate or the latency, the one with the least energy that is not.
+def _fast_enough(usage: Usage, designs: Space, objective: Objective, design: Design) -> Design:
+    """`design`; or, if it is too slow for the rate or the latency, the best for `objective` of those that are not.
 
     If none is, a few cycles are not worth a larger design.
     """
     rate = usage.queries_per_s
     if not design.keeps_up(rate):
-        faster = choose(replace(designs, terms=replace(designs.terms, queries_per_s=rate), _designs={}))
+        faster = choose(replace(designs, terms=replace(designs.terms, queries_per_s=rate), _designs={}), objective)
+        if not faster.keeps_up(rate) and objective != "energy":
+            faster = choose(designs, "throughput")
         if faster.keeps_up(rate) or faster.cycles < _WORTHWHILE * design.cycles:
             design = faster
     if not (usage.max_latency_s and design.keeps_up(rate)) or duty.in_time(design.latency_s, usage):
@@ -145,7 +163,7 @@ def _fast_enough(usage: Usage, designs: Space, design: Design) -> Design:
         late_s = 0 if duty.in_time(load.latency_s, usage) else load.latency_s
         return late_s if duty.keeps_up(load.interval_s, rate) else math.inf, [math.log(sum(load.energy_j.values()))]
 
-    quicker = pareto.front(designs, score)[0]
+    quicker = pareto.best(designs, score, objective, design)
     better = duty.in_time(quicker.latency_s, usage) or quicker.latency_s < _WORTHWHILE * design.latency_s
     return quicker if better and quicker.keeps_up(rate) else design
 
@@ -211,7 +229,7 @@ def _notes(setup: Setup, design: Design) -> Iterator[str]:
     if not setup.algorithm.offers().rtl:
         yield f"{setup.algorithm.name} has no circuit, so the cycles and resources of its stage are not checked"
     if design.pipeline.find(Dram):
-        yield f"{phase}: reads stream from DRAM, whose controller's resources are not modelled"
+        yield f"{phase}: reads stream from DRAM, whose controller counts toward what fits, but not in the resources"
 
 
 def _build(setup: Setup, phase: Phase, trace: Trace, point: dict[str, Any]) -> Design | None:

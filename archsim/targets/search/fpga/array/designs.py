@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from archsim.arith import ceil_div, index_bits
@@ -22,9 +22,12 @@ from archsim.targets.fpga.costing import Design
 from archsim.targets.fpga.ports import Ports
 from archsim.targets.fpga.schedule import Schedule
 from archsim.targets.fpga.terms import Terms
+from archsim.targets.search import objective
 from archsim.targets.search.fpga.array.costs import Feed, Steps, reads_in_flight
 from archsim.targets.search.fpga.array.stages import TRAINING_BITS, MacArray
 from archsim.targets.search.fpga.choose import LUT_SHARE
+from archsim.targets.search.fpga.figures import figures, for_estimates, simulated
+from archsim.targets.search.objective import Aim, Figures, Order
 from archsim.targets.setup import Setup
 
 KEYS = ("multipliers", "matrix_memory", "feature_lanes", "component_lanes", "clock_mhz")
@@ -77,20 +80,37 @@ def run(setup: Setup, phase: Phase, trace: Trace) -> Costed:
 
 
 def _select(setup: Setup, phase: Phase, trace: Trace, pins: dict[str, Any]) -> ArrayDesign:
-    """The least energy, then the fewest cycles and LUTs: a coarse grid first, then the sizes near its best."""
+    """The best for the objective, then the fewest cycles and LUTs: a coarse grid first, then sizes near its best."""
 
-    def best(points: Iterable[dict[str, Any]]) -> list[ArrayDesign]:
-        designs = [
-            array_design(setup, phase, trace, dict(items)) for items in dict.fromkeys(tuple(p.items()) for p in points)
-        ]
-        designs = designs if "clock_mhz" in pins else [design.within_its_clock() for design in designs]
+    @cache
+    def built(items: tuple[tuple[str, Any], ...]) -> ArrayDesign:
+        design = array_design(setup, phase, trace, dict(items))
+        return design if "clock_mhz" in pins else design.within_its_clock()
+
+    @cache
+    def estimate(design: ArrayDesign) -> Figures:
+        return figures(design, design.rough_cycles, design.energy(design.rough_cycles))
+
+    def ranked(aim: Aim, points: Iterable[dict[str, Any]]) -> list[ArrayDesign]:
+        designs = list(dict.fromkeys(built(tuple(point.items())) for point in points))
         least = min(design.excess for design in designs)
-        nearest = (design for design in designs if design.excess == least)
-        return sorted(nearest, key=lambda d: d.score(d.rough_cycles, d.energy(d.rough_cycles)))[:_KEPT]
+        return sorted((design for design in designs if design.excess == least), key=lambda d: aim.order(estimate(d)))
 
-    coarse = best(_points(setup, trace, pins, {}))
-    finalists = best(point for design in coarse for point in _points(setup, trace, pins, design.point))
-    return min(finalists, key=lambda d: (d.score(d.cycles, d.energy(d.cycles)), d.cycles, d.resources.lut))
+    def refined(aim: Aim) -> list[ArrayDesign]:
+        coarse = ranked(aim, _points(setup, trace, pins, {}))[:_KEPT]
+        return ranked(aim, (point for design in coarse for point in _points(setup, trace, pins, design.point)))
+
+    def find(aim: Aim, leader: ArrayDesign | None) -> ArrayDesign:
+        def rank(design: ArrayDesign) -> Order:
+            return design.excess, *aim.order(simulated(design)), design.cycles, design.resources.lut
+
+        if leader is None:
+            return min(refined(aim)[:_KEPT], key=rank)
+        rough = for_estimates(aim, leader, estimate(leader))
+        ahead = (design for design in refined(rough) if rough.order(estimate(design)) < rough.order(estimate(leader)))
+        return next((design for design in ahead if rank(design) < rank(leader)), leader)
+
+    return objective.pursue(objective.of(setup, phase), find, simulated)
 
 
 def _points(setup: Setup, trace: Trace, pins: dict[str, Any], near: Point) -> Iterator[dict[str, Any]]:
