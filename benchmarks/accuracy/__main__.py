@@ -8,6 +8,7 @@ from archsim.run.config import resolve
 from archsim.run.configuration import evaluate
 from archsim.schema.units import si
 from benchmarks import sections
+from benchmarks.keys import LEAST_ENERGY
 
 SEEDS = (0, 1, 2)
 WORKLOADS = {"isolet": "ISOLET", "ucihar": "UCI HAR"}
@@ -39,7 +40,7 @@ ENCODING_STAGES = {"gather", "reduce", "regather", "project", "fetch", "dram"}
 
 def configured(workload, algorithm, keys, seed=0):
     overrides = {f"algorithm.{key}": value for key, value in (keys | {"seed": seed}).items()}
-    return resolve(workload=workload, algorithm=algorithm, overrides=overrides)
+    return resolve(workload=workload, algorithm=algorithm, overrides=LEAST_ENERGY | overrides)
 
 
 def accuracy(*arguments):

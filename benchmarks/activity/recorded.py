@@ -14,6 +14,7 @@ from archsim.targets.cosim import toggles
 from archsim.targets.cosim.agreement import compare
 from archsim.targets.search.fpga.selection import select
 from benchmarks.activity.designs import drawn, workload
+from benchmarks.keys import LEAST_ENERGY
 
 PATH = Path(__file__).parent.parent / "measured" / "toggles.jsonl"
 FITTED, UNSEEN = range(26), range(26, 50)
@@ -33,7 +34,7 @@ def save(row):
 
 def count(seed):
     given = drawn(seed)
-    resolved = _resolved(given, workload(given["workload"]), given["overrides"])
+    resolved = _resolved(given, workload(given["workload"]), LEAST_ENERGY | given["overrides"])
     (case,) = deployment.prepare(resolved, [given["phase"]], _ROWS)[1]
     if case.design.cycles > _MOST_CYCLES:
         (case,) = deployment.prepare(resolved, [given["phase"]], _FEWER_ROWS)[1]

@@ -12,6 +12,7 @@ import pandas as pd
 
 import archsim
 from archsim.run.config import parse_settings
+from benchmarks.keys import LEAST_ENERGY
 
 _DIRECT = "encoder=direct chunk_lanes=2 encode_window=4"
 _DRAM = "encoder=table table_memory=dram chunk_lanes=1 .chunk=2 .levels=2"
@@ -80,7 +81,12 @@ def export(design, folder, seed):
     overrides |= {"workload.window": samples, "workload.hop": samples} if samples else {}
     folder.mkdir(parents=True)
     _table(features, seed, samples or 1).to_csv(folder / "rows.csv", index=False)
-    options = {"workload": folder / "rows.csv", "algorithm": algorithm, "platform": platform, "overrides": overrides}
+    options = {
+        "workload": folder / "rows.csv",
+        "algorithm": algorithm,
+        "platform": platform,
+        "overrides": LEAST_ENERGY | overrides,
+    }
     if phase == "inference":
         _table(features, seed + 2, samples or 1, 12).to_csv(folder / "new.csv", index=False)
         archsim.simulate(**options, out=folder / "run")

@@ -8,6 +8,7 @@ from archsim.reporting import comparison_plot as export
 from archsim.reporting.figures import render
 from benchmarks import sections
 from benchmarks.comparison import papers
+from benchmarks.keys import LEAST_ENERGY
 
 ALGORITHMS = ("hdc", "lookhd", "manihd", "mlp", "linear")
 PLATFORMS = ("kc705", "cortex-a53", "gtx1080")
@@ -17,12 +18,15 @@ BATCHES = (None, 1)
 def main() -> None:
     parts = [
         "# Algorithms and platforms compared",
-        "Made by `python -m benchmarks.comparison`, with each algorithm's preset and seed 0. "
-        "[The manual](../docs/compare.md) defines the figures.",
+        "Made by `python -m benchmarks.comparison`, with each algorithm's preset, seed 0 and "
+        "`hardware.objective=energy`. [The manual](../docs/compare.md) defines the figures.",
         "![The first table, plotted](comparison.png)",
     ]
     comparisons = [
-        archsim.compare(workload="isolet", algorithms=ALGORITHMS, platforms=PLATFORMS, batch=batch) for batch in BATCHES
+        archsim.compare(
+            workload="isolet", algorithms=ALGORITHMS, platforms=PLATFORMS, batch=batch, overrides=LEAST_ENERGY
+        )
+        for batch in BATCHES
     ]
     if comparisons[0].majority is None:
         sys.exit("the ISOLET rows were not found; name their folder in ARCHSIM_DATA")

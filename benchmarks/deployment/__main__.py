@@ -24,6 +24,7 @@ from archsim.run.configuration import evaluate
 from archsim.schema.units import duration, si
 from archsim.schema.workload import Workload
 from benchmarks import sections
+from benchmarks.keys import LEAST_ENERGY
 
 REPORT = "deployment.md"
 WINDOWS = {"workload": {"window": 100, "recording": "recording", "group": "subject"}}
@@ -65,7 +66,7 @@ This checks one network on one part at full speed. Sleep, waking and the links a
 
 def rates():
     keys = WINDOWS | {"usage.learning": "host", "simulation.energy_boundary": "chip", "algorithm.fold_bits": 8}
-    keys |= {"algorithm.features": 8, "algorithm.dim": 250}
+    keys |= LEAST_ENERGY | {"algorithm.features": 8, "algorithm.dim": 250}
     found = archsim.compare(workload=watch(), algorithms=("lookhd", "manihd"), platforms=PLATFORMS, overrides=keys)
     files.write(sections.REPORTS / "deployment-rates.png", render(power_plot.plot(found), "png"))
     rows = []
@@ -93,7 +94,7 @@ def rates():
 def sensor():
     start = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
-        study = archsim.explore("sensor", workload=watch(), overrides=WINDOWS, out=folder)
+        study = archsim.explore("sensor", workload=watch(), overrides=LEAST_ENERGY | WINDOWS, out=folder)
     seconds, best = time.perf_counter() - start, getattr(study, study.recommended)
     files.write(sections.REPORTS / "deployment-sensor.png", render(pareto.front(study), "png"))
     columns = {"design": [describe(point) for point in study.front]}

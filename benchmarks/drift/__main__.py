@@ -10,6 +10,7 @@ from archsim.reporting import drift_plot
 from archsim.reporting.figures import render
 from archsim.schema.units import si
 from benchmarks import sections
+from benchmarks.keys import LEAST_ENERGY
 
 TRAIN_PERIODS = {"gas_drift": 0, "steel_energy": 2, "elec2": 0}
 """The steel plant is trained on summer, as the paper's smart home is."""
@@ -23,7 +24,7 @@ PARTS = {
 
 def run(workload, overrides):
     keys = {"drift.seeds": 5, "drift.train_period": TRAIN_PERIODS[workload], **overrides}
-    return archsim.drift(workload=workload, overrides=keys)
+    return archsim.drift(workload=workload, overrides=LEAST_ENERGY | keys)
 
 
 def gain(result, strategy="adaptive", over="static"):

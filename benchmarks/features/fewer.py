@@ -14,6 +14,7 @@ from archsim.run.config import resolve
 from archsim.run.configuration import evaluate
 from archsim.schema.units import si
 from benchmarks import sections
+from benchmarks.keys import LEAST_ENERGY
 
 WORKLOADS = {"isolet": ("ISOLET", 3), "ucihar": ("UCI HAR", 5)}
 """Each with how many times less energy than the `linear` preset a design may take."""
@@ -39,7 +40,8 @@ class Design:
     def measure(self, workload, seed):
         preset, fixed, _ = KINDS[self.kind]
         keys = fixed | self.searched | {"seed": seed}
-        config = resolve(workload=workload, algorithm=preset, overrides={"algorithm": keys, "usage.input": "none"})
+        overrides = LEAST_ENERGY | {"algorithm": keys, "usage.input": "none"}
+        config = resolve(workload=workload, algorithm=preset, overrides=overrides)
         run = functional.run(config.workload, config.algorithm)
         self.validation.append(run.accuracy.validation)
         self.test.append(run.accuracy.test)

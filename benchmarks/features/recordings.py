@@ -12,6 +12,7 @@ from archsim.run.configuration import evaluate
 from archsim.schema.units import si
 from archsim.studies.auto.choice import chosen
 from benchmarks import sections
+from benchmarks.keys import LEAST_ENERGY
 
 SETS = {"watch": (100, 0.85), "emg": (50, 0.82)}
 """Each with its window, and the accuracy that is aimed at."""
@@ -21,7 +22,8 @@ PRESETS = ("lookhd", "manihd", "linear")
 def options(name, algorithm, **keys):
     path = Path(os.environ["ARCHSIM_DATA"]) / "sensors" / f"{name}.csv.gz"
     workload = {"window": SETS[name][0], "recording": "recording", "group": "subject"} | keys.pop("workload", {})
-    return {"workload": path, "algorithm": algorithm, "overrides": {"workload": workload, "algorithm": keys}}
+    overrides = LEAST_ENERGY | {"workload": workload, "algorithm": keys}
+    return {"workload": path, "algorithm": algorithm, "overrides": overrides}
 
 
 def statistics():

@@ -27,6 +27,7 @@ from archsim.run.settings import Config
 from archsim.schema.result import PhaseResult
 from archsim.schema.units import si, two_digits
 from benchmarks import sections
+from benchmarks.keys import LEAST_ENERGY
 
 REPORT = "fronts.md"
 WORKLOADS = {"isolet": ("ISOLET", 0.955), "ucihar": ("UCI HAR", 0.97)}
@@ -76,7 +77,7 @@ class Side:
     """Three searches: of the plain forms, of the trained ones, and of all four. Each finds what the others miss."""
 
     def __init__(self, algorithms, workload, overrides, work):
-        options = {"workload": workload, "overrides": overrides}
+        options = {"workload": workload, "overrides": LEAST_ENERGY | overrides}
         searches = [
             archsim.explore("frontier", algorithm=pair, trials=TRIALS, out=work / pair[0], **options)
             for pair in (algorithms[:2], algorithms[2:])
@@ -246,7 +247,10 @@ def report(workload, work):
     study = Side(HDC, workload, {}, work)
     dense = Side(DENSE, workload, DENSE_WIDTHS, work)
     pinned = PAPERS | {name: {} for name in PRESETS}
-    presets = {name: entry(resolve(workload=workload, algorithm=name, overrides=pins)) for name, pins in pinned.items()}
+    presets = {
+        name: entry(resolve(workload=workload, algorithm=name, overrides=LEAST_ENERGY | pins))
+        for name, pins in pinned.items()
+    }
     files.write(sections.REPORTS / f"fronts-{workload}.png", render(plot(study, dense, presets, title), "png"))
     for stale in sections.REPORTS.glob(f"fronts/{workload}-*.toml"):
         stale.unlink()

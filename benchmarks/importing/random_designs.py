@@ -6,6 +6,7 @@ import numpy as np
 
 import archsim
 from archsim.importing.reading import read
+from benchmarks.keys import LEAST_ENERGY
 
 PLATFORMS = "kc705", "ulx3s-25f", "icebreaker"
 
@@ -19,7 +20,7 @@ def imported(fit, seed):
     x *= 10.0 ** numbers.integers(-1, 2, features)
     half = len(y) // 2
     model = fit(x[:half], y[:half], seed, rng.choice([5, 17, 64, 67]))
-    overrides = {"usage.input": "none", "hardware.fifo_depth": rng.choice([1, 2, 3, 8])}
+    overrides = LEAST_ENERGY | {"usage.input": "none", "hardware.fifo_depth": rng.choice([1, 2, 3, 8])}
     overrides |= {f"platform.budget.{key}": 10**5 for key in ("lut", "ff", "dsp", "bram36")}
     form = read(model).form
     for key, values in form.widths.items():

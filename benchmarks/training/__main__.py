@@ -19,6 +19,7 @@ from archsim.run.config import parse_settings, resolve
 from archsim.run.configuration import evaluate
 from archsim.schema.units import si
 from benchmarks import sections
+from benchmarks.keys import LEAST_ENERGY
 from benchmarks.training import random_designs
 
 REPORT = "training.md"
@@ -45,7 +46,7 @@ DESIGNS, VERILATOR_EVERY = 60, 5
 
 def _config(workload, preset, keys, seed=0):
     overrides = {"algorithm": parse_settings(keys.split()) | {"seed": seed}, "usage.learning": "host"}
-    return resolve(workload=workload, algorithm=preset, overrides=overrides)
+    return resolve(workload=workload, algorithm=preset, overrides=LEAST_ENERGY | overrides)
 
 
 def _tested(workload, preset, keys):

@@ -5,6 +5,7 @@ import random
 import numpy as np
 
 import archsim
+from benchmarks.keys import LEAST_ENERGY
 
 KINDS = ("lookhd-trained", "manihd-trained", "linear-trained", "mlp-trained", "hdc", "lookhd")
 """`hdc` is trained by gradient too. `lookhd` has learned keys, and retrains on the device."""
@@ -24,7 +25,7 @@ def trained(seed):
     keys, hardware = own(rng, kind)
     hardware["fifo_depth"] = rng.choice([1, 2, 8])
     overrides = {"algorithm": algorithm | keys, "hardware": hardware, "usage.input": "none"}
-    return archsim.simulate(workload=(x, y), algorithm=kind, overrides=overrides)
+    return archsim.simulate(workload=(x, y), algorithm=kind, overrides=LEAST_ENERGY | overrides)
 
 
 def rtl_checks(result, simulator="amaranth"):

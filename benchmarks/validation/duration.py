@@ -7,6 +7,7 @@ import time
 from archsim.run import config, deployment
 from archsim.targets.cosim import checks, duration
 from benchmarks import sections
+from benchmarks.keys import LEAST_ENERGY
 
 # Simulator, workload, algorithm, phase, rows and keys. A key that starts with a dot is the algorithm's.
 FITTED = [
@@ -44,7 +45,8 @@ def _cpu_s():
 def timed(simulator, workload, algorithm, phase, rows, keys):
     """The case, and the CPU seconds of its check."""
     words = (f"algorithm{word}" if word[0] == "." else f"hardware.{phase}.{word}" for word in keys.split())
-    resolved = config.resolve(workload=workload, algorithm=algorithm, overrides=config.parse_settings(words))
+    overrides = LEAST_ENERGY | config.parse_settings(words)
+    resolved = config.resolve(workload=workload, algorithm=algorithm, overrides=overrides)
     _, (case,) = deployment.prepare(resolved, [phase], rows)
     start = _cpu_s()
     assert checks.check(case, simulator).ok

@@ -9,6 +9,7 @@ from archsim.schema.base import PHASES
 from archsim.schema.workload import Dataset, Rows, Windowing
 from archsim.targets.cosim.case import case
 from archsim.targets.search.fpga.selection import select
+from benchmarks.keys import LEAST_ENERGY
 
 
 def write_rows(path, features, classes, seed, rows_a_class=14):
@@ -67,7 +68,7 @@ def random_case(seed, folder, families=("lookhd", "lookhd", "lookhd", "hdc"), fr
     path = write_rows(folder / f"rows{seed}.npz", features, classes, seed)
     if front:
         overrides |= _front(rng)
-    resolved = config.resolve(workload=path, algorithm=family, overrides=overrides)
+    resolved = config.resolve(workload=path, algorithm=family, overrides=LEAST_ENERGY | overrides)
     if front:
         run = resolved.algorithm.train(windows(rng.choice([1, 2, 3]), resolved.workload.window, classes, seed))
     else:
@@ -111,7 +112,7 @@ def random_dense_case(seed, folder, platform="kc705", front=False):
         overrides["algorithm.features"] = 4
     path = write_rows(folder / f"rows{seed}.npz", features, classes, seed)
     family = "mlp" if hidden else "linear"
-    resolved = config.resolve(workload=path, algorithm=family, platform=platform, overrides=overrides)
+    resolved = config.resolve(workload=path, algorithm=family, platform=platform, overrides=LEAST_ENERGY | overrides)
     if front:
         run = resolved.algorithm.train(windows(rng.choice([1, 2, 3]), resolved.workload.window, classes, seed))
     else:

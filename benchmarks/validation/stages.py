@@ -109,7 +109,7 @@ def _synthesized(algorithm, phase, features, classes, keys):
         "workload": {"features": features, "classes": classes} | rows,
         "algorithm": {"name": algorithm} | shared | {key[1:]: value for key, value in given.items() if key[0] == "."},
         "platform": {"name": "kc705"},
-        "hardware": {phase: {key: value for key, value in given.items() if key[0] != "."}},
+        "hardware": {phase: {key: value for key, value in given.items() if key[0] != "."}, "objective": "energy"},
     }
     whole = resolved(tables)
     design = select(whole, phase, functional.run(whole.workload, whole.algorithm).trace)
