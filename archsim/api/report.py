@@ -12,7 +12,7 @@ from archsim.learning.outcome import TrainedModel
 from archsim.migrations.chain import Migration, upgraded
 from archsim.migrations.runs import build as migrated_build
 from archsim.migrations.tables import COMPARISON, SWEEP
-from archsim.reporting import formats, rpt, tables, timeline
+from archsim.reporting import formats, rpt, tables
 from archsim.reporting.figures import IMAGE_FORMATS, render
 from archsim.reporting.formats import DOCUMENT_FORMATS, FORMATS, Subject
 from archsim.run import replay, saved_model, subjects
@@ -27,6 +27,7 @@ from archsim.schema.result import Result
 from archsim.schema.study import Exploration
 from archsim.schema.sweep import Sweep
 from archsim.studies.explore import study_folder as studies
+from archsim.targets.vivado.routed import with_reports
 
 _TRACE_CYCLES = (0, 10_000)
 _SPELLINGS = {"htm": "html", "markdown": "md", "latex": "tex"}
@@ -42,6 +43,7 @@ def report(
     figure: str | None = None,
     cycles: tuple[int, int] | None = None,
     phase: str | None = None,
+    vivado: str | Path | None = None,
     force: bool = False,
 ) -> str | bytes:
     """Export what `simulate`, `explore`, `compare`, `sweep` or `drift` returned, or the folder that it saved.
@@ -50,19 +52,31 @@ def report(
     rest. `figure` names the image of a `png`, `svg` or `pdf`. A `trace` covers `cycles`, from the first up to
     the second, of one `phase`. An `rpt` covers every phase, or only `phase`.
     A study's `rpt` and `trace` are those of its recommended design.
+    `vivado` is a folder with Vivado's reports, whose figures are set beside the model's. A study is then exported
+    as its recommended design, and `phase` says which phase's reports to take, in any format.
     `force` allows `out` to replace a file that is not an earlier report of the same source.
     """
-    name = _format(format, out, cycles is not None, phase is not None)
+    name = _format(format, out, cycles is not None, phase is not None and vivado is None)
     if figure is not None and name not in IMAGE_FORMATS:
         raise InputError(f"a figure is an image; give it one of the formats {', '.join(IMAGE_FORMATS)}")
     file = _saved_file(Path(source)) if isinstance(source, str | os.PathLike) else None
     folder, subject = (None, source) if file is None else (file.parent, _LOADERS[file.name](file))
     if not isinstance(subject, Subject):
         raise InputError(f"report takes a folder, a run, a study or a comparison, not {type(subject).__name__}")
-    export = None
-    if out is not None:
-        origin = file or subjects.short(subject.model_dump_json())
-        export = Export(Path(out), _inputs(subject, file), force, predictions=False, sources=(origin,))
+    origin = file or subjects.short(subject.model_dump_json())
+    read = _inputs(subject, file)
+    if vivado is not None:
+        reports = files.path_of(vivado, "vivado", "it names the folder with Vivado's reports")
+        if (run := _run(subject, folder)) is None:
+            raise InputError(_why_no_run(subject, "report with Vivado's figures"))
+        folder = folder if folder is None or run is subject else folder / studies.RUN_FOLDER
+        subject = with_reports(run, reports, phase)
+        assert subject.routed is not None and subject.routed.vivado is not None
+        read += [reports / each.file for each in subject.routed.vivado.reports.values()]
+        phase = subject.routed.phase if name == "trace" else phase
+    export = (
+        None if out is None else Export(Path(out), Inputs(tuple(read)), force, predictions=False, sources=(origin,))
+    )
     if name == "trace" and folder and (run := _run(subject, folder)):
         model = saved_model.recorded(folder if run is subject else folder / studies.RUN_FOLDER, run)
         content: str | bytes = _trace(run, cycles or _TRACE_CYCLES, phase or "inference", model)
@@ -156,7 +170,7 @@ def _export(
             raise InputError(f"there is no figure {figure!r} here; choose from {', '.join(document.pictures)}")
         return render(picture.draw(), name)
     if run is None:
-        raise InputError(_why_no_run(subject, name))
+        raise InputError(_why_no_run(subject, f"format {name}"))
     return rpt.utilization(run, phase) if name == "rpt" else _trace(run, cycles, phase or "inference", run._kept.model)
 
 
@@ -166,7 +180,7 @@ def _why_no_run(subject: Subject, name: str) -> str:
             return f"the study recommends no design, as {subject.shortfall.message}; its html report shows why"
         return f"a study's {name} needs the folder that it was saved in, with {studies.RUN_FOLDER}/ in it"
     hint = "; each row has a folder under runs/" if isinstance(subject, Comparison) else ""
-    return f"the format {name} is that of a single run{hint}"
+    return f"the {name} is that of a single run{hint}"
 
 
 def _trace(run: Result, cycles: tuple[int, int], phase: str, model: TrainedModel | None) -> str:
@@ -175,10 +189,10 @@ def _trace(run: Result, cycles: tuple[int, int], phase: str, model: TrainedModel
     match cycles:
         case (int(start), int(stop)) if 0 <= start < stop:
             recorded = replay.timeline(run, phase, range(start, stop), model.trace if model else None)
-            return timeline.trace(recorded, tables.title(run))
+            return formats.trace(recorded, run)
     raise InputError(f"the cycles cannot be {cycles!r}: give a first, 0 or more, and a greater last")
 
 
-def _inputs(subject: Subject, file: Path | None) -> Inputs:
+def _inputs(subject: Subject, file: Path | None) -> list[Path]:
     data = runs.data_files(subject.config["workload"]) if isinstance(subject, Result | Drift) else []
-    return Inputs((*data, *((file, *runs.saved_files(file.parent)) if file else ())))
+    return [*data, *((file, *runs.saved_files(file.parent)) if file else ())]

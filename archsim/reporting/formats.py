@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
+from json import dumps, loads
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -10,11 +12,13 @@ from archsim.reporting import (
     markup,
     page,
     pareto,
+    routed,
     rpt,
     run_report,
     study_report,
     sweep_report,
     tables,
+    timeline,
     utilization,
 )
 from archsim.reporting.document import Document
@@ -26,6 +30,7 @@ from archsim.schema.drift import Drift, period_rows
 from archsim.schema.result import Result
 from archsim.schema.study import Exploration, design_rows
 from archsim.schema.sweep import Sweep
+from archsim.targets.fpga.timeline import Timeline
 
 Subject = Result | Exploration | Comparison | Drift | Sweep
 
@@ -50,7 +55,7 @@ def document(subject: Subject, recommended: Result | None = None) -> Document:
 def csv(subject: Subject) -> str:
     match subject:
         case Result():
-            return tables.to_csv(tables.stage_rows(subject))
+            return tables.to_csv(_run_rows(subject))
         case Exploration():
             return tables.to_csv(design_rows(subject))
         case Comparison():
@@ -60,8 +65,24 @@ def csv(subject: Subject) -> str:
     return tables.to_csv(period_rows(subject))
 
 
+def _run_rows(result: Result) -> list[dict[str, Any]]:
+    rows = tables.stage_rows(result.model_copy(update={"routed": None}))
+    if result.routed:
+        rows.append(routed.record(result.routed) | {"energy_boundary": result.energy_boundary})
+    return rows
+
+
 def json(subject: Subject) -> str:
     return (subject.summary_json() if isinstance(subject, Exploration) else subject.model_dump_json(indent=2)) + "\n"
+
+
+def trace(recorded: Timeline, run: Result) -> str:
+    text = timeline.trace(recorded, tables.title(run))
+    if run.routed is None:
+        return text
+    document = loads(text)
+    document["otherData"]["routed"] = run.routed.model_dump()
+    return dumps(document, separators=(",", ":")) + "\n"
 
 
 def _png(plot: Callable[[Exploration], Figure], exploration: Exploration) -> bytes:

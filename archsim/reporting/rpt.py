@@ -5,6 +5,8 @@ from importlib.metadata import version
 from typing import Any
 
 from archsim.errors import InputError, nearest
+from archsim.reporting.document import one_line
+from archsim.reporting.routed import caption, cells
 from archsim.reporting.tables import RESOURCE_NAMES, fpga_phases, too_slow
 from archsim.schema.base import Phase
 from archsim.schema.fabric import Fabric
@@ -42,13 +44,20 @@ def _phase(result: Result, name: Phase, phase: PhaseResult, used: Resources) -> 
         "Design State": "Estimated; " + ("fits" if phase.fits else "DOES NOT FIT"),
     }
     lead = "This is archsim's estimate from its inventory of primitives, not a Vivado report."
-    if routed := result.routed:
+    routed = result.routed if result.routed and result.routed.phase == name else None
+    if routed and routed.vivado:
+        lead += " Only its last section has Vivado's figures."
+    if routed and routed.resources and not routed.vivado:
         lead, used = (
             "The totals are nextpnr's, with the UART. Those by stage are archsim's estimates.",
             routed.resources,
         )
         header["Design State"] = "Routed; timing " + ("met" if routed.timing_met else "NOT MET")
         header["Clock"] = f"{routed.clock_mhz:g} MHz, of {routed.fmax_mhz:.1f} at most"
+    elif phase.fmax_mhz and phase.fmax_range_mhz:
+        header["Clock"] = "{:.0f} MHz at most, in a range of {:.0f} to {:.0f}".format(
+            phase.fmax_mhz, *phase.fmax_range_mhz
+        )
     if failing := too_slow(result, name):
         header["Design State"] += f"; {failing.upper()}"
     yield lead
@@ -56,6 +65,10 @@ def _phase(result: Result, name: Phase, phase: PhaseResult, used: Resources) -> 
     yield from (f"| {key:<12} : {' '.join(value.split())}" for key, value in header.items())
     yield from (_RULE, "", "Utilization Design Information", "", "Table of Contents", "-" * 17)
     sections = _sections(phase, used, platform["budget"], fabric_of(platform["part"], platform.get("fabric")))
+    if routed and routed.vivado:
+        columns, *rows = cells(result, routed, thousands="")
+        remarks = (f"* {one_line(text)}" for text in (caption(routed), *routed.vivado.notes))
+        sections["Vivado Beside the Model"] = [*_table(("Figure", *columns[1:]), rows), *remarks]
     titles = [f"{number}. {title}" for number, title in enumerate(sections, 1)]
     yield from (*titles, "")
     for title, lines in zip(titles, sections.values(), strict=True):
@@ -106,8 +119,8 @@ def _number(value: float) -> str:
 def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(columns, *rows, strict=True)]
 
-    def line(cells: Sequence[str], aligns: str) -> str:
-        padded = (f"{cell:{align}{width}}" for cell, align, width in zip(cells, aligns, widths, strict=True))
+    def line(row: Sequence[str], aligns: str) -> str:
+        padded = (f"{cell:{align}{width}}" for cell, align, width in zip(row, aligns, widths, strict=True))
         return "| " + " | ".join(padded) + " |"
 
     rule = "+" + "+".join("-" * (width + 2) for width in widths) + "+"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from archsim.reporting import routed as routed_figures
 from archsim.reporting.document import Table
 from archsim.reporting.tables import STATES, fpga_phases, phase_title, phases_of, resource_names, too_slow
 from archsim.reporting.units import count
@@ -19,6 +20,7 @@ _COSTS: dict[str, Callable[[PhaseResult], str]] = {
     "throughput": lambda phase: si(phase.throughput_per_s, "rows/s"),
     "bottleneck": lambda phase: phase.bottleneck or "",
     "highest clock": lambda phase: "" if phase.fmax_mhz is None else f"{phase.fmax_mhz:.0f} MHz",
+    "clock range": lambda phase: "{:.0f} to {:.0f} MHz".format(*phase.fmax_range_mhz) if phase.fmax_range_mhz else "",
     "energy": lambda phase: si(phase.energy_j, "J"),
     "energy range": lambda phase: " to ".join(si(joules, "J") for joules in phase.energy_range_j),
     "energy per row": lambda phase: si(phase.energy_j / phase.items, "J"),
@@ -211,21 +213,10 @@ def resources(result: Result) -> Table:
 
 
 def routed(result: Result) -> Table:
-    """For the run of a bitstream."""
-    found, budget = result.routed, result.config["platform"]["budget"]
-    assert found is not None
-    rows = [["highest clock, MHz", f"{found.fmax_mhz:.1f}", f"{found.model_fmax_mhz:.1f}", ""]]
-    for key, name in resource_names(result).items():
-        rows.append(
-            [
-                name,
-                *(count(getattr(used, key)) for used in (found.resources, found.model_resources)),
-                count(budget[key]),
-            ]
-        )
-    verdict = "meets" if found.timing_met else "DOES NOT MEET"
-    caption = f"Placed and routed by nextpnr, with the UART. The design {verdict} its clock of {found.clock_mhz:g} MHz."
-    return Table(caption, ["", "routed", "model", "device"], rows)
+    """For the run of a bitstream, or one with Vivado's figures."""
+    assert result.routed is not None
+    columns, *rows = routed_figures.cells(result, result.routed)
+    return Table(routed_figures.caption(result.routed), columns, rows)
 
 
 def stalls(result: Result) -> Table:

@@ -33,7 +33,8 @@ _CLAIMS = {
         "FPGA time",
         "estimated",
         "Cycles at the clock given. The highest clock is predicted from the widest adder and comparison. "
-        "That is checked against nextpnr for Lattice parts; a Xilinx part's routing is assumed.",
+        "That is checked against nextpnr for Lattice parts. "
+        "A Xilinx part's routing is fitted to Vivado's reports of other designs.",
     ),
     "resources": (
         "FPGA resources",

@@ -1,14 +1,18 @@
 """The plot of each phase's resources, by stage, against the budget."""
 
+from typing import Any
+
 from matplotlib.figure import Figure
 
 from archsim.reporting import colours
-from archsim.reporting.figures import figure, literal
+from archsim.reporting.figures import figure, literal, wrapped
+from archsim.reporting.routed import CLOCK, POWER, caption, cells
 from archsim.reporting.tables import fpga_phases, phase_title, resource_names, title
 from archsim.reporting.units import count
-from archsim.schema.result import Result
+from archsim.schema.result import Result, Routing
 
 _LEGEND_COLUMNS = 6
+_LINE = 110
 _FULL_SCALE = 130
 """Bars past the budget are cut off here; their labels give the true figure."""
 
@@ -16,9 +20,11 @@ _FULL_SCALE = 130
 def plot(result: Result) -> Figure:
     phases, config = list(fpga_phases(result)), result.config
     budget = {key: config["platform"]["budget"][key] for key in resource_names(result)}
-    drawing = figure(8.5, 1.6 + 1.7 * len(phases))
+    drawing = figure(8.5, 1.6 + 1.7 * len(phases) + 0.7 * bool(result.routed))
     axes = drawing.subplots(len(phases), sharex=True, squeeze=False)[:, 0]
-    bars = {}
+    routed, scale = result.routed, 105 if result.fits else _FULL_SCALE
+    tool = "Vivado" if routed and routed.vivado else "nextpnr"
+    bars: dict[str, Any] = {}
     for axis, (name, phase, used) in zip(axes, phases, strict=True):
         left = [0.0] * len(budget)
         for stage in (stage for stage in phase.stages or () if stage.resources):
@@ -27,14 +33,32 @@ def plot(result: Result) -> Figure:
             style = colours.of_stage(stage.name)
             bars[stage.name] = axis.barh(list(resource_names(result).values()), shares, left=left, **style)
             left = [start + share for start, share in zip(left, shares, strict=True)]
+        found = routed.resources if routed and routed.phase == name else None
         for row, (key, limit) in enumerate(budget.items()):
             label = f"{count(getattr(used, key))} of {count(limit)}"
+            if found:
+                share = min(100 * getattr(found, key) / max(limit, 0.5), scale)
+                (bars[tool],) = axis.plot(share, row, "D", color="black", markeredgecolor="white", clip_on=False)
+                label += f"; {tool} {count(getattr(found, key))}"
             axis.text(1.01, row, label, transform=axis.get_yaxis_transform(), va="center", fontsize=9)
         axis.axvline(100, color="black", linestyle="--", linewidth=1)
-        axis.set_xlim(0, 105 if result.fits else _FULL_SCALE)
+        axis.set_xlim(0, scale)
         axis.invert_yaxis()
         axis.set_title(phase_title(result, name), loc="left", fontsize=10)
     axes[-1].set_xlabel("Share of the device (%), estimated")
     drawing.legend(bars.values(), bars.keys(), loc="outside lower center", ncols=_LEGEND_COLUMNS, frameon=False)
     drawing.suptitle(literal(title(result)))
+    if routed:
+        drawing.suptitle(f"{literal(title(result))}\n{wrapped(_summary(result, routed), _LINE)}", fontsize=10)
     return drawing
+
+
+def _summary(result: Result, routed: Routing) -> str:
+    """The figures that are no bars."""
+    columns, *rows = cells(result, routed)
+    pairs = [
+        f"{name}: {columns[1]} {found}, model {model}"
+        for name, found, model, _ in rows
+        if found and name in (CLOCK, POWER)
+    ]
+    return " ".join([caption(routed), *(pair[0].upper() + pair[1:] + "." for pair in pairs)])

@@ -1,7 +1,7 @@
 """What `archsim build` made, as `build.json` stores it."""
 
 from archsim.schema.base import Frozen
-from archsim.schema.result import Result, Routing
+from archsim.schema.result import Resources, Result, Routing
 
 BUILD_VERSION = 1
 BUILD_FILE = "build.json"
@@ -18,7 +18,14 @@ class Build(Frozen):
         return True
 
 
-class Bitstream(Routing, Build):
+class Bitstream(Build):
+    clock_mhz: float
+    fmax_mhz: float
+    model_fmax_mhz: float
+    timing_met: bool
+    resources: Resources
+    model_resources: Resources
+    """The figures so far are of the inference design with its UART, by nextpnr and by the model."""
     baud: int
     checked_rows: int
     """Rows that were sent through the UART of the synthesized netlist, in simulation."""
@@ -31,6 +38,5 @@ class Bitstream(Routing, Build):
         return self.timing_met and not self.wrong_rows
 
     def routed_run(self) -> Result:
-        return self.run.model_copy(
-            update={"routed": Routing(**{key: getattr(self, key) for key in Routing.model_fields})}
-        )
+        routed = Routing(**self.model_dump(include=set(Routing.model_fields)))
+        return self.run.model_copy(update={"routed": routed})

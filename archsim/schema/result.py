@@ -186,15 +186,38 @@ class DataSummary(Frozen):
         return Shape(self.features, self.classes, *rows, self.windowing)
 
 
-class Routing(Frozen):
-    """What nextpnr made of an inference design with its UART, beside the model's figures for the same."""
+class VivadoReport(Frozen):
+    file: str
+    """Its path from the folder that was searched."""
+    stage: str
+    """Of the flow, such as synthesized, placed or routed."""
 
-    clock_mhz: float
-    fmax_mhz: float
-    model_fmax_mhz: float
-    timing_met: bool
-    resources: Resources
+
+class VivadoSource(Frozen):
+    top: str
+    part: str
+    reports: dict[str, VivadoReport]
+    """Of the kinds utilization, timing and power, those that were found."""
+    differs: list[str]
+    """Which of `part` and `top module` are not the run's."""
+    notes: list[str]
+
+
+class Routing(Frozen):
+    """What a tool made of one phase's design, beside the model's figures. What it did not report is None."""
+
+    phase: Phase = "inference"
+    clock_mhz: float | None
+    fmax_mhz: float | None
+    model_fmax_mhz: float | None
+    timing_met: bool | None
+    resources: Resources | None
     model_resources: Resources
+    power_w: float | None = None
+    model_power_w: float | None = None
+    """Both are of the chip alone. The model's is the average over the phase."""
+    vivado: VivadoSource | None = None
+    """None if the tool is nextpnr. Its figures and the model's then include the UART."""
 
 
 class Result(Tabular):
@@ -213,7 +236,7 @@ class Result(Tabular):
     usage: UsageResult | None = None
     """None if inference was not costed."""
     routed: Routing | None = None
-    """Only in the report of a bitstream."""
+    """Only in the report of a bitstream, or in one with Vivado's figures."""
     _kept: Kept = PrivateAttr(default_factory=Kept)
 
     def conditions(self) -> str:

@@ -38,13 +38,19 @@ def command(
             help="train, retrain or inference. [default: all in an rpt, inference in a trace]",
         ),
     ] = None,
+    vivado: Annotated[
+        Path | None,
+        typer.Option(
+            "--vivado", metavar="FOLDER", help="Set the figures of Vivado's reports in FOLDER beside the model's."
+        ),
+    ] = None,
     force: options.Force = False,
 ) -> None:
     """Export a saved run, study or comparison."""
     from archsim.cli import console
 
     content = archsim.report(
-        folder, format=format, out=out, force=force, figure=figure, cycles=_range(cycles), phase=phase
+        folder, format=format, out=out, force=force, figure=figure, cycles=_range(cycles), phase=phase, vivado=vivado
     )
     if out is None:
         if isinstance(content, bytes):

@@ -1,0 +1,85 @@
+"""A result with Vivado's figures beside the model's."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+from archsim.errors import InputError, nearest
+from archsim.schema.base import PHASES, Phase
+from archsim.schema.result import PhaseResult, Resources, Result, Routing, VivadoReport, VivadoSource
+from archsim.targets.circuit.structure.fabrics import fabric_of
+from archsim.targets.vivado import folder as folders
+from archsim.targets.vivado.figures import Timing
+from archsim.targets.vivado.folder import ReportSet, phase_of
+from archsim.targets.vivado.header import Part
+
+_OFF_CHIP = ("dram", "board", "input")
+
+
+def with_reports(result: Result, folder: Path, phase: str | None = None) -> Result:
+    """`phase` is that of the top module if `archsim rtl` named it, and else inference."""
+    platform = result.config["platform"]
+    is_fpga = platform["kind"] == "fpga"
+    if not is_fpga or not fabric_of(platform["part"], platform.get("fabric")).yosys.command.startswith("synth_xilinx"):
+        raise InputError(f"{platform['name']} is no Xilinx FPGA, so Vivado's reports cannot be of this run")
+    found = folders.read(folder, platform["part"], phase or "inference")
+    name, modelled = _phase(result, phase or phase_of(found.top) or "inference")
+    if phase_of(found.top) not in (None, name):
+        raise InputError(f"{folder} holds no report of the phase {name}, but of {found.top}")
+    assert modelled.resources is not None
+    figures = {kind: report.figures for kind, report in found.reports.items()}
+    used, timing, power_w = map(figures.get, folders.KINDS)
+    timing = timing if isinstance(timing, Timing) else None
+    clock = timing.clocks[0] if timing and timing.clocks else None
+    differs = list(_differences(found, platform["part"]))
+    notes = [*(note for _, note in differs), *_remarks(found, timing, modelled), *found.notes]
+    on_chip_j = sum(joules for kind, joules in modelled.energy_breakdown_j.items() if kind not in _OFF_CHIP)
+    routed = Routing(
+        phase=name,
+        clock_mhz=clock.mhz if clock else None,
+        fmax_mhz=clock.fmax_mhz if clock else None,
+        model_fmax_mhz=modelled.fmax_mhz,
+        timing_met=timing.met if timing else None,
+        resources=used if isinstance(used, Resources) else None,
+        model_resources=modelled.resources,
+        power_w=power_w if isinstance(power_w, float) else None,
+        model_power_w=on_chip_j / modelled.time_s if modelled.time_s else None,
+        vivado=VivadoSource(
+            top=found.top,
+            part=found.part.spelled,
+            reports={kind: VivadoReport(file=r.name, stage=r.header.stage) for kind, r in found.reports.items()},
+            differs=[what for what, _ in differs],
+            notes=notes,
+        ),
+    )
+    return result.model_copy(update={"routed": routed, "notes": [*result.notes, *notes]})
+
+
+def _phase(result: Result, wanted: str) -> tuple[Phase, PhaseResult]:
+    ran = {name: phase for name in PHASES if (phase := result.phases.get(name)) and phase.resources}
+    for name, phase in ran.items():
+        if name == wanted:
+            return name, phase
+    raise InputError(f"this design has no phase {wanted!r} for Vivado's reports; {nearest(wanted, list(ran))}")
+
+
+def _differences(found: ReportSet, part: str) -> Iterator[tuple[str, str]]:
+    if not found.part.agrees(Part(part)):
+        yield "part", f"Vivado's part, {found.part.spelled}, is not the run's, which is {part}."
+    if phase_of(found.top) is None:
+        yield "top module", f"Vivado's top module, {found.top}, is not the run's, so its figures are of other logic."
+
+
+def _remarks(found: ReportSet, timing: Timing | None, modelled: PhaseResult) -> Iterator[str]:
+    if phase_of(found.top) and found.top.endswith("_axi"):
+        yield "Vivado's figures include the AXI wrapper, and the model's do not."
+    if timing is None:
+        return
+    if not timing.clocks:
+        yield "Vivado's timing report times no path, as the design has no clock constraint."
+        return
+    clock, own_mhz = timing.clocks[0], modelled.hardware.get("clock_mhz")
+    if len(timing.clocks) > 1:
+        yield f"Of Vivado's {len(timing.clocks)} clocks, the one shown is {clock.name}, which has the most endpoints."
+    if own_mhz and not math.isclose(clock.mhz, own_mhz, rel_tol=0.005):
+        yield f"Vivado's clock, {clock.mhz:.4g} MHz, is not the run's, which is {own_mhz:g} MHz."
