@@ -20,6 +20,16 @@ def test_a_fabric_has_the_values_that_the_reports_give(family):
     assert timing.speeds == pytest.approx(measured, abs=0.01)
 
 
+@pytest.mark.parametrize("family", delays.FAMILIES)
+def test_every_kind_of_path_takes_about_the_fitted_period(family):
+    fabric, fitted = fabrics()[family], delays.fit(delays.paths(family))
+    speed = fabric.timing.speeds.get(delays.speed_class(family, "slowest"), 1)
+    logic = {1.24: Cells(widest_add=8), 2.2: Cells(widest_add=40), 2.1: Cells(widest_choice=20), 2.22: Cells(dsp=1)}
+    for logic_ns, cells in logic.items():
+        period_ns = fitted.period_ns(delays.RoutedPath("", speed * logic_ns, delays.OWN_LUT_LEVELS, speed))
+        assert clock.fmax_mhz(cells, fabric, "slowest") == pytest.approx(1000 / period_ns, rel=0.1)
+
+
 @pytest.mark.parametrize(("family", "most"), [("7series", 0.15), ("ultrascale-plus", 0.25)])
 def test_the_fit_predicts_the_reports_of_other_repositories(family, most):
     shares = [delays.fit(others).clock_share(path) for path, others in delays.held_out(delays.paths(family))]
