@@ -67,7 +67,7 @@ def _differences(found: ReportSet, part: str) -> Iterator[tuple[str, str]]:
     if not found.part.agrees(Part(part)):
         yield "part", f"Vivado's part, {found.part.spelled}, is not the run's, which is {part}."
     if phase_of(found.top) is None:
-        yield "top module", f"Vivado's top module, {found.top}, is not the run's, so its figures are of other logic."
+        yield "top module", f"Vivado's top module, {found.top}, is not the run's, so its figures count other logic."
 
 
 def _remarks(found: ReportSet, timing: Timing | None, modelled: PhaseResult) -> Iterator[str]:
