@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 
 import pytest
 
@@ -66,6 +67,12 @@ def test_what_cannot_be_set_beside_vivado_is_refused(run, tmp_path, cli):
     cli("report", SAMPLES / "build-v1", "--vivado", tmp_path).refused("no Xilinx FPGA")
     cli("report", run, "--vivado", tmp_path, "-o", tmp_path / "power.rpt", "--force").refused("power.rpt")
     assert (tmp_path / "power.rpt").read_text() == power()
+
+
+def test_a_study_is_reported_as_its_recommended_design(run, tmp_path):
+    study = shutil.copytree(SAMPLES / "exploration-v1", tmp_path / "study")
+    shutil.copytree(run, study / "recommended")
+    assert exported(study, tmp_path / "reports", whole()) == exported(run, tmp_path / "reports", {})
 
 
 def test_a_result_of_the_first_format_takes_vivados_figures(tmp_path):
