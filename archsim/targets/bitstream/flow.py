@@ -20,9 +20,15 @@ INSTALL = 'pip install ".[build]" in archsim\'s folder'
 SOURCE, NETLIST = "design.v", "netlist.v"
 LOGS = ("yosys.log", "nextpnr.log")
 
-# The hierarchy is kept through synthesis, so that each distinct block is mapped once, as the model counts it.
+# The hierarchy is kept through synthesis, so that each distinct block is mapped once, as the model counts it. Only the
+# pieces of a memory are merged first: their contents make each a distinct block, and every block costs time.
 _SCRIPT = """
 read_verilog {source}
+setattr -mod -set keep_hierarchy 1
+setattr -mod -unset keep_hierarchy *_tile_???????? *_lutram_????????
+proc
+flatten
+setattr -mod -unset keep_hierarchy
 {synthesis}
 write_verilog -noattr {netlist}
 flatten
