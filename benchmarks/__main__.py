@@ -23,6 +23,7 @@ NAMES = (
     "comparison",
     "deployment",
     "routing",
+    "vivado",
     "firmware",
     "fronts",
     "robustness",

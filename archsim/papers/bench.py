@@ -121,6 +121,7 @@ class Bench:
         keys |= {"simulation.energy_boundary": "board"} if subject.platform == CPU else {}
         # What a paper leaves open is chosen in its favour, whatever the area.
         keys |= {"hardware.objective": "energy"}
+        keys |= {"hardware.broadcast": "direct"} if subject.platform == FPGA else {}
         keys |= self.change.keys_of(subject)
         name = self.preset(subject.role)
         parallel = self.change.parallel and (name, subject.platform) == ("lookhd-paper", FPGA)

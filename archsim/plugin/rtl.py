@@ -15,9 +15,11 @@ from archsim.targets.circuit.rtl.arithmetic import (
     skew,
     tree,
 )
+from archsim.targets.circuit.rtl.broadcast import broadcast, sum_ports
 from archsim.targets.circuit.rtl.circuit import CIRCUITS, Bits, Circuit, Timed, fit, split, unit
 from archsim.targets.circuit.rtl.control import Beats, Counter, counter, send
 from archsim.targets.circuit.rtl.expected import SCORES, SUMS, ClassSums
+from archsim.targets.circuit.rtl.holding import taken
 from archsim.targets.circuit.rtl.images import LAYOUTS, Array, Contents, Weights, Words, cut, pack
 from archsim.targets.circuit.rtl.memory import Memories, place_ram, read_cycles
 from archsim.targets.circuit.rtl.rows import Walker
@@ -40,6 +42,7 @@ __all__ = [
     "Weights",
     "Words",
     "accumulate",
+    "broadcast",
     "counter",
     "cut",
     "fit",
@@ -55,6 +58,8 @@ __all__ = [
     "signed_tree",
     "skew",
     "split",
+    "sum_ports",
+    "taken",
     "tree",
     "unit",
 ]

@@ -66,7 +66,7 @@ def csv(subject: Subject) -> str:
 
 
 def _run_rows(result: Result) -> list[dict[str, Any]]:
-    rows = tables.stage_rows(result.model_copy(update={"routed": None}))
+    rows = tables.stage_rows(result)
     if result.routed:
         rows.append(routed.record(result.routed) | {"energy_boundary": result.energy_boundary})
     return rows

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from typing import Any
 
 from archsim.errors import InputError, nearest
+from archsim.reporting import blocks
 from archsim.reporting.document import one_line
 from archsim.reporting.routed import caption, cells
 from archsim.reporting.tables import RESOURCE_NAMES, fpga_phases, too_slow
@@ -73,6 +74,7 @@ def _phase(result: Result, name: Phase, phase: PhaseResult, used: Resources) -> 
     yield from (*titles, "")
     for title, lines in zip(titles, sections.values(), strict=True):
         yield from (title, "-" * len(title), "", *lines, "")
+    yield from (f"* {line}" for line in blocks.controllers(result))
     yield from (f"* {violation.message}" for violation in result.violations if violation.phase == name)
     yield ""
 
@@ -103,7 +105,7 @@ def _sections(phase: PhaseResult, used: Resources, budget: dict[str, Any], fabri
         names.dsp_section: _table(_SITE_COLUMNS, [site("DSPs", used.dsp, budget["dsp"])]),
         "Utilization by Stage": [
             *_table(("Instance", *columns.values()), stages),
-            "* Not modelled: I/O, clocking, carry chains, wide multiplexers and a DRAM controller.",
+            "* Not modelled: I/O, clocking, carry chains and wide multiplexers.",
         ],
     }
 

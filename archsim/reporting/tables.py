@@ -95,8 +95,6 @@ def stage_rows(result: Result) -> list[dict[str, Any]]:
             rows.append(_row(name, kernel.name, None) | kernel.model_dump(exclude={"name"}))
         totals = {key: getattr(phase, key) for key in ("energy_j", "cycles", "time_s", "items", "fits")}
         rows.append(_row(name, "total", phase.resources) | totals)
-    if found := result.routed:
-        rows.append(_row("inference", "routed, with the UART", found.resources) | {"fmax_mhz": found.fmax_mhz})
     return [row | {"energy_boundary": result.energy_boundary} | _use(result, row) for row in rows]
 
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter, MaxNLocator, StrMethodFormatter
 
-from archsim.reporting.figures import PALETTE, figure
+from archsim.reporting.figures import PALETTE, figure, shortened
 from archsim.reporting.run_plots import STATE_COLOURS
 from archsim.reporting.tables import STATES
 from archsim.schema.result import PhaseResult
@@ -41,7 +41,7 @@ def plot(timeline: Timeline) -> Figure:
             dense = len(own) > _DRAWN_SPANS
             # An outline keeps a lone cycle visible among thousands.
             bars.set(snap=False, rasterized=dense, edgecolor="face", linewidth=0.4 * (busy and not dense))
-    axis.set_yticks(range(len(timeline.stages)), timeline.stages)
+    axis.set_yticks(range(len(timeline.stages)), [shortened(name) for name in timeline.stages])
     axis.set_ylim(len(timeline.stages) - 0.4, -0.6)
     axis.set_xlim(timeline.cycles.start, timeline.cycles.stop)
     axis.set_xlabel(f"Cycle of {timeline.phase}, at {timeline.clock_mhz:g} MHz")

@@ -32,14 +32,15 @@ _CLAIMS = {
     "clock": (
         "FPGA time",
         "estimated",
-        "Cycles at the clock given. The highest clock is predicted from the widest adder and comparison. "
+        "Cycles at the clock given. The highest clock is predicted from the slowest kind of path and the size. "
         "That is checked against nextpnr for Lattice parts. "
         "A Xilinx part's routing is fitted to Vivado's reports of other designs.",
     ),
     "resources": (
         "FPGA resources",
         "estimated",
-        "An inventory of primitives, unless it is marked as routed. I/O, clocking and a DRAM controller are left out.",
+        "An inventory of primitives, unless it is marked as routed. I/O and clocking are left out. "
+        "A DRAM's controller is listed apart, and counts in whether a design fits.",
     ),
     "processor": (
         "CPU and GPU time",

@@ -5,7 +5,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from archsim.reporting import colours
-from archsim.reporting.figures import figure, literal, wrapped
+from archsim.reporting.figures import figure, literal, shortened, wrapped
 from archsim.reporting.routed import CLOCK, POWER, caption, cells
 from archsim.reporting.tables import fpga_phases, phase_title, resource_names, title
 from archsim.reporting.units import count
@@ -46,7 +46,9 @@ def plot(result: Result) -> Figure:
         axis.invert_yaxis()
         axis.set_title(phase_title(result, name), loc="left", fontsize=10)
     axes[-1].set_xlabel("Share of the device (%), estimated")
-    drawing.legend(bars.values(), bars.keys(), loc="outside lower center", ncols=_LEGEND_COLUMNS, frameon=False)
+    drawing.legend(
+        bars.values(), map(shortened, bars), loc="outside lower center", ncols=_LEGEND_COLUMNS, frameon=False
+    )
     drawing.suptitle(literal(title(result)))
     if routed:
         drawing.suptitle(f"{literal(title(result))}\n{wrapped(_summary(result, routed), _LINE)}", fontsize=10)

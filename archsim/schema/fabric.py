@@ -97,6 +97,12 @@ class Timing(Frozen):
     """By how much routing lengthens a path, if the delays above are those of the logic alone."""
     speeds: Mapping[str, float] = {}
     """For parts whose number starts with one of these patterns, the share of those delays that they take."""
+    wire_ns: float = Field(0.0, ge=0)
+    """What long wires add to the slowest path, each time that a large design's width doubles. See `small_luts`."""
+    small_luts: PositiveInt = 8000
+    """The size up to which they add nothing."""
+    checked_luts: PositiveInt | None = None
+    """The largest routed design against which the clock has been checked. A result says if its design is larger."""
     spread: tuple[float, float] = (0.5, 2.0)
     """The lowest and the highest clock to expect of a routed design, as shares of the predicted one."""
     margin: float = Field(1.0, gt=0, le=1)
@@ -147,6 +153,8 @@ class Fabric(Frozen):
     timing: Timing
     routable_share: float = Field(1.0, gt=0, le=1)
     """The share of a part's LUTs up to which a design is said to fit."""
+    registers_broadcasts: bool = False
+    """Set for a design with `hardware.broadcast=registered`, and not in a family's file."""
     yosys: Yosys
     report: Report
     sources: Mapping[str, str]
@@ -163,4 +171,4 @@ class Fabric(Frozen):
 
     def __hash__(self) -> int:
         # The search for a design hashes its fabric at every step. Equality still compares every field.
-        return hash(self.name)
+        return hash((self.name, self.registers_broadcasts))

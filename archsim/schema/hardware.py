@@ -34,6 +34,8 @@ class Hardware(Settings):
     matrix_memory: Literal["bram", "dram"] | None = None
     encodings: Literal["keep", "recompute"] | None = None
     fifo_depth: int | None = Field(None, ge=1, le=1024)
+    broadcast: Literal["direct", "registered"] | None = None
+    """Whether what many lanes or memories read passes through registers first. It follows from the design's size."""
     clock_mhz: float | None = Field(None, ge=0.001, le=10_000)
     batch: int | None = Field(None, ge=1, le=MAX_ROWS)
     """Rows that a processor takes at a time, where their order does not matter."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from archsim.run import config, functional
 from archsim.targets.search.fpga.selection import select
+from benchmarks.keys import LEAST_ENERGY
 from benchmarks.validation.random_designs import windows, write_rows
 
 BOARDS = ("icebreaker", "ulx3s-25f")
@@ -23,9 +24,14 @@ def draw(number):
         drawn = _drawn(random.Random(1000 * number + attempt), kind) | {"board": board, "kind": kind, "seed": number}
         design, _ = built(drawn)
         if design.fits and design.resources.lut < _MOST_LUTS:
-            pins = {f"hardware.{key}": value for key, value in design.point.items() if key != "clock_mhz"}
-            return drawn | {"keys": drawn["keys"] | pins}
+            return pinned(drawn, design)
     raise AssertionError
+
+
+def pinned(drawn, design):
+    """With the hardware keys that were chosen. The clock is left to the model."""
+    pins = {f"hardware.{key}": value for key, value in design.point.items() if key != "clock_mhz"}
+    return drawn | {"keys": drawn["keys"] | pins}
 
 
 def _drawn(rng, kind):
@@ -64,12 +70,23 @@ def _drawn(rng, kind):
     }
 
 
+def _resolved(drawn, *tables, **workload):
+    preset, keys = _PRESETS.get(drawn["kind"], drawn["kind"]), LEAST_ENERGY | drawn["keys"]
+    return config.resolve(*tables, **workload, algorithm=preset, platform=drawn["board"], overrides=keys)
+
+
+def shaped(drawn):
+    """A drawn design without a front end, from its shape alone."""
+    shape = {"features": drawn["features"], "classes": drawn["classes"], "train_rows": 14 * drawn["classes"]}
+    resolved = _resolved(drawn, {"workload": {"name": "drawn", "test_rows": 1} | shape})
+    return select(resolved, "inference", functional.run(resolved.workload, resolved.algorithm).trace)
+
+
 def built(drawn):
     """A drawn design, and its training on made-up rows."""
     with tempfile.TemporaryDirectory() as folder:
         path = write_rows(Path(folder) / "rows.npz", drawn["features"], drawn["classes"], drawn["seed"])
-        preset = _PRESETS.get(drawn["kind"], drawn["kind"])
-        resolved = config.resolve(workload=path, algorithm=preset, platform=drawn["board"], overrides=drawn["keys"])
+        resolved = _resolved(drawn, workload=path)
         if window := resolved.workload.window:
             run = resolved.algorithm.train(windows(drawn["channels"], window, drawn["classes"], drawn["seed"]))
         else:

@@ -17,6 +17,7 @@ from archsim.targets.bitstream import flow, netlist, send
 from archsim.targets.bitstream.sources import Sources
 from archsim.targets.cosim import host
 from benchmarks import sections
+from benchmarks.keys import LEAST_ENERGY
 
 BOARDS = ("icebreaker", "ulx3s-25f", "ulx3s-85f")
 TRIALS, ROWS = 24, 40
@@ -54,7 +55,7 @@ def report(name):
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         workload, keys, rows = _data(name, folder)
-        keys = keys | {"usage.input": "uart"}
+        keys = keys | LEAST_ENERGY | {"usage.input": "uart"}
         for board in BOARDS:
             study = archsim.explore(
                 "sensor",

@@ -11,7 +11,7 @@ from archsim.targets.bitstream.sources import Sources
 from archsim.targets.circuit.rtl.verilog import verilog
 from archsim.targets.cosim import synth, tools
 from archsim.targets.cosim.case import case
-from benchmarks.routing import designs
+from benchmarks.routing import designs, large
 
 PATH = Path(__file__).parent.parent / "measured" / "routed.json"
 FITTED, HELD_OUT = range(16), range(16, 40)
@@ -46,15 +46,18 @@ def modelled_luts(design, entry):
 
 
 def route(number):
-    drawn = recorded().get(number, {}).get("drawn") or designs.draw(number)
+    """A large design that sets the model is placed once, as the clock that it is given may be far too high."""
+    drawn = recorded().get(number, {}).get("drawn") or (large if number >= min(large.FITTED) else designs).draw(number)
+    tries, started = 1 if number in large.FITTED else flow.TRIES, []
     own = case(*designs.built(drawn), rows=1)
     sources = Sources.of(own, "archsim")
     with tools.scratch() as folder:
         package.synthesized(sources, folder, lambda _: None)
         routed = flow.route(
-            sources.family, own.pipeline.fabric, sources.board, sources.clock.mhz, folder, lambda _: None
+            sources.family, own.pipeline.fabric, sources.board, sources.clock.mhz, folder, started.append, tries
         )
     found = {"resources": dict(routed.resources), "clock_mhz": sources.clock.mhz, "fmax_mhz": round(routed.fmax_mhz, 1)}
+    found["placements"] = len(started)
     found["uart_luts"] = own.design.on_board.lut - own.design.resources.lut
     _keep(number, {"drawn": drawn, **found, "slowest": slowest_stage(routed.slowest_path)})
     print(number, drawn["kind"], drawn["board"], found, file=sys.stderr, flush=True)

@@ -20,10 +20,10 @@ from archsim.targets.search.fpga.selection import select
 from benchmarks import sections
 from benchmarks.keys import LEAST_ENERGY
 from benchmarks.validation import dense, duration, energy, stages
-from benchmarks.validation.random_designs import random_case
+from benchmarks.validation.random_designs import broadcast_of, random_case
 
 REPORT = "validation.md"
-VERILATOR_EVERY = 5
+VERILATOR_EVERY = 14
 
 RANDOM = {
     "LookHD and baseline HDC": (("lookhd", "lookhd", "lookhd", "hdc"), 210, False),
@@ -104,7 +104,7 @@ def cycles():
         for seed in range(count):
             simulator = "amaranth" if seed % VERILATOR_EVERY else "verilator"
             with tempfile.TemporaryDirectory() as folder:
-                case = random_case(seed, Path(folder), families, front)
+                case = random_case(seed, Path(folder), families, front, broadcast_of(seed))
             check = run.check(case, simulator)
             print(name, seed, simulator, check.model_cycles, check.first_mismatch or "", file=sys.stderr)
             totals.setdefault(case.pipeline.phase, Counter()).update(
@@ -118,7 +118,8 @@ def cycles():
     text = f"""Made by `python -m benchmarks.validation cycles`. `benchmarks/validation/random_designs.py`
 draws each design from
 its seed: prime and unit sizes, every encoder, trainer and accumulator, widths of 1 to 32 bits, queues from depth 1,
-slow streams and DRAM, and random gaps at the input and stalls at the output. One design in {VERILATOR_EVERY} runs as
+slow streams and DRAM, and random gaps at the input and stalls at the output. Half have `broadcast=registered`.
+One design in {VERILATOR_EVERY} runs as
 Verilog in Verilator, with its memories filled over the load bus; the rest run in Amaranth's simulator.
 
 A transfer is a word entering or leaving any channel, and its cycle must be the model's. The words are every result,

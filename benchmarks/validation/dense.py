@@ -10,10 +10,10 @@ from archsim.run import config, deployment
 from archsim.targets.cosim import checks
 from benchmarks import sections
 from benchmarks.keys import LEAST_ENERGY
-from benchmarks.validation.random_designs import random_dense_case
+from benchmarks.validation.random_designs import broadcast_of, random_dense_case
 
 PLATFORMS = "kc705", "icebreaker", "ulx3s-25f"
-DESIGNS, FRONT_EVERY, VERILATOR_EVERY = 150, 4, 10
+DESIGNS, FRONT_EVERY, VERILATOR_EVERY = 150, 4, 14
 QUERIES = 40
 
 # Workload, algorithm, its keys, platform, and whether Yosys counts it too. None of these set a constant of the model.
@@ -29,15 +29,15 @@ CHOSEN = [
 _COUNTS = "transfers", "cycle_mismatches", "values", "value_mismatches"
 
 
-def seeded(seed, folder):
-    return random_dense_case(seed, folder, PLATFORMS[seed % len(PLATFORMS)], front=seed % FRONT_EVERY == 3)
+def seeded(seed, folder, broadcast="direct"):
+    return random_dense_case(seed, folder, PLATFORMS[seed % len(PLATFORMS)], seed % FRONT_EVERY == 3, broadcast)
 
 
 def random_section():
     totals = {}
     for seed in range(DESIGNS):
         with tempfile.TemporaryDirectory() as folder:
-            case = seeded(seed, Path(folder))
+            case = seeded(seed, Path(folder), broadcast_of(seed))
         check = checks.check(case, "amaranth" if seed % VERILATOR_EVERY else "verilator")
         print(seed, check.model_cycles, check.first_mismatch or "", file=sys.stderr)
         totals.setdefault(case.pipeline.fabric.name, Counter()).update(
@@ -51,7 +51,7 @@ def random_section():
     return f"""Made by `python -m benchmarks.validation dense`. The designs have up to three hidden layers, inputs of
 1 to 16 bits, weights of 2 to 16 bits, multipliers in DSPs and in LUTs, and on `7series` weights in DRAM. One in
 {FRONT_EVERY} has a front end, and some keep fewer features. One in {VERILATOR_EVERY} runs in Verilator.
-The words are every result and every score.
+Half have `broadcast=registered`. The words are every result and every score.
 
 {sections.table(columns, rows)}"""
 

@@ -30,7 +30,12 @@ def windows(channels, window, classes, seed, rows_a_class=14):
     return Dataset(*rows, tuple(map(str, range(classes))), str(seed), windowing=Windowing(channels, window, window))
 
 
-def random_case(seed, folder, families=("lookhd", "lookhd", "lookhd", "hdc"), front=False):
+def broadcast_of(seed):
+    """Half of the report's designs register their broadcasts, as large designs do."""
+    return "registered" if seed // 4 % 2 else "direct"
+
+
+def random_case(seed, folder, families=("lookhd", "lookhd", "lookhd", "hdc"), front=False, broadcast="direct"):
     """With `front`, the rows are windows of a recording."""
     rng = random.Random(seed)
     phase, family = PHASES[seed % 3], rng.choice(families)
@@ -61,7 +66,7 @@ def random_case(seed, folder, families=("lookhd", "lookhd", "lookhd", "hdc"), fr
     if hardware.get("encoder") == "folded":
         hardware = {key: hardware[key] for key in ("encoder", "fifo_depth", "input_lanes", "chunk_lanes")}
     overrides = {f"algorithm.{key}": value for key, value in (algorithm | more_algorithm).items()}
-    overrides |= {f"hardware.{phase}.{key}": value for key, value in hardware.items()}
+    overrides |= {f"hardware.{phase}.{key}": value for key, value in (hardware | {"broadcast": broadcast}).items()}
     overrides["platform.stream_gb_s"] = rng.choice([12.8, 12.8, 0.3])
     overrides["platform.dram.bandwidth_gb_s"] = rng.choice([12.8, 5])
     overrides["platform.dram.latency_ns"] = rng.choice([4, 150, 400])
@@ -76,7 +81,7 @@ def random_case(seed, folder, families=("lookhd", "lookhd", "lookhd", "hdc"), fr
     return case(select(resolved, phase, run.trace), run, rng.choice([1, 7, 12]), rng.choice([0, 0.1, 0.6]), seed)
 
 
-def random_dense_case(seed, folder, platform="kc705", front=False):
+def random_dense_case(seed, folder, platform="kc705", front=False, broadcast="direct"):
     """Inference of `linear`, or of `mlp` with up to three hidden layers."""
     rng = random.Random(seed)
     features, classes = rng.choice([1, 2, 3, 7, 11, 13, 23, 70]), rng.choice([2, 3, 5, 7, 10])
@@ -102,7 +107,7 @@ def random_dense_case(seed, folder, platform="kc705", front=False):
         hardware["matrix_memory"] = rng.choice(["bram", "bram", "dram"])
         overrides["platform.dram.bandwidth_gb_s"] = rng.choice([12.8, 5])
         overrides["platform.dram.latency_ns"] = rng.choice([4, 150, 400])
-    overrides |= {f"hardware.inference.{key}": value for key, value in hardware.items()}
+    overrides |= {f"hardware.inference.{key}": value for key, value in (hardware | {"broadcast": broadcast}).items()}
     # The fabric is what is tested, so a small part's budget must not refuse the design.
     overrides |= {f"platform.budget.{key}": 10**5 for key in ("lut", "ff", "dsp", "bram36")}
     overrides |= {"usage.input": "none", "platform.stream_gb_s": rng.choice([12.8, 12.8, 0.3, 0.03])}

@@ -29,6 +29,7 @@ _IN_DSPS = "multipliers=dsp matrix_memory=bram"
 _OWN_EDGES = "encoder=folded .dim=16 .edges=feature"
 _FOLDED = "encoder=folded chunk_lanes=1 .dim=8"
 _OTHERS = "other_multipliers"
+_REGISTERED = "broadcast=registered"
 _FACTORED = ".factored=true .projection=pca .components=4"
 
 # Algorithm, phase, features, classes and keys. A key that starts with a dot is the algorithm's. With `samples`,
@@ -71,6 +72,21 @@ DESIGNS = [
     ("mlp", "inference", 12, 5, "multipliers=dsp matrix_memory=dram feature_lanes=4 component_lanes=2 .hidden=6"),
     ("lookhd", "train", 20, 3, "trainer=lut-counters chunk_lanes=2 encode_window=3 .dim=20 .chunk=4"),
     ("lookhd", "train", 9, 3, "trainer=lut-counters chunk_lanes=3 encode_window=4 .dim=8 .chunk=1"),
+    ("lookhd", "inference", 150, 5, f"{_REGISTERED} {_DIRECT} chunk_lanes=2 window=18 accumulators=lut .dim=160"),
+    ("lookhd", "retrain", 23, 5, f"{_REGISTERED} {_TABLE} chunk_lanes=3 window=5 accumulators=dsp .dim=400 .chunk=4"),
+    ("lookhd", "inference", 200, 30, f"{_REGISTERED} encoder=folded chunk_lanes=1 .dim=64 .chunk=2 .fold_bits=8"),
+    ("lookhd", "train", 30, 3, f"{_REGISTERED} trainer=sparse-counters chunk_lanes=3 encode_window=2 .dim=11 .chunk=3"),
+    ("manihd", "inference", 40, 4, f"{_REGISTERED} {_IN_LUTS} feature_lanes=3 window=20 accumulators=lut .dim=60"),
+    ("manihd", "train", 10, 3, f"{_REGISTERED} multipliers=dsp matrix_memory=dram feature_lanes=3 window=4 .dim=18"),
+    (
+        "mlp",
+        "inference",
+        40,
+        3,
+        f"{_REGISTERED} {_IN_DSPS} {_OTHERS}=lut feature_lanes=2 component_lanes=18 .hidden=36",
+    ),
+    ("lookhd", "inference", 3, 2, f"{_REGISTERED} {_FOLDED} input_lanes=1 samples=30"),
+    ("lookhd", "inference", 28, 9, f"{_REGISTERED} encoder=folded chunk_lanes=7 .dim=64 .chunk=2 .fold_bits=8"),
 ]
 
 

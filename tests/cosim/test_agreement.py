@@ -11,6 +11,7 @@ from archsim.schema.fabric import Fabric
 from archsim.targets.circuit.structure.fabrics import fabrics
 from archsim.targets.circuit.structure.rows import Quantize
 from archsim.targets.circuit.structure.search import Search
+from archsim.targets.cosim import bench
 from archsim.targets.cosim import checks as run
 from archsim.targets.fpga import schedule
 from benchmarks.validation import dense
@@ -46,6 +47,34 @@ def test_dense_inference_agrees(seed, tmp_path):
     checked = run.check(dense.seeded(seed, tmp_path), "amaranth")
     assert checked.first_mismatch is None
     assert min(checked.transfers, checked.values) > 0
+
+
+@pytest.mark.parametrize(
+    ("families", "seed", "front"),
+    [(LEVELS, 2, False), (LEVELS, 18, False), (LEVELS, 28, False), (LEVELS, 15, True), (("manihd",), 34, False)],
+)
+def test_registered_broadcasts_agree_and_only_add_cycles(families, seed, front, tmp_path):
+    direct, registered = (random_case(seed, tmp_path, families, front, each) for each in ("direct", "registered"))
+    checked = run.check(registered, "amaranth")
+    assert checked.first_mismatch is None
+    assert checked.rtl_cycles > direct.design.cycles or registered.design.latency_s > direct.design.latency_s
+    assert registered.vectors.expected == direct.vectors.expected
+
+
+@pytest.mark.parametrize("seed", [2, 4])
+def test_dense_inference_agrees_with_registered_broadcasts(seed, tmp_path):
+    assert run.check(dense.seeded(seed, tmp_path, "registered"), "amaranth").first_mismatch is None
+
+
+@needs_verilator
+def test_memories_behind_registers_are_filled_over_the_load_bus_in_time(tmp_path, monkeypatch):
+    """In reverse, the last write is to the word that the first row, which follows at once, reads first."""
+    loads = bench._loads
+    monkeypatch.setattr(bench, "_loads", lambda case: reversed(list(loads(case))))
+    hardware = {"encoder": "folded", "chunk_lanes": 1, "input_lanes": 1, "broadcast": "registered"}
+    case = lookhd_case(tmp_path, "inference", {"dim": 16, "edges": "feature"}, hardware)
+    assert case.pipeline[Quantize].memories["edges"].depth > 1
+    assert run.check(case, "verilator").ok
 
 
 def test_one_flipped_bit_of_a_dense_layer_is_caught(tmp_path):

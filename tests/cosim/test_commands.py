@@ -37,7 +37,11 @@ def test_verify_needs_no_tools_and_writes_waveforms(cli, tmp_path, monkeypatch):
     assert outcome == json.loads((tmp_path / "verify.json").read_text())
     for name, phase in outcome["phases"].items():
         assert phase["model_cycles"] == phase["rtl_cycles"] > 0 == phase["value_mismatches"]
-        assert "s_axis_tvalid" in (tmp_path / f"{name}.vcd").read_text()
+        waves = (tmp_path / f"{name}.vcd").read_text()
+        assert "s_axis_tvalid" in waves
+        scopes = set(re.findall(r"\$scope module (\S+)", waves))
+        assert {"quantize", "edges_memory", "level_0"} <= scopes
+        assert not any(re.fullmatch(r"u\$?\d+", scope, re.IGNORECASE) for scope in scopes)
     cli("verify", "--synth").refused("yosys is not on the PATH", "conda-forge")
 
 

@@ -92,9 +92,9 @@ def test_the_fast_forward_is_exact(phase, memory):
 
 
 def test_weights_that_overflow_the_chip_stream_no_faster_than_the_dram():
-    _, phase = costed("mlp", {}, platform="arty-a7-35", features=1000, hidden=400)
+    _, phase = costed("mlp", {}, platform="arty-a7-100", features=3000, hidden=400)
     assert (phase.fits, phase.hardware["matrix_memory"], phase.bottleneck) == (True, "dram", "dram")
-    assert 0.7 * 1.33e9 < phase.throughput_per_s * 1000 * 400 <= 1.34e9
+    assert 0.7 * 1.33e9 < phase.throughput_per_s * 3000 * 400 <= 1.34e9
 
 
 def test_the_chosen_design_beats_others_that_fit():

@@ -100,6 +100,7 @@ MOVES = {
     "carry.operand_luts_per_bit": 1,
     "carry.chain_luts": 2,
     "unpaired_share": 1,
+    "registers_broadcasts": True,
     "routable_share": 0.0001,
     "block_ram.reads_first": False,
     "lutram.luts": 6,

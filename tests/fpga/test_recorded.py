@@ -4,7 +4,14 @@ import pytest
 
 from benchmarks.validation.stages import DESIGNS, kind, modelled, recorded
 
+
+def is_registered(design):
+    return design["config"]["hardware"][design["phase"]].get("broadcast") == "registered"
+
+
 RECORDED = recorded()
+REGISTERED = [design for design in RECORDED if is_registered(design)]
+DIRECT = [design for design in RECORDED if not is_registered(design)]
 
 # By how many LUTs a stage may differ: a share of Yosys's count, and some for control. Each is just above today's error.
 LUTS = {
@@ -42,7 +49,7 @@ def known_excess(design, stage):
     return {}
 
 
-@pytest.mark.parametrize("design", RECORDED, ids=lambda d: f"{d['config']['algorithm']['name']}-{d['phase']}-")
+@pytest.mark.parametrize("design", DIRECT, ids=lambda d: f"{d['config']['algorithm']['name']}-{d['phase']}-")
 def test_every_stage_is_near_yosys(design):
     stages, misses = modelled(design), []
     assert stages.keys() <= design["yosys"].keys()
@@ -60,11 +67,20 @@ def test_every_stage_is_near_yosys(design):
 INEXACT = {1: "encode", 12: "update", 14: "search", 16: "search", 17: "reduce", 18: "search", 21: "search"}
 
 
-@pytest.mark.parametrize("place", range(len(RECORDED)))
+@pytest.mark.parametrize("place", range(len(DIRECT)))
 def test_flip_flops_are_exact_in_all_but_a_few_stages(place):
-    design = RECORDED[place]
+    design = DIRECT[place]
     ours = {stage: counts["ff"] for stage, counts in modelled(design).items() if stage != INEXACT.get(place)}
     assert ours == {stage: design["yosys"][stage]["ff"] + known_excess(design, stage).get("ff", 0) for stage in ours}
+
+
+@pytest.mark.parametrize("design", REGISTERED, ids=lambda d: d["config"]["algorithm"]["name"])
+def test_every_stage_with_registered_broadcasts_is_near_yosys(design):
+    for stage, ours in modelled(design).items():
+        theirs = design["yosys"][stage]
+        assert ours["lut"] == pytest.approx(theirs["lut"], rel=0.07, abs=4), stage
+        assert ours["ff"] == pytest.approx(theirs["ff"], rel=0.01), stage
+        assert [ours[key] - theirs[key] for key in ("lutram", "dsp", "bram36")] == [0, 0, 0], stage
 
 
 def test_every_design_and_stage_is_recorded():

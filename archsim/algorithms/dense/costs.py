@@ -37,7 +37,8 @@ def flowing_layer(stage: FlowingLayer, cells: Mapper) -> StageModel:
 
 
 def _taking(stage: FlowingLayer | Decide, cells: Mapper) -> Cells:
-    return cells.counter(stage.beats) + Cells(lut=2) + registers(stage.lanes * stage.input_bits)
+    bits = stage.lanes * stage.input_bits
+    return cells.counter(stage.beats) + Cells(lut=2) + registers(bits) + cells.enables(bits)
 
 
 def _read_at(stage: HeldLayer | FlowingLayer, cells: Mapper) -> int:
@@ -54,11 +55,10 @@ def _layer(stage: HeldLayer | FlowingLayer, cells: Mapper, delays: Delays, opera
     done_at = read_at + summed_after + 1 + product.hidden
 
     beat = operands + each_beat * product.window + load_decoder(stage, cells)
-    beat += registers(product.lanes * layer.input_bits * (read_at - 1))
+    beat += cells.broadcast(product.lanes * layer.input_bits, read_at - 1, product.window)
     biases = delays.read(product.bias, "window", read_at + summed_after)
     if product.groups > 1:
-        delays.use("fire", 1, read_at + accumulated_after)
-        delays.use("first", 1, read_at + accumulated_after)
+        delays.sum_ports(read_at + accumulated_after, product.window)
     delays.use("ends window" if product.groups > 1 else "fire", 1, done_at)
     parts = {stage.name: beat + delays.cells + biases, stage.sends: each_window * product.window}
     return StageModel(parts, latency=done_at + 1)

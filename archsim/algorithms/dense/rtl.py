@@ -20,6 +20,7 @@ from archsim.plugin.rtl import (
     Weights,
     Words,
     accumulate,
+    broadcast,
     counter,
     cut,
     fit,
@@ -29,6 +30,8 @@ from archsim.plugin.rtl import (
     pack,
     send,
     split,
+    sum_ports,
+    taken,
     tree,
     unit,
 )
@@ -112,13 +115,18 @@ def _outputs(
     """A window's outputs. `ends` marks its last beat, and `window` is its number."""
     neuron = unit(_neuron, product)
     times = {name: weights.at + at for name, at in c.times(neuron).items()}
-    shared = {"features": c.at(features, weights.at)}
+    inputs = broadcast(c, features.bits, weights.at - features.at, product.window)
+    lanes = [{"features": bits} for bits in inputs]
     if product.groups > 1:
-        shared |= {"valid": beats.later(times["accumulated"]), "first": c.delay(group.first, times["accumulated"])}
-        shared |= {"summed": c.flag(ends, times["accumulated"] + 1)}
+        flags = sum_ports(c, beats.fire, group.first, times["accumulated"], product.window)
+        summed = c.flag(ends, times["accumulated"] + 1)
+        lanes = [ports | own | {"summed": summed} for ports, own in zip(lanes, flags, strict=True)]
     biases = split(memories.word("bias", window, times["biased"]), product.layer.sum_bits)
     columns = split(weights.bits, product.lanes * product.layer.weight_bits)
-    placed = (c.place(neuron, weights=own, bias=bias, **shared) for own, bias in zip(columns, biases, strict=True))
+    placed = (
+        c.place(neuron, weights=own, bias=bias, **ports)
+        for own, bias, ports in zip(columns, biases, lanes, strict=True)
+    )
     return Timed(Cat(each["value"].bits for each in placed), times["value"])
 
 
@@ -144,7 +152,7 @@ def _taking(c: Circuit, stage: FlowingLayer | Decide) -> tuple[Beats, Counter, B
     word = beats.take(stage.takes, stage.lanes * stage.input_bits)
     beats.claim(stage.sends, beat.first)
     beats.close()
-    return beats, beat, beats.only(beat.last), Timed(c.register(word, enable=beats.fire), 1)
+    return beats, beat, beats.only(beat.last), taken(c, stage.takes, word, beats.fire)
 
 
 @CIRCUITS.of(FlowingLayer)

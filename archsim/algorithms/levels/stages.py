@@ -140,7 +140,7 @@ class Fold(Walk):
     @property
     def table(self) -> Ram:
         """The score table that one lane reads: a row for each of its features and each level."""
-        return Ram(self.groups << self.level_bits, self.classes * self.entry_bits)
+        return Ram(self.groups << self.level_bits, self.classes * self.entry_bits, pooled=self.lanes > 1)
 
     @cached_property
     def memories(self) -> dict[str, Ram]:

@@ -22,7 +22,8 @@ from archsim.plugin.values import index_bits
 @MODELS.of(Project)
 def project(stage: Project, cells: Mapper) -> StageModel:
     layer, delays = stage.layer, Delays(cells)
-    read_at = max(1 + stage.in_luts, *map(cells.read_cycles, stage.memories.values()))
+    spreading = 1 + cells.registered if stage.in_luts else 0
+    read_at = max(1 + spreading, *map(cells.read_cycles, stage.memories.values()))
     lane, per_window, accumulated_after, summed_after = (_in_luts if stage.in_luts else _in_dsps)(stage, cells)
     cleared_at = read_at + summed_after + (not stage.wraps)
     per_window += Cells(lut=layer.sum_bits, ff=layer.output_bits)
@@ -30,9 +31,12 @@ def project(stage: Project, cells: Mapper) -> StageModel:
         per_window += registers(layer.sum_bits - layer.shift) + Cells(lut=layer.output_bits + 2)
 
     beat = lane * stage.window + walk(stage, cells) + load_decoder(stage, cells)
-    beat += registers(stage.group_bits * (read_at - 1 - stage.in_luts))
     if stage.in_luts:
-        beat += _multiples(stage) * stage.lanes
+        multiples = _multiples(stage) * stage.lanes
+        beat += registers(stage.group_bits * (read_at - 1 - spreading)) + multiples
+        beat += cells.broadcast(multiples.ff, cells.registered, stage.window)
+    else:
+        beat += cells.broadcast(stage.group_bits, read_at - 1, stage.window)
     if stage.streamed:
         beat += registers(stage.matrix.width * read_at + stage.group_bits + stage.tag_bits)
     else:
@@ -40,7 +44,7 @@ def project(stage: Project, cells: Mapper) -> StageModel:
         beat += held_row(stage, cells) + delays.read(stage.matrix, address, read_at) + counter
     biases = delays.read(stage.memories["bias"], "window", read_at + summed_after)
     delays.use("last window", bool(layer.outputs % stage.window), cleared_at)
-    accumulating(stage, delays, read_at + accumulated_after)
+    accumulating(stage, delays, read_at + accumulated_after, stage.window)
     sending(stage, delays, cleared_at + 1)
     parts = {stage.name: beat + delays.cells + biases, stage.sends: per_window * stage.window}
     return StageModel(parts, latency=cleared_at + 2)

@@ -15,6 +15,7 @@ from archsim.plugin.rtl import (
     Walker,
     Words,
     accumulate,
+    broadcast,
     cut,
     fit,
     mac,
@@ -94,7 +95,7 @@ def project(c: Circuit, stage: Project) -> None:
     layer, walker, lane = stage.layer, Walker(c, stage), unit(_lane, stage)
     memories = Memories(c, stage, walker.beats.fire)
     spread = unit(_multiples, layer.input_bits, layer.weight_bits)
-    spreading = c.times(spread)["multiples"] if stage.in_luts else 0
+    spreading = c.times(spread)["multiples"] + c.fabric.registers_broadcasts if stage.in_luts else 0
     read_at = max(1 + spreading, *map(memories.cycles, stage.memories))
     times = {name: read_at + at for name, at in c.times(lane).items()}
     if stage.streamed:
@@ -102,24 +103,25 @@ def project(c: Circuit, stage: Project) -> None:
         weights = c.at(word, read_at)
     else:
         (group, tag), weights = walker.held(), memories.word("matrix", walker.beat(), read_at)
-    features = c.at(group, read_at - spreading)
     if stage.in_luts:
-        multiples = (c.place(spread, value=value)["multiples"].bits for value in split(features, layer.input_bits))
-        features = c.wire(Cat(multiples))
+        inputs = split(c.at(group, read_at - spreading), layer.input_bits)
+        multiples = c.wire(Cat(c.place(spread, value=value)["multiples"].bits for value in inputs))
+        group = Timed(multiples, read_at - c.fabric.registers_broadcasts)
+    features = broadcast(c, group.bits, read_at - group.at, stage.window)
 
-    shared = walker.accumulating(times["accumulated"]) | {
-        "summed": c.flag(walker.ends_window, times["accumulated"] + 1)
-    }
+    flags = walker.accumulators(times["accumulated"], stage.window)
+    summed = c.flag(walker.ends_window, times["accumulated"] + 1)
     biases = split(memories.word("bias", walker.window.value, times["biased"]), layer.sum_bits)
     live = layer.outputs - (stage.windows - 1) * stage.window
     values = [
         c.place(
             lane,
-            features=features,
+            features=features[index],
             weights=column,
             bias=bias,
             clear=0 if index < live else c.delay(walker.window.last, times["cleared"]),
-            **shared,
+            summed=summed,
+            **flags[index],
         )
         for index, (column, bias) in enumerate(
             zip(split(weights, stage.lanes * layer.weight_bits), biases, strict=True)

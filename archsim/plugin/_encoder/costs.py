@@ -49,7 +49,7 @@ def _model(stage: Encode, cells: Mapper, delays: Delays, datapath: Cells, update
     described, memories, read_at = stage.described, stage.memories, _read_at(stage, cells)
     finished_at = updated_at + 1 + described.finish.cycles
     beat = datapath + walk(stage, cells) + load_decoder(stage, cells)
-    beat += held_row(stage, cells) + registers(stage.group_bits * (read_at - 1))
+    beat += held_row(stage, cells) + cells.broadcast(stage.group_bits, read_at - 1, stage.reach + stage.window)
     address, counter = beat_counter(stage, cells)
     for name, table in described.term.tables.items():
         beat += delays.read(memories[name], address if table.per_feature else "window", read_at)
@@ -60,7 +60,7 @@ def _model(stage: Encode, cells: Mapper, delays: Delays, datapath: Cells, update
     for name in described.finish.tables:
         beat += delays.read(memories[name], "window", updated_at + 1)
     delays.use("last window", bool(stage.dim % stage.window), finished_at)
-    accumulating(stage, delays, updated_at)
+    accumulating(stage, delays, updated_at, stage.window)
     sending(stage, delays, finished_at + 1)
     return StageModel({stage.name: beat + delays.cells, stage.sends: window}, latency=finished_at + 2)
 

@@ -20,6 +20,7 @@ from archsim.plugin.rtl import (
     Walker,
     Words,
     accumulate,
+    broadcast,
     cut,
     fit,
     pack,
@@ -82,7 +83,8 @@ class _Beat:
         self._memories = Memories(c, stage, self.walker.beats.fire)
         self.read_at = max([1, *map(self._memories.cycles, stage.memories)])
         group, self._tag = self.walker.held()
-        self.features = c.at(group, self.read_at)
+        self.features = broadcast(c, group.bits, self.read_at - group.at, stage.reach + stage.window)
+        """For each dimension whose terms are made."""
         per_feature = any(table.per_feature for table in stage.tables.values())
         self._place = self.walker.beat() if per_feature else None
 
@@ -99,12 +101,12 @@ class _Beat:
         c, stage = self._c, self._stage
         times = {name: start + at for name, at in c.times(dimension).items()}
         tables = self.tables(stage.described.finish, times["updated"] + 1, stage.window)
-        control = self.walker.accumulating(times["updated"])
+        control = self.walker.accumulators(times["updated"], stage.window)
         live = stage.dim - (stage.windows - 1) * stage.window
         elements = []
         for index, own in enumerate(inputs):
             clear = 0 if index < live else c.delay(self.walker.window.last, times["finished"])
-            elements.append(c.place(dimension, clear=clear, **own, **tables[index], **control)["element"].bits)
+            elements.append(c.place(dimension, clear=clear, **own, **tables[index], **control[index])["element"].bits)
         self.walker.send(Cat(elements), self._tag, times["element"])
 
 
@@ -138,11 +140,12 @@ def _sum_dimension(c: Circuit, stage: Sum) -> None:
 @CIRCUITS.of(Sum)
 def encode(c: Circuit, stage: Sum) -> None:
     beat, dimension = _Beat(c, stage), unit(_sum_dimension, stage)
-    shared = {"features": beat.features}
+    shared = {}
     if stage.padded_lanes:
         shared["padding"] = c.delay(beat.walker.group.last, beat.read_at + c.times(dimension)["terms"])
     tables = beat.tables(stage.described.term, beat.read_at, stage.window)
-    beat.send(dimension, [own | shared for own in tables], beat.read_at)
+    inputs = [own | shared | {"features": bits} for own, bits in zip(tables, beat.features, strict=True)]
+    beat.send(dimension, inputs, beat.read_at)
 
 
 def _scan_term(c: Circuit, stage: Scan) -> None:
@@ -163,7 +166,9 @@ def _scan_dimension(c: Circuit, stage: Scan) -> None:
 def scan(c: Circuit, stage: Scan) -> None:
     beat, term = _Beat(c, stage), unit(_scan_term, stage)
     tables = beat.tables(stage.described.term, beat.read_at, stage.reach + stage.window)
-    terms: list[Timed] = [c.place(term, features=beat.features, **own)["result"] for own in tables]
+    terms: list[Timed] = [
+        c.place(term, features=bits, **own)["result"] for own, bits in zip(tables, beat.features, strict=True)
+    ]
     terms_at = beat.read_at + terms[0].at
     index = c.delay(beat.walker.group.value, terms_at)
     inputs = []

@@ -44,7 +44,7 @@ setundef -zero -params t:$__ICE40_RAM4K_
 """Yosys 0.71 reorders a block RAM's first contents with XORs, so that undefined bits, as beside a narrow word, wipe out
 defined ones. They are set to 0 before that.
 """
-_TRIES = 3
+TRIES = 3
 """Placement is random, so a design that misses its clock is placed again, up to this many times in all."""
 
 
@@ -78,11 +78,17 @@ def synthesize(fabric: Fabric, top: str, folder: Path) -> None:
 
 
 def route(
-    family: Family, fabric: Fabric, board: Board, clock_mhz: float, folder: Path, tell: Callable[[str], None]
+    family: Family,
+    fabric: Fabric,
+    board: Board,
+    clock_mhz: float,
+    folder: Path,
+    tell: Callable[[str], None],
+    tries: int = TRIES,
 ) -> Routed:
     """The first placement that meets the clock, or else the fastest."""
     package, tried = f"yowasp_nextpnr_{family.name}", list[Routed]()
-    for seed in range(1, _TRIES + 1):
+    for seed in range(1, tries + 1):
         tell("placing and routing" + (f" again, as {tried[-1].fmax_mhz:.1f} MHz misses the clock" if tried else ""))
         options = ["--json", "netlist.json", "--freq", f"{clock_mhz:g}", "--timing-allow-fail", "--seed", str(seed)]
         options += ["--report", "report.json", "--log", "nextpnr.log", "-q", *family.router_options(board)]

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 
 from archsim.arith import ceil_div, index_bits
 from archsim.schema.fabric import Fabric
+from archsim.targets.circuit.structure.broadcast import BITS_PER_COPY, TILES_PER_COPY, lanes_per_copy
 from archsim.targets.circuit.structure.pipeline import Channel
 from archsim.targets.circuit.structure.ram import Ram
 
@@ -42,6 +43,8 @@ class Cells:
     """The bits of the widest comparison whose outcome picks a word within the same cycle."""
     shifting: int = field(default=0, compare=False)
     """Of the LUTs and flip-flops, those through which a row of features shifts."""
+    resting: int = field(default=0, compare=False)
+    """Of the flip-flops, those that change only while the memories are loaded."""
 
     def __add__(self, other: "Cells") -> "Cells":
         return Cells(
@@ -56,6 +59,7 @@ class Cells:
             self.widest_add if self.widest_add > other.widest_add else other.widest_add,
             self.widest_choice if self.widest_choice > other.widest_choice else other.widest_choice,
             self.shifting + other.shifting,
+            self.resting + other.resting,
         )
 
     def __mul__(self, count: int) -> "Cells":
@@ -71,6 +75,7 @@ class Cells:
             count and self.widest_add,
             count and self.widest_choice,
             self.shifting * count,
+            self.resting * count,
         )
 
 
@@ -93,6 +98,8 @@ class Mapper:
         self.fabric = fabric
         self.dsp_cycles = fabric.dsp.cycles
         """From a DSP's operands to its product or sum."""
+        self.registered = int(fabric.registers_broadcasts)
+        """1 in a design that registers its broadcasts, and otherwise 0."""
         self._select_bits = fabric.select_bits
         self._ways = 1 << fabric.select_bits
 
@@ -149,7 +156,23 @@ class Mapper:
     def holder(self, parts: int, bits: int, wraps: bool) -> Cells:
         """A register that is loaded whole and then shows its parts in turn."""
         shifted = parts if wraps and parts > 1 else parts - 1
-        return logic(shifted * bits) + registers((parts - shifted) * bits)
+        held = logic(shifted * bits) + registers((parts - shifted) * bits)
+        if not self.registered:
+            return held
+        columns = ceil_div(bits, ceil_div(BITS_PER_COPY, parts))
+        return held + Cells(lut=3, ff=columns * (1 + (parts > 1)))
+
+    def enables(self, bits: int) -> Cells:
+        """The copies of the enable of a register so wide."""
+        return registers(self.registered * ceil_div(bits, BITS_PER_COPY))
+
+    def copies(self, bits: int, lanes: int) -> int:
+        """How many registers of so many bits hold a signal that is broadcast to `lanes`."""
+        return ceil_div(lanes, lanes_per_copy(bits)) if self.registered else 1
+
+    def broadcast(self, bits: int, cycles: int, lanes: int) -> Cells:
+        """A delay, whose last register is copied."""
+        return registers(bits * (cycles - 1 + self.copies(bits, lanes)) if cycles else 0)
 
     def shift_register(self, cycles: int, bits: int) -> Cells:
         """A delay of up to `cycles`, made of LUTs where the fabric can. Otherwise it takes half as many registers."""
@@ -217,8 +240,12 @@ class Mapper:
         """From an address to its word. Several rows of block RAM are followed by a multiplexer."""
         style = ram.style(self.fabric)
         if style == "bram":
-            return self.fabric.block_ram.read_cycles + self.select_cycles(ram.tiling(self.fabric).rows)
-        return int(style == "lutram")
+            return self._tile_cycles + self.registered + self.select_cycles(ram.tiling(self.fabric).rows)
+        return 1 + self.registered if style == "lutram" else 0
+
+    @property
+    def _tile_cycles(self) -> int:
+        return self.fabric.block_ram.read_cycles + self.registered
 
     @_remembered
     def memory(self, ram: Ram) -> Cells:
@@ -226,6 +253,8 @@ class Mapper:
         cells = self.gate(index_bits(banks) + 1 + ram.written) * banks
         if ram.loaded and ram.written:
             cells += Cells(lut=ram.width + ram.address_bits)
+        if self.registered:
+            cells += self._port_registers(ram)
         if style == "registers":
             return cells + registers(ram.width)
         if style == "bram":
@@ -234,11 +263,40 @@ class Mapper:
         words = self.lutram(ram.depth, bus) * (banks - 1) + self.lutram(ram.depth, ram.width - bus * (banks - 1))
         return cells + (registers(ram.width) + words) * ram.readers
 
+    def _load_bits(self, ram: Ram) -> int:
+        return index_bits(ram.banks(self.fabric)) + ram.address_bits + min(ram.width, self.fabric.block_ram.load_bits)
+
+    def pool(self, ram: Ram, count: int) -> Cells:
+        """So many like memories, with the registers of the load bus that they share if they are `pooled`."""
+        shared = self.registered * ram.pooled * ceil_div(count, TILES_PER_COPY) * self._load_bits(ram)
+        return self.memory(ram) * count + Cells(ff=shared, resting=shared)
+
+    def _port_registers(self, ram: Ram) -> Cells:
+        """Those of the load bus, and those of each group of tiles or banks."""
+        style, banks = ram.style(self.fabric), ram.banks(self.fabric)
+        data = min(ram.width, self.fabric.block_ram.load_bits)
+        loading = ram.loaded * (1 if ram.pooled else 1 + self._load_bits(ram))
+        if style == "registers":
+            return Cells(ff=loading, resting=loading)
+        rows, pieces, copies, address_bits, reads = 1, banks, ram.readers, ram.address_bits, 0
+        if style == "bram":
+            tiling = ram.tiling(self.fabric)
+            rows, pieces, copies = tiling.rows, tiling.rows * tiling.columns, tiling.copies
+            address_bits, reads = min(address_bits, index_bits(tiling.depth)), 1 + tiling.dual
+        groups = ceil_div(pieces, TILES_PER_COPY)
+        reading = copies * (groups * address_bits + reads * max(rows, groups))
+        words = rows * ram.width if ram.written else groups * data
+        writing = (
+            0 if ram.writes_from_its_pool(self.fabric) else copies * (groups * address_bits + rows * banks + words)
+        )
+        return Cells(ff=loading + reading + writing, resting=loading + (0 if ram.written else writing))
+
     def _tiles(self, ram: Ram, banks: int) -> Cells:
         tiling, block = ram.tiling(self.fabric), self.fabric.block_ram
         rows, ports = tiling.rows, tiling.columns * (ram.readers + ram.written)
         cells = Cells(bram=tiling.tiles / block.tiles_per_block, bram_ports=ports / block.tiles_per_block)
-        reader = registers(rows * ram.width * (block.read_cycles - 1) + index_bits(rows) * block.read_cycles)
+        reader = registers(rows * ram.width * (self._tile_cycles - 1))
+        reader += registers(index_bits(rows) * (self._tile_cycles + self.registered))
         reader += self.select(rows, ram.width) + self.skew(rows)
         if rows > 1:
             reader += Cells(lut=rows)
@@ -257,9 +315,10 @@ class Mapper:
         level = logic(spec.depth.bit_length()) + self.gate(spec.depth.bit_length())
         if spec.guard:
             return level
+        levels = level * 2 + Cells(lut=self.registered)
         if spec.depth == 1 or not spec.width:
-            return level * 2 + registers(spec.width)
-        return level * 2 + self.counter(spec.depth) * 2 + self.lutram(spec.depth, spec.width)
+            return levels + registers(spec.width)
+        return levels + self.counter(spec.depth) * 2 + self.lutram(spec.depth, spec.width)
 
 
 @cache

@@ -2,12 +2,22 @@
 
 import math
 import re
+from collections.abc import Iterator
 
 from archsim.schema.fabric import Fabric
+from archsim.schema.result import Resources
+from archsim.targets.circuit.structure.pipeline import Pipeline
 from archsim.targets.fpga.cells import Cells
 
 _STEP_MHZ = 5
 """A clock that has to be lowered is a multiple of this, which a PLL can make."""
+
+SMALL = {"lut": 8000, "bram36": 32, "dsp": 32}
+"""The most that a design takes of each resource and is still small, so that its wires are short."""
+
+
+def is_large(resources: Resources) -> bool:
+    return any(getattr(resources, name) > most for name, most in SMALL.items())
 
 
 def fmax_mhz(cells: Cells, fabric: Fabric, part: str) -> float:
@@ -25,6 +35,25 @@ def fmax_mhz(cells: Cells, fabric: Fabric, part: str) -> float:
 def range_mhz(predicted_mhz: float, fabric: Fabric) -> tuple[float, float]:
     low, high = fabric.timing.spread
     return low * predicted_mhz, high * predicted_mhz
+
+
+def size_notes(pipeline: Pipeline, resources: Resources) -> Iterator[str]:
+    checked = pipeline.fabric.timing.checked_luts
+    if checked and resources.lut > checked:
+        yield (
+            f"{pipeline.phase}: this design has {resources.lut:,} LUTs, and the clock of its family has been checked "
+            f"up to {checked:,} only, so it may be slower than predicted"
+        )
+
+
+def notes(pipeline: Pipeline, resources: Resources) -> Iterator[str]:
+    """On a design that is unlike those against which the clock was checked."""
+    yield from size_notes(pipeline, resources)
+    if is_large(resources) and not pipeline.fabric.registers_broadcasts:
+        yield (
+            f"{pipeline.phase}: the predicted clock is that of hardware.broadcast=registered; "
+            "with direct broadcasts, a design of this size may be much slower"
+        )
 
 
 def lowered_mhz(limit_mhz: float) -> float:

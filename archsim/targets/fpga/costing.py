@@ -110,6 +110,18 @@ class Design:
     def allowed_mhz(self) -> float:
         return self.fmax_mhz * self.pipeline.fabric.timing.margin
 
+    def as_keyed(self) -> Self:
+        """The same design, with registered broadcasts if its point has that key."""
+        return (
+            replace(self, pipeline=self.pipeline.registered()) if self.point.get("broadcast") == "registered" else self
+        )
+
+    def for_its_size(self) -> Self:
+        """The same design, with registered broadcasts if it is large."""
+        if not clock.is_large(self.resources):
+            return self
+        return replace(self, point={**self.point, "broadcast": "registered"}).as_keyed()
+
     def within_its_clock(self) -> Self:
         """The same design, at a lower clock if it cannot be relied on to reach its own."""
         if self.point["clock_mhz"] <= self.allowed_mhz:
@@ -121,6 +133,11 @@ class Design:
     def demands(self) -> dict[str, tuple[float, float]]:
         needs = inventory.demands(self.pipeline, self.on_board, self.ports)
         return needs | {"clock_mhz": (self.ports.clock_mhz, self.allowed_mhz)}
+
+    @property
+    def lut_share(self) -> float:
+        """Of the part's LUTs, with a DRAM's controller and a board's UART."""
+        return self.demands["lut"][0] / self.platform.budget.lut
 
     @cached_property
     def fits(self) -> bool:

@@ -1,6 +1,7 @@
 """What the controller of a board's DRAM takes of the fabric. It is no stage, as the generated RTL ends at its port."""
 
 import re
+from collections.abc import Iterator
 
 from archsim.schema.platform import Controller, Fpga
 from archsim.targets.circuit.structure.pipeline import Dram, Input, Pipeline
@@ -15,6 +16,14 @@ _WIDEST_BURST_BYTES = 72
 def needed(pipeline: Pipeline, platform: Fpga) -> Controller | None:
     """For a design that streams from DRAM, or whose input is the encodings that it keeps there."""
     return of(platform) if pipeline.find(Dram) or pipeline[Input].sends == "windows" else None
+
+
+def notes(pipeline: Pipeline, platform: Fpga) -> Iterator[str]:
+    if controller := needed(pipeline, platform):
+        yield (
+            f"{pipeline.phase}: the DRAM's controller takes about {controller.lut:,} LUTs and {controller.ff:,} "
+            "flip-flops more, which count against the budget but are not in the design's resources"
+        )
 
 
 def of(platform: Fpga) -> Controller:

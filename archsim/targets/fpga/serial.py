@@ -29,6 +29,7 @@ def model(link: Serial, cells: Mapper) -> Cells:
         link.answer_bytes,
     )
     held = registers(8 * (1 + max(link.word_bytes, link.load_bytes))) + logic(8 * link.answer_bytes)
+    held += registers(cells.registered * sum(link.load_fields.values()))
     return sum(map(cells.counter, counts), _CONTROL + _CHECKS + held)
 
 

@@ -26,7 +26,8 @@ def by_stage(parts: Parts, activity: Counter[str], cycles: int, flips: float | N
     for stage, name, cells in parts:
         beats, own, clocked = activity[name], sums[stage], cells.ff + cells.lutram
         own[0] += clocked * cycles
-        own[1] += ((cells.lut + clocked - cells.shifting) * TOGGLES_PER_CELL + cells.shifting * shifting) * beats
+        working = cells.lut + clocked - cells.shifting - cells.resting
+        own[1] += (working * TOGGLES_PER_CELL + cells.shifting * shifting) * beats
         own[2] += cells.dsp * beats
         own[3] += cells.dsp_fill * beats
         own[4] += cells.bram_ports * beats

@@ -34,7 +34,7 @@ def encode(stage: Encode, cells: Mapper) -> StageModel:
     count_bits = min(term_bits + index_bits(terms) + index_bits(stage.groups), limit)
     if stage.groups > 1:
         lane += cells.accumulator(count_bits)
-        accumulating(stage, delays, summed_at)
+        accumulating(stage, delays, summed_at, lookup.window)
     lane += Cells(lut=count_bits, ff=stage.query_bits)
 
     beat = lane * lookup.window + walk(stage, cells) + _sources(stage, cells, delays, read_at)
@@ -69,8 +69,9 @@ def _sources(stage: Encode, cells: Mapper, delays: Delays, read_at: int) -> Cell
         row = held_row(stage, cells)
         return row + cells.memory(memories["table"]) + registers(stage.group_bits * (asked_at - 1))
     levels = memories["levels"]
-    row = held_row(stage, cells) + registers(stage.group_bits * (read_at - 1))
-    row += cells.skew(lookup.levels) * (lookup.lanes * lookup.chunk)
+    row = held_row(stage, cells) + cells.broadcast(stage.group_bits, read_at - 1, lookup.window)
+    copies = cells.copies(stage.group_bits, lookup.window) if read_at > 1 else 1
+    row += cells.skew(lookup.levels) * (lookup.lanes * lookup.chunk * copies)
     if lookup.bound or stage.groups == 1:
         return row + delays.read(levels, "window", read_at)
     return row + delays.read(levels, "rotation", read_at) + logic(levels.address_bits) + Cells(lut=2)
@@ -80,13 +81,14 @@ def _sources(stage: Encode, cells: Mapper, delays: Delays, read_at: int) -> Cell
 def fold(stage: Fold, cells: Mapper) -> StageModel:
     delays, read_at = Delays(cells), 1 + cells.read_cycles(stage.table)
     summed_at = read_at + index_bits(stage.lanes)
-    done_at = summed_at + 2 + index_bits(stage.classes)
+    done_at = summed_at + 2 + cells.registered + index_bits(stage.classes)
     score = cells.tree(stage.lanes, stage.entry_bits, stage.score_bits)
     score += cells.accumulator(stage.score_bits) + logic(stage.score_bits)
-    beat = score * stage.classes + cells.memory(stage.table) * stage.lanes + cells.memory(stage.memories["bias"])
+    score += registers(cells.registered * stage.score_bits)
+    beat = score * stage.classes + cells.pool(stage.table, stage.lanes) + cells.memory(stage.memories["bias"])
     beat += held_row(stage, cells) + walk(stage, cells) + load_decoder(stage, cells)
     beat += registers(index_bits(stage.groups))
-    accumulating(stage, delays, summed_at)
+    accumulating(stage, delays, summed_at, stage.classes)
     sending(stage, delays, done_at)
     best = cells.best(stage.classes, stage.score_bits)
     return StageModel(

@@ -11,6 +11,7 @@ from archsim.plugin.rtl import (
     Timed,
     Walker,
     accumulate,
+    broadcast,
     function,
     select,
     skew,
@@ -74,7 +75,9 @@ def encode(c: Circuit, stage: Encode) -> None:
     if lookup.bound:
         signs = split(memories.word("positions", walker.beat(), times["signed"]), lookup.lanes)
         lanes = [ports | {"signs": bits} for ports, bits in zip(lanes, signs, strict=True)]
-    shared = walker.accumulating(times["summed"]) if stage.groups > 1 else {}
+    if stage.groups > 1:
+        flags = walker.accumulators(times["summed"], lookup.window)
+        lanes = [ports | own for ports, own in zip(lanes, flags, strict=True)]
     biases = split(memories.word("bias", walker.window.value, times["counted"]), stage.query_bits)
     live = lookup.dim - (stage.windows - 1) * lookup.window
     queries = [
@@ -83,7 +86,6 @@ def encode(c: Circuit, stage: Encode) -> None:
             bias=bias,
             clear=0 if index < live else c.delay(walker.window.last, times["counted"]),
             **ports,
-            **shared,
         )
         for index, (ports, bias) in enumerate(zip(lanes, biases, strict=True))
     ]
@@ -111,10 +113,15 @@ def _looked_up(c: Circuit, stage: Encode, walker: Walker, memories: Memories, re
 def _direct(c: Circuit, stage: Encode, walker: Walker, memories: Memories, read_at: int) -> Lanes:
     lookup = stage.lookup
     group, tag = walker.held()
-    levels = c.wire(Cat(skew(c, level) for level in split(c.at(group, read_at), lookup.level_bits)))
+    groups = broadcast(c, group.bits, read_at - group.at, lookup.window)
+    distinct = {id(bits): bits for bits in groups}
+    levels = {
+        key: c.wire(Cat(skew(c, level) for level in split(bits, lookup.level_bits))) for key, bits in distinct.items()
+    }
     word = memories.word("levels", walker.window.value if lookup.bound else _rotation(c, stage, walker), read_at)
     starts, span = range(0, lookup.window * lookup.levels, lookup.levels), (stage.reach + 1) * lookup.levels
-    return [{"rotations": word[start : start + span], "levels": levels} for start in starts], tag
+    lanes = zip(starts, groups, strict=True)
+    return [{"rotations": word[start : start + span], "levels": levels[id(bits)]} for start, bits in lanes], tag
 
 
 def _rotation(c: Circuit, stage: Encode, walker: Walker) -> Bits:

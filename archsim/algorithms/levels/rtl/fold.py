@@ -25,14 +25,14 @@ def fold(c: Circuit, stage: Fold) -> None:
         for lane, level in enumerate(split(group.bits, stage.level_bits))
     ]
     times = {name: read_at + at for name, at in c.times(score).items()}
-    biases, shared = split(memories.constant("bias"), stage.score_bits), walker.accumulating(times["summed"])
-    scores = Cat(
-        c.place(score, entries=Cat(entries), bias=bias, **shared)["score"].bits
-        for entries, bias in zip(zip(*rows, strict=True), biases, strict=True)
-    )
-    scored = c.flag(walker.ends_window, times["score"])
+    biases = split(memories.constant("bias"), stage.score_bits)
+    classes = zip(zip(*rows, strict=True), biases, walker.accumulators(times["summed"], stage.classes), strict=True)
+    scores = Cat(c.place(score, entries=Cat(entries), bias=bias, **own)["score"].bits for entries, bias, own in classes)
+    # The classes' sums lie far apart in a large design, and a comparison leaves no time for a long wire.
+    scored_at = times["score"] + c.fabric.registers_broadcasts
+    scores, scored = c.delay(scores, scored_at - times["score"]), c.flag(walker.ends_window, scored_at)
     c.output("scores_valid", scored)
     c.output("scores_data", scores)
     best = c.place(unit(largest, stage.classes, signed(stage.score_bits)), values=scores, valid=scored)
-    done = Timed(Cat(best["index"].bits, best["value"].bits), times["score"] + best["index"].at)
+    done = Timed(Cat(best["index"].bits, best["value"].bits), scored_at + best["index"].at)
     walker.send(done.bits, tag, done.at)

@@ -7,6 +7,7 @@ from operator import add, or_
 
 from amaranth.hdl import Cat, Const, Mux, Shape, signed
 
+from archsim.targets.circuit.rtl.broadcast import copy
 from archsim.targets.circuit.rtl.circuit import Bits, Circuit, Timed, fit, split, unit
 
 
@@ -118,7 +119,8 @@ def _built_product(c: Circuit, a: Bits, b: Bits, width: int) -> Bits:
 
     def limbs(value: Bits) -> list[tuple[int, Bits]]:
         *lower, top = (limb * (dsp.a_bits - 1) for limb in range(dsp.limbs(_signed_width(value))))
-        value = c.delay(value, outside)
+        # Without a copy, a bit that all lanes share becomes one register, far from most of their DSPs.
+        value = copy(c, value) if outside and c.fabric.registers_broadcasts else c.delay(value, outside)
         highest = value[top:].as_signed() if value.shape().signed else value[top:]
         return [*((low, value[low : low + dsp.a_bits - 1]) for low in lower), (top, highest)]
 

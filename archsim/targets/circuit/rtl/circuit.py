@@ -7,6 +7,7 @@ instance again. For Amaranth's own simulator, each placement is built afresh.
 """
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -39,10 +40,14 @@ class Unit:
     """What its memory holds from the start."""
 
     @property
+    def kind(self) -> str:
+        return self.build.__name__.lstrip("_")
+
+    @property
     def name(self) -> str:
         digest = hashlib.sha256(repr((self.build.__module__, self.arguments)).encode())
         digest.update(" ".join(map(hex, self.contents)).encode())
-        return f"{self.build.__name__.lstrip('_')}_{digest.hexdigest()[:8]}"
+        return f"{self.kind}_{digest.hexdigest()[:8]}"
 
 
 def unit(build: Callable[..., None], *arguments: Any) -> Unit:
@@ -84,6 +89,7 @@ class Circuit:
         self.inputs: dict[str, Bits] = {}
         self.outputs: dict[str, Timed] = {}
         self.placed: dict[str, Unit] = {}
+        self._counts: Counter[str] = Counter()
         self._delays: dict[int, list[Bits]] = {}
 
     def input(self, name: str, shape: Any = 1) -> Bits:
@@ -149,8 +155,14 @@ class Circuit:
     def place(
         self, which: Unit, *, label: str | None = None, contents: Sequence[int] = (), **inputs: Bits
     ) -> dict[str, Timed]:
-        """Instantiate a unit. Of `inputs`, those that it has no port for are left unconnected."""
-        label = label or f"u{len(self.placed)}"
+        """Instantiate a unit. Of `inputs`, those that it has no port for are left unconnected.
+
+        `label` names its scope in a waveform. Without one, the units of a kind are numbered, as `lane_0` and `lane_1`.
+        """
+        if label is None or label in self.placed:
+            kind = label or which.kind
+            label = f"{kind}_{self._counts[kind]}"
+            self._counts[kind] += 1
         self.placed[label] = which = replace(which, contents=tuple(contents))
         if self.library.prefix is None:
             child = self.library.fresh(which)

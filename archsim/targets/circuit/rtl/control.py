@@ -12,7 +12,7 @@ from typing import NamedTuple
 from amaranth.hdl import Cat, Const, Mux, Signal
 from amaranth.lib.memory import Memory
 
-from archsim.targets.circuit.rtl.circuit import Bits, Circuit, Timed, split, unit
+from archsim.targets.circuit.rtl.circuit import Bits, Circuit
 from archsim.targets.circuit.structure.pipeline import Channel
 
 
@@ -31,10 +31,10 @@ def counter(c: Circuit, count: int, step: Bits, restart: Bits = 0) -> Counter:
     return Counter(value, c.wire(value == 0), last)
 
 
-def _occupied(c: Circuit, depth: int, start: int, up: Bits, down: Bits) -> Bits:
+def _level(c: Circuit, depth: int, start: int, up: Bits, down: Bits) -> Bits:
     level = c.state(range(depth + 1), start)
     c.set(level, level + Cat(1, down.replicate(len(level))), up ^ down)
-    return level.any()
+    return level
 
 
 def small_style(c: Circuit) -> str:
@@ -44,11 +44,14 @@ def small_style(c: Circuit) -> str:
 
 def channel(c: Circuit, spec: Channel) -> None:
     free = c.input("free")
-    c.output("credit", _occupied(c, spec.depth, spec.depth, free, c.input("claim")))
+    c.output("credit", _level(c, spec.depth, spec.depth, free, c.input("claim")).any())
     if spec.guard:
         return
     send, word = c.input("send"), c.input("word", spec.width)
-    c.output("valid", _occupied(c, spec.depth, 0, send, free))
+    level = _level(c, spec.depth, 0, send, free)
+    c.output("valid", level.any())
+    if c.fabric.registers_broadcasts:
+        c.output("valid_next", send | level[1:].any() | (level[0] & ~free))
     if spec.depth == 1 or not spec.width:
         c.output("data", c.register(word, enable=send))
         return
@@ -94,19 +97,3 @@ class Beats:
 def send(c: Circuit, channel: str, flag: Bits, word: Bits) -> None:
     c.output(f"{channel}_send", flag)
     c.output(f"{channel}_word", word)
-
-
-def _holder(c: Circuit, parts: int, bits: int, wraps: bool) -> None:
-    load, data = c.input("load"), split(c.input("data", parts * bits), bits)
-    held = [c.state(bits, reset=False) for _ in data]
-    shifted = parts if wraps and parts > 1 else parts - 1
-    for index in range(shifted):
-        c.set(held[index], Mux(load, data[index], held[(index + 1) % parts]), c.input("step"))
-    if shifted < parts:
-        c.set(held[-1], data[-1], load)
-    c.output("part", held[0], 1)
-
-
-def hold(c: Circuit, data: Bits, parts: int, bits: int, load: Bits, step: Bits, *, wraps: bool) -> Timed:
-    """Load `data`, padded with zeros, and show one part after each step."""
-    return c.place(unit(_holder, parts, bits, wraps), data=data, load=load, step=step)["part"]

@@ -7,7 +7,8 @@ from archsim.arith import index_bits
 from archsim.learning.frontend.window_stats import GAIN_BITS, RANGE_BITS, log_fraction_bits
 from archsim.targets.circuit.rtl.arithmetic import accumulate, multiply
 from archsim.targets.circuit.rtl.circuit import CIRCUITS, Bits, Circuit, Timed, fit, split, unit
-from archsim.targets.circuit.rtl.control import Beats, counter, hold
+from archsim.targets.circuit.rtl.control import Beats, counter
+from archsim.targets.circuit.rtl.holding import hold
 from archsim.targets.circuit.rtl.images import LAYOUTS, Contents, Words, cut, pack
 from archsim.targets.circuit.rtl.memory import Memories
 from archsim.targets.circuit.rtl.rows import Walker
@@ -103,7 +104,9 @@ def rescale(c: Circuit, stage: Rescale) -> None:
     walker.beats.take(stage.takes, when=walker.starts_row)
     tag = Timed(c.register(c.input(f"{stage.takes}_tag", stage.tag_bits), enable=load), 1)
     row = c.input(f"{stage.takes}_row", stage.row_bits)
-    values = hold(c, row, stage.windows, stage.lanes * bits, load, fire, wraps=False)
+    values = hold(
+        c, stage.takes, row, stage.windows, stage.lanes * bits, fire, walker.starts_row, walker.ends_row, wraps=False
+    )
     read_at = max(values.at, memories.cycles("ranges"))
     ranges = split(memories.word("ranges", walker.window.value, read_at), stage.range_bits)
     pairs = zip(split(c.at(values, read_at), bits), ranges, strict=True)

@@ -1,19 +1,36 @@
 # amaranth: UnusedElaboratable=no
-"""Memories, tiled by hand so that synthesis has no choices to make, and the bus that fills them."""
+"""Memories, tiled by hand so that synthesis has no choices to make, and the bus that fills them.
+
+A design that registers its broadcasts has a register at every port of a memory, so reads and writes keep their order.
+The load bus has one more. That is safe, as the first read comes two cycles after the last load at the earliest.
+"""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from amaranth.hdl import Cat, Mux
+from amaranth.hdl import Cat, Const, Mux
 from amaranth.lib.memory import Memory
 
 from archsim.arith import index_bits
 from archsim.schema.fabric import Fabric
 from archsim.targets.circuit.rtl.arithmetic import select, skew
-from archsim.targets.circuit.rtl.circuit import Bits, Circuit, Timed, fit, split, unit
+from archsim.targets.circuit.rtl.broadcast import copy
+from archsim.targets.circuit.rtl.circuit import Bits, Circuit, Timed, Unit, fit, unit
 from archsim.targets.circuit.rtl.control import small_style
+from archsim.targets.circuit.structure.broadcast import TILES_PER_COPY
 from archsim.targets.circuit.structure.pipeline import Stage
 from archsim.targets.circuit.structure.ram import Ram
+
+
+class Piece(NamedTuple):
+    """A tile of block RAM, or a bank of distributed RAM, with what drives it."""
+
+    unit: Unit
+    contents: list[int]
+    data: Bits
+    bits: slice
+    """The part of `data` that it stores."""
+    ports: dict[str, Bits]
 
 
 def load_bus(fabric: Fabric) -> dict[str, int]:
@@ -43,7 +60,7 @@ def _tile(c: Circuit, depth: int, width: int, readers: int, collides: bool) -> N
     Only where the datapath writes may a read meet a write that `collides` with it, and it then gets the old word.
     """
     words, write = _array(c, depth, width, {"ram_style": "block"} | ({} if collides else {"no_rw_check": 1}))
-    read_at = c.fabric.block_ram.read_cycles
+    read_at = c.fabric.block_ram.read_cycles + c.fabric.registers_broadcasts
     c.drive(write.addr, c.input("address0" if readers == 2 else "write_address", range(depth)))
     for reader in range(readers):
         read, enable = words.read_port(), c.input(f"read{reader}")
@@ -53,43 +70,79 @@ def _tile(c: Circuit, depth: int, width: int, readers: int, collides: bool) -> N
 
 
 def _memory(c: Circuit, ram: Ram) -> None:
-    enables, address, word = _write_port(c, ram)
+    enables, address, word, load = _write_port(c, ram)
     bus = c.fabric.block_ram.load_bits
     if ram.style(c.fabric) == "registers":
-        banks = [
-            c.state(len(bits), _part(c.contents or [0], 0, 1, bus * bank, len(bits))[0], reset=False)
-            for bank, bits in enumerate(_banks(c, ram, word))
-        ]
-        for register, bits, enable in zip(banks, _banks(c, ram, word), enables, strict=True):
-            c.set(register, bits, enable)
+        banks = []
+        for enable, (low, width) in zip(enables, _columns(ram, bus if ram.loaded else ram.width), strict=True):
+            data, bits = _data(c, ram, word, low, width)
+            banks.append(c.state(width, _part(c.contents or [0], 0, 1, low, width)[0], reset=False))
+            c.set(banks[-1], data[bits], enable)
         words = [Timed(Cat(banks), 0)] * ram.readers
     else:
         addresses = [c.input(f"address{reader}", ram.address_bits) for reader in range(ram.readers)]
-        build = _in_luts if ram.style(c.fabric) == "lutram" else _in_tiles
-        words = build(c, ram, enables, address, word, addresses)
+        if ram.style(c.fabric) == "lutram":
+            words = _in_luts(c, ram, enables, address, word, addresses)
+        else:
+            words = _in_tiles(c, ram, enables, address, word, addresses, load)
     for reader, timed in enumerate(words):
         c.output(f"word{reader}", *timed)
 
 
-def _write_port(c: Circuit, ram: Ram) -> tuple[list[Bits], Bits, Bits]:
-    """Each bank's enable, the address and the word, from the datapath or from the load bus."""
+def _placed(c: Circuit, pieces: Sequence[Piece], reads_only: bool = False) -> list[dict[str, Timed]]:
+    """Each piece's words. Behind registered ports, a group of pieces shares one copy of each signal that it reads.
+
+    With `reads_only`, the ports for writing have no such copy.
+    """
+    wait, words = int(c.fabric.registers_broadcasts), []
+    for first in range(0, len(pieces), TILES_PER_COPY):
+        group = pieces[first : first + TILES_PER_COPY]
+        signals = {id(bits): bits for piece in group for bits in (piece.data, *piece.ports.values())}
+        copied = {id(piece.ports["address0"]) for piece in group} if reads_only else signals
+        later = {key: copy(c, bits) if wait and key in copied else bits for key, bits in signals.items()}
+        for piece in group:
+            ports = {name: later[id(bits)] for name, bits in piece.ports.items()}
+            own = c.place(piece.unit, contents=piece.contents, data=later[id(piece.data)][piece.bits], **ports)
+            words.append({name: Timed(word.bits, word.at + wait) for name, word in own.items()})
+    return words
+
+
+def _data(c: Circuit, ram: Ram, word: Bits, low: int, width: int) -> tuple[Bits, slice]:
+    """Where a piece finds its bits of the word to write. If only the load bus writes, all pieces read that bus."""
+    if ram.written:
+        return word[low : low + width], slice(None)
+    low %= c.fabric.block_ram.load_bits
+    return word, slice(low, low + width)
+
+
+def _load_widths(c: Circuit, ram: Ram) -> dict[str, int]:
+    """What a memory reads of the load bus."""
+    data = min(c.fabric.block_ram.load_bits, ram.width)
+    return {"load_bank": index_bits(ram.banks(c.fabric)), "load_address": ram.address_bits, "load_data": data}
+
+
+def _write_port(c: Circuit, ram: Ram) -> tuple[list[Bits], Bits, Bits, Bits]:
+    """Each bank's enable, the address and the word, from the datapath or from the load bus; and whether that loads."""
     if ram.written:
         write, address, word = c.input("write"), c.input("write_address", ram.address_bits), c.input("data", ram.width)
         if not ram.loaded:
-            return [write], address, word
-    bus, banks = c.fabric.block_ram.load_bits, ram.banks(c.fabric)
-    load, bank = c.input("load"), c.input("load_bank", index_bits(banks))
+            return [write], address, word, Const(0, 1)
+    banks = ram.banks(c.fabric)
+    fields = [c.input(name, width) for name, width in _load_widths(c, ram).items()]
+    load = c.input("load")
+    if c.fabric.registers_broadcasts:
+        load, fields = copy(c, load), fields if ram.pooled else [copy(c, bits) for bits in fields]
+    bank, load_address, load_data = fields
     loads = [load & (bank == index) for index in range(banks)]
-    load_address = c.input("load_address", ram.address_bits)
-    load_word = c.input("load_data", min(bus, ram.width)).replicate(banks)[: ram.width]
     if not ram.written:
-        return [c.wire(enable) for enable in loads], load_address, c.wire(load_word)
-    enables = [c.wire(enable | write) for enable in loads]
-    return enables, c.wire(Mux(load, load_address, address)), c.wire(Mux(load, load_word, word))
+        return [c.wire(enable) for enable in loads], load_address, load_data, load
+    enables, load_word = [c.wire(enable | write) for enable in loads], load_data.replicate(banks)[: ram.width]
+    return enables, c.wire(Mux(load, load_address, address)), c.wire(Mux(load, load_word, word)), load
 
 
-def _banks(c: Circuit, ram: Ram, word: Bits) -> list[Bits]:
-    return split(word, c.fabric.block_ram.load_bits if ram.loaded else ram.width)
+def _columns(ram: Ram, width: int) -> list[tuple[int, int]]:
+    """The lowest bit and the width of each column into which a word is cut."""
+    return [(low, min(width, ram.width - low)) for low in range(0, ram.width, width)]
 
 
 def _part(words: Sequence[int], first: int, depth: int, low: int, width: int) -> list[int]:
@@ -99,57 +152,55 @@ def _part(words: Sequence[int], first: int, depth: int, low: int, width: int) ->
 def _in_luts(
     c: Circuit, ram: Ram, enables: list[Bits], address: Bits, word: Bits, addresses: list[Bits]
 ) -> list[Timed]:
-    bus = c.fabric.block_ram.load_bits
-
-    def copy(read_address: Bits) -> Timed:
-        banks = [
-            c.place(
-                unit(_lutram, ram.depth, len(bits)),
-                contents=_part(c.contents, 0, ram.depth, bus * bank, len(bits)),
-                write=enable,
-                write_address=address,
-                data=bits,
-                address0=read_address,
-            )["word0"]
-            for bank, (bits, enable) in enumerate(zip(_banks(c, ram, word), enables, strict=True))
+    columns, words = _columns(ram, c.fabric.block_ram.load_bits if ram.loaded else ram.width), []
+    for read_address in addresses:
+        pieces = [
+            Piece(
+                unit(_lutram, ram.depth, width),
+                _part(c.contents, 0, ram.depth, low, width),
+                *_data(c, ram, word, low, width),
+                {"write": enable, "write_address": address, "address0": read_address},
+            )
+            for (low, width), enable in zip(columns, enables, strict=True)
         ]
-        return Timed(Cat(bank.bits for bank in banks), banks[0].at)
-
-    return [copy(read_address) for read_address in addresses]
+        banks = [bank["word0"] for bank in _placed(c, pieces, ram.writes_from_its_pool(c.fabric))]
+        words.append(Timed(Cat(bank.bits for bank in banks), banks[0].at))
+    return words
 
 
 def _in_tiles(
-    c: Circuit, ram: Ram, enables: list[Bits], address: Bits, word: Bits, addresses: list[Bits]
+    c: Circuit, ram: Ram, enables: list[Bits], address: Bits, word: Bits, addresses: list[Bits], load: Bits
 ) -> list[Timed]:
     tiling, bus = ram.tiling(c.fabric), c.fabric.block_ram.load_bits
-    low = index_bits(tiling.depth)
-    writes = [[c.wire(enable & (address[low:] == row)) for enable in enables] for row in range(tiling.rows)]
+    inner = index_bits(tiling.depth)
+    writes = [[c.wire(enable & (address[inner:] == row)) for enable in enables] for row in range(tiling.rows)]
     words, share = [], 1 + tiling.dual
     for readers in (addresses[first : first + share] for first in range(0, ram.readers, share)):
-        ports = {f"address{port}": read_address[:low] for port, read_address in enumerate(readers)}
+        ports = {f"address{port}": read_address[:inner] for port, read_address in enumerate(readers)}
         if len(readers) == 2:
-            ports["address0"] = c.wire(Mux(c.input("load"), address[:low], readers[0][:low]))
-        rows = []
+            ports["address0"] = c.wire(Mux(load, address[:inner], readers[0][:inner]))
+        else:
+            ports["write_address"] = address[:inner]
+        pieces = []
         for row in range(tiling.rows):
-            reads = {f"read{port}": c.wire(c.input("read") & (bits[low:] == row)) for port, bits in enumerate(readers)}
-            rows.append(
-                [
-                    c.place(
-                        unit(_tile, tiling.depth, len(bits), len(readers), ram.written),
-                        contents=_part(c.contents, row * tiling.depth, tiling.depth, column * tiling.width, len(bits)),
-                        write=writes[row][column * tiling.width // bus if ram.loaded else 0],
-                        write_address=address[:low],
-                        data=bits,
-                        **ports,
-                        **reads,
-                    )
-                    for column, bits in enumerate(split(word, tiling.width))
-                ]
-            )
+            reads = {
+                f"read{port}": c.wire(c.input("read") & (bits[inner:] == row)) for port, bits in enumerate(readers)
+            }
+            pieces += [
+                Piece(
+                    unit(_tile, tiling.depth, width, len(readers), ram.written),
+                    _part(c.contents, row * tiling.depth, tiling.depth, low, width),
+                    *_data(c, ram, word, low, width),
+                    {"write": writes[row][low // bus if ram.loaded else 0], **ports, **reads},
+                )
+                for low, width in _columns(ram, tiling.width)
+            ]
+        tiles = _placed(c, pieces)
+        rows = [tiles[first : first + tiling.columns] for first in range(0, len(tiles), tiling.columns)]
         for port, read_address in enumerate(readers):
-            arrival = rows[0][0][f"word{port}"].at
+            arrival = tiles[0][f"word{port}"].at
             options = [Cat(tile[f"word{port}"].bits for tile in row) for row in rows]
-            chosen = select(c, options, skew(c, c.delay(read_address[low:], arrival)))
+            chosen = select(c, options, skew(c, c.delay(read_address[inner:], arrival)))
             words.append(Timed(chosen.bits, arrival + chosen.at))
     return words
 
@@ -160,10 +211,15 @@ def read_cycles(c: Circuit, ram: Ram) -> int:
 
 
 def place_ram(
-    c: Circuit, ram: Ram, addresses: Sequence[Bits], contents: Sequence[int] = (), **ports: Bits
+    c: Circuit,
+    ram: Ram,
+    addresses: Sequence[Bits],
+    contents: Sequence[int] = (),
+    label: str | None = None,
+    **ports: Bits,
 ) -> list[Bits]:
     reads = {f"address{reader}": address for reader, address in enumerate(addresses)}
-    words = c.place(unit(_memory, ram), contents=contents, **reads, **ports)
+    words = c.place(unit(_memory, ram), label=label, contents=contents, **reads, **ports)
     return [word.bits for word in words.values()]
 
 
@@ -173,6 +229,8 @@ class Memories:
     def __init__(self, c: Circuit, stage: Stage, fire: Bits = None) -> None:
         self._c, self._stage, self._fire = c, stage, fire
         self._rams = stage.memories
+        self._pooled = 0
+        self._pool: dict[str, Bits] = {}
 
     def cycles(self, name: str) -> int:
         return read_cycles(self._c, self._rams[name])
@@ -196,4 +254,14 @@ class Memories:
             ports |= {field: c.input(field, width) for field, width in load_bus(c.fabric).items()}
             chosen = fit(ports["load_memory"], index_bits(len(self._rams))) == list(self._rams).index(name)
             ports["load"] = c.input(f"load_{self._stage.name}") & chosen
-        return place_ram(c, ram, addresses, c.library.images.get((self._stage.name, name), ()), **ports)
+            if ram.pooled and c.fabric.registers_broadcasts:
+                ports |= self._pooled_bus(ram, ports)
+        contents = c.library.images.get((self._stage.name, name), ())
+        return place_ram(c, ram, addresses, contents, f"{name}_memory", **ports)
+
+    def _pooled_bus(self, ram: Ram, bus: dict[str, Bits]) -> dict[str, Bits]:
+        """The load bus a cycle later, from the register that this memory shares with its neighbours."""
+        if self._pooled % TILES_PER_COPY == 0:
+            self._pool = {name: copy(self._c, bus[name][:bits]) for name, bits in _load_widths(self._c, ram).items()}
+        self._pooled += 1
+        return self._pool

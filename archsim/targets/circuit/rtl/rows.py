@@ -3,8 +3,10 @@
 from amaranth.hdl import Cat, Const
 
 from archsim.targets.circuit.rtl.arithmetic import any_of
+from archsim.targets.circuit.rtl.broadcast import sum_ports
 from archsim.targets.circuit.rtl.circuit import CIRCUITS, Bits, Circuit, Timed, split, unit
-from archsim.targets.circuit.rtl.control import Beats, counter, hold, send
+from archsim.targets.circuit.rtl.control import Beats, counter, send
+from archsim.targets.circuit.rtl.holding import enables, fill, hold, taken
 from archsim.targets.circuit.rtl.memory import Memories
 from archsim.targets.circuit.structure.pipeline import Dram, Input, Output
 from archsim.targets.circuit.structure.rows import Fetch, Gather, Quantize, Walk
@@ -82,8 +84,11 @@ def gather(c: Circuit, stage: Gather) -> None:
     values, ready = word[:width], 0
     if isinstance(stage, Quantize):
         values, ready = _quantized(c, stage, values, beat.value, beats.fire)
+    elif c.fabric.registers_broadcasts:
+        values, ready = taken(c, stage.takes, values, beats.fire)
     row = c.state(stage.beats * len(values), reset=False)
-    c.set(row, Cat(row[len(values) :], values), beats.later(ready))
+    shifts = enables(c, beats.later(ready - 1), len(row)) if c.fabric.registers_broadcasts else [beats.later(ready)]
+    fill(c, row, Cat(row[len(values) :], values), shifts)
     c.output(f"{stage.sends}_row", row[: stage.features * stage.value_bits])
     c.output(f"{stage.sends}_tag", c.register(c.delay(word[width:], ready), enable=beats.later(ready)))
     c.output(f"{stage.sends}_send", c.flag(beats.only(beat.last), ready))
@@ -99,6 +104,7 @@ class Walker:
         self.ends_window = self.beats.only(self.group.last)
         self.window = counter(c, stage.windows, self.ends_window)
         self.starts_row = self.group.first & self.window.first
+        self.ends_row = self.group.last & self.window.last
 
     def beat(self) -> Bits:
         """The beat's place in the row."""
@@ -112,22 +118,24 @@ class Walker:
         self.beats.take(stage.takes, when=self.starts_row)
         row, load = c.input(f"{stage.takes}_row", stage.row_bits), c.wire(fire & self.starts_row)
         tag = c.register(c.input(f"{stage.takes}_tag", stage.tag_bits), enable=load)
-        return hold(c, row, stage.groups, stage.group_bits, load, fire, wraps=True), Timed(tag, 1)
+        place = fire, self.starts_row, self.ends_row
+        return hold(c, stage.takes, row, stage.groups, stage.group_bits, *place, wraps=True), Timed(tag, 1)
 
     def streamed(self, word_bits: int, group_bits: int) -> tuple[Timed, Timed, Timed]:
         """The DRAM's word, with the group and the tag that waited for it."""
         word, pending_bits = self.beats.take("words", word_bits), group_bits + self._stage.tag_bits
         pending = self.beats.take("pending", pending_bits) if pending_bits else Const(0, 0)
-        held = (
-            self._c.register(bits, enable=self.beats.fire)
-            for bits in (word, pending[:group_bits], pending[group_bits:])
-        )
-        word, group, tag = (Timed(bits, 1) for bits in held)
-        return word, group, tag
+        c, fire = self._c, self.beats.fire
+        group, tag = (taken(c, "pending", bits, fire) for bits in (pending[:group_bits], pending[group_bits:]))
+        return taken(c, "words", word, fire), group, tag
 
     def accumulating(self, at: int) -> dict[str, Bits]:
         """The ports of an accumulator whose term comes `at` cycles after the beat."""
         return {"valid": self.beats.later(at), "first": self._c.delay(self.group.first, at)}
+
+    def accumulators(self, at: int, lanes: int) -> list[dict[str, Bits]]:
+        """The same for each of many lanes, as a `broadcast`."""
+        return sum_ports(self._c, self.beats.fire, self.group.first, at, lanes)
 
     def send(self, word: Bits, tag: Timed, at: int) -> None:
         """Send the window that is complete `at` cycles after its last beat."""

@@ -7,8 +7,10 @@ from amaranth.hdl import Cat, Const, signed
 
 from archsim.targets.circuit.rtl import score
 from archsim.targets.circuit.rtl.arithmetic import largest
+from archsim.targets.circuit.rtl.broadcast import sum_ports
 from archsim.targets.circuit.rtl.circuit import CIRCUITS, Bits, Circuit, Timed, Unit, fit, split, unit
-from archsim.targets.circuit.rtl.control import Beats, Counter, counter, hold, send
+from archsim.targets.circuit.rtl.control import Beats, Counter, counter, send
+from archsim.targets.circuit.rtl.holding import hold
 from archsim.targets.circuit.rtl.memory import Memories
 from archsim.targets.circuit.structure.search import QUERY_SLOTS, Search
 
@@ -35,7 +37,8 @@ def search(c: Circuit, stage: Search) -> None:
     piece = counter(c, stage.slices, beats.fire, beat.last)
     window_bits, ends = stage.encode_window * path.query_bits, beats.only(beat.last)
     word, load = beats.take("windows", window_bits + stage.tag_bits, piece.first), beats.only(piece.first)
-    query = hold(c, word[:window_bits], stage.slices, stage.window * path.query_bits, load, beats.fire, wraps=False)
+    place = beats.fire, piece.first, piece.last | beat.last
+    query = hold(c, "windows", word[:window_bits], stage.slices, stage.window * path.query_bits, *place, wraps=False)
     if stage.padding_flags:
         query = Timed(c.wire(Cat(query.bits, c.delay(piece.last, query.at), c.delay(beat.last, query.at))), query.at)
     tag = Timed(c.register(word[window_bits:], enable=load), 1)
@@ -46,12 +49,12 @@ def search(c: Circuit, stage: Search) -> None:
     operands = Operands(query, vectors, read_at, lambda at: split(memories.word("keys", beat.value, at), stage.window))
     scorer, inputs, given_at = (_in_dsps if stage.accumulators == "dsp" else _in_luts)(c, stage, operands)
     summed_at, scored_at = (given_at + c.times(scorer)[name] for name in ("summed", "score"))
-    shared = {
-        "valid": beats.later(summed_at),
-        "first": c.delay(beat.first, summed_at),
-        "through": c.flag(ends, summed_at + 1),
-    }
-    scores = [fit(c.place(scorer, **ports, **shared)["score"].bits, path.score_bits) for ports in inputs]
+    flags, through = sum_ports(c, beats.fire, beat.first, summed_at, path.classes), c.flag(ends, summed_at + 1)
+    scorers = (c.place(scorer, through=through, **ports, **own) for ports, own in zip(inputs, flags, strict=True))
+    scores = [fit(each["score"].bits, path.score_bits) for each in scorers]
+    if c.fabric.registers_broadcasts:
+        # The classes' sums lie far apart, and a comparison leaves no time for a long wire.
+        scores, scored_at = [c.register(bits) for bits in scores], scored_at + 1
     c.output("scores_valid", c.flag(ends, scored_at))
     c.output("scores_data", Cat(scores))
 

@@ -104,6 +104,9 @@ def serial(c: Circuit, link: Serial) -> None:
     fields, low = {}, len(held) - 8 * link.load_bytes
     for name, bits in link.load_fields.items():
         fields[name], low = held[low : low + bits], low + bits
+    if c.fabric.registers_broadcasts:
+        # Memories all over the chip read these. The bytes stand for far longer than this takes.
+        fields = {name: c.delay(bits, 1) for name, bits in fields.items()}
     write, stage = c.register(write_ends, reset=True), fields.pop("stage")
     loads = {
         f"load_{each.name}": c.register(write & (stage == index), reset=True)

@@ -2,12 +2,13 @@
 
 import importlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Generic, TypeVar, cast
 
 from archsim.arith import index_bits
 from archsim.schema.base import Phase
 from archsim.schema.fabric import Fabric
+from archsim.targets.circuit.structure import broadcast
 from archsim.targets.circuit.structure.ram import Ram
 
 
@@ -98,6 +99,10 @@ class Pipeline:
     stages: tuple[Stage, ...]
     channels: tuple[Channel, ...]
     fabric: Fabric
+
+    def registered(self) -> "Pipeline":
+        """The same, with its broadcasts registered."""
+        return replace(self, fabric=broadcast.registered(self.fabric))
 
     def find(self, kind: type[S]) -> S | None:
         return next((stage for stage in self.stages if type(stage) is kind), None)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from archsim.arith import ceil_div, index_bits
 from archsim.schema.fabric import Fabric, Shape
+from archsim.targets.circuit.structure.broadcast import TILES_PER_COPY
 
 _MUX_BITS_PER_TILE = 256
 """The exchange rate between a tile and the multiplexer inputs that a shallower shape needs."""
@@ -39,6 +40,8 @@ class Ram:
     """Filled by the host over the load bus."""
     written: bool = False
     """Written by the datapath."""
+    pooled: bool = False
+    """One of many like memories of a stage. If broadcasts are registered, several share a register of the load bus."""
 
     @property
     def address_bits(self) -> int:
@@ -49,6 +52,10 @@ class Ram:
 
     def tiling(self, fabric: Fabric) -> Tiling:
         return _tile(self.depth, self.width, self.readers, fabric)
+
+    def writes_from_its_pool(self, fabric: Fabric) -> bool:
+        """Whether it is so small that it needs no register of its own behind the shared one."""
+        return self.pooled and self.style(fabric) == "lutram" and self.banks(fabric) <= TILES_PER_COPY
 
     def banks(self, fabric: Fabric) -> int:
         """Slices of a word that the load bus writes one at a time."""

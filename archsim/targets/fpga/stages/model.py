@@ -37,9 +37,16 @@ class Delays:
     def __init__(self, cells: Mapper) -> None:
         self._cells = cells
         self._bits: defaultdict[str, int] = defaultdict(int)
+        self._copies = 0
 
     def use(self, signal: str, bits: int, cycles: int) -> None:
         self._bits[signal] = max(self._bits[signal], bits * cycles)
+
+    def sum_ports(self, at: int, lanes: int, restarts: bool = True) -> None:
+        """The flags that reach the accumulators of so many lanes, `at` cycles after the beat."""
+        self.use("fire", 1, at)
+        self.use("first", restarts, at)
+        self._copies += (1 + restarts) * (self._cells.copies(1, lanes) - 1)
 
     def read(self, ram: Ram, address: str, at: int) -> Cells:
         """A memory whose word is wanted `at` cycles after the beat that gives its `address`."""
@@ -50,7 +57,7 @@ class Delays:
 
     @property
     def cells(self) -> Cells:
-        return registers(sum(self._bits.values()))
+        return registers(sum(self._bits.values()) + self._copies)
 
 
 def load_decoder(stage: Stage, cells: Mapper) -> Cells:

@@ -14,7 +14,9 @@ def gather(stage: Gather, cells: Mapper) -> StageModel:
     """
     row_bits = stage.beats * stage.lanes * stage.value_bits
     beat = Cells(lut=2, ff=row_bits, shifting=row_bits) + cells.counter(stage.beats)
-    ready = 0
+    # One copy of the row's enable is the last register of the delay that brings it.
+    beat += cells.enables(row_bits) + registers(-cells.registered)
+    ready = cells.registered
     if isinstance(stage, Quantize):
         ram = stage.memories["edges"]
         edges, read_at = stage.levels - 1, max(1, cells.read_cycles(ram))
@@ -22,6 +24,8 @@ def gather(stage: Gather, cells: Mapper) -> StageModel:
         lane = registers(stage.input_bits * read_at + edges) + cells.comparator(stage.input_bits) * edges
         lane = sum((cells.gate(edges >> bit) for bit in range(stage.value_bits)), lane)
         beat += lane * stage.lanes + cells.memory(ram)
+    elif cells.registered:
+        beat += registers(stage.lanes * stage.input_bits) + cells.enables(stage.lanes * stage.input_bits)
     beat += registers(ready * (1 + (stage.beats > 1)) + (ready + 1) * stage.tag_bits)
     return StageModel({stage.name: beat}, latency=ready + 1)
 
@@ -49,9 +53,8 @@ def sending(stage: Walk, delays: Delays, at: int) -> None:
     delays.use("tag", stage.tag_bits, at - 1)
 
 
-def accumulating(stage: Walk, delays: Delays, at: int) -> None:
-    delays.use("fire", 1, at)
-    delays.use("first", stage.groups > 1, at)
+def accumulating(stage: Walk, delays: Delays, at: int, lanes: int = 1) -> None:
+    delays.sum_ports(at, lanes, stage.groups > 1)
 
 
 @MODELS.of(Fetch)

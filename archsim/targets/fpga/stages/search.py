@@ -23,7 +23,7 @@ def search(stage: Search, cells: Mapper) -> StageModel:
     path, memories, delays = stage.path, stage.memories, Delays(cells)
     read_at = max(1, *map(cells.read_cycles, memories.values()))
     scoring = (_in_dsps if stage.accumulators == "dsp" else _in_luts)(stage, cells)
-    done_at = read_at + scoring.scored_after + stage.retrains + index_bits(path.classes)
+    done_at = read_at + scoring.scored_after + cells.registered + stage.retrains + index_bits(path.classes)
 
     slice_bits = stage.window * path.query_bits
     beat = cells.holder(stage.slices, slice_bits, wraps=False) + registers(slice_bits * (read_at - 1))
@@ -31,8 +31,8 @@ def search(stage: Search, cells: Mapper) -> StageModel:
     beat += scoring.every_beat + delays.read(memories["model"], "beat", read_at) + registers(stage.padding_flags)
     if path.compressed:
         beat += delays.read(memories["keys"], "beat", read_at + scoring.keys_after)
-    delays.use("fire", 1, read_at + scoring.summed_after)
-    delays.use("first", stage.beats > 1, read_at + scoring.summed_after)
+    delays.sum_ports(read_at + scoring.summed_after, path.classes, stage.beats > 1)
+    beat += registers(cells.registered * path.classes * path.score_bits)
     delays.use("ends" if stage.beats > 1 else "fire", 1, done_at)
     delays.use("tag", stage.tag_bits, done_at)
 

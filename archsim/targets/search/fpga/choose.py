@@ -95,7 +95,7 @@ def _excess(design: Design) -> float:
         return 1 + sum(
             needed / max(available, 0.5) for needed, available in design.demands.values() if needed > available
         )
-    share = design.resources.lut / design.platform.budget.lut
+    share = design.lut_share
     # In steps, so that a few LUTs do not outweigh any amount of energy.
     return math.ceil(share * _SHARE_STEPS) / _SHARE_STEPS if share > LUT_SHARE else 0
 

@@ -109,7 +109,7 @@ def _search(space: Space, score: Callable[[Design, Costed], Score], seed: Design
 
 
 def _routable(design: Design) -> bool:
-    return design.fits and design.resources.lut <= LUT_SHARE * design.platform.budget.lut
+    return design.fits and design.lut_share <= LUT_SHARE
 
 
 def _neighbours(space: Space, point: Point) -> list[Point]:

@@ -10,7 +10,7 @@ from archsim.targets.circuit.structure.family import Family
 from archsim.targets.fpga import part
 from archsim.targets.setup import Setup
 
-_EVERYWHERE = ("window", "encode_window", "input_lanes", "fifo_depth", "clock_mhz")
+_EVERYWHERE = ("window", "encode_window", "input_lanes", "fifo_depth", "broadcast", "clock_mhz")
 
 
 @dataclass(frozen=True)

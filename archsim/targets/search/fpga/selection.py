@@ -16,9 +16,8 @@ from archsim.schema.trace import Trace
 from archsim.schema.usage import Usage
 from archsim.targets import duty
 from archsim.targets.circuit.structure.family import Family
-from archsim.targets.circuit.structure.pipeline import Dram
 from archsim.targets.duty import Costed
-from archsim.targets.fpga import part, shortages
+from archsim.targets.fpga import clock, dram_controller, part, shortages
 from archsim.targets.fpga.costing import Design
 from archsim.targets.fpga.terms import Terms
 from archsim.targets.search import objective as objectives
@@ -211,8 +210,10 @@ def _notes(setup: Setup, design: Design) -> Iterator[str]:
     for key, value in setup.hardware.holding(phase).items():
         if isinstance(value, int) and design.point.get(key, value) < value:
             yield f"{phase}: hardware.{key} is {design.point[key]}, not {value}, as there is no work for more lanes"
-    if design.fits and design.resources.lut > LUT_SHARE * design.platform.budget.lut:
+    if design.fits and design.lut_share > LUT_SHARE:
         yield f"{phase}: more than {LUT_SHARE:.0%} of the LUTs are used, so timing may not close"
+    if design.fits:
+        yield from clock.notes(design.pipeline, design.resources)
     clock_mhz, own_mhz = design.ports.clock_mhz, design.platform.clock_mhz
     pinned_mhz = pin(setup, _family(setup, phase, design.trace)).values.get("clock_mhz")
     wanted_mhz = pinned_mhz or own_mhz
@@ -228,8 +229,7 @@ def _notes(setup: Setup, design: Design) -> Iterator[str]:
     yield from (f"{phase}: {model.note}" for model in design.models.values() if model.note)
     if not setup.algorithm.offers().rtl:
         yield f"{setup.algorithm.name} has no circuit, so the cycles and resources of its stage are not checked"
-    if design.pipeline.find(Dram):
-        yield f"{phase}: reads stream from DRAM, whose controller counts toward what fits, but not in the resources"
+    yield from dram_controller.notes(design.pipeline, design.platform)
 
 
 def _build(setup: Setup, phase: Phase, trace: Trace, point: dict[str, Any]) -> Design | None:
@@ -238,8 +238,9 @@ def _build(setup: Setup, phase: Phase, trace: Trace, point: dict[str, Any]) -> D
     variants = [variant for variant in family.variants() if variant.items() <= point.items()]
     if not any({*family.extents(variant), "fifo_depth", "clock_mhz"} <= point.keys() for variant in variants):
         return None
-    pipeline = family.build(point)
-    return Design(point, pipeline, part.device(setup), trace, Terms.of(setup, phase, trace)) if pipeline else None
+    if (pipeline := family.build(point)) is None:
+        return None
+    return Design(point, pipeline, part.device(setup), trace, Terms.of(setup, phase, trace)).as_keyed()
 
 
 PIPELINED = Backend(_refusals, _run, _build)

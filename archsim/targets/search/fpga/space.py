@@ -52,12 +52,18 @@ class Space:
 
     def design(self, point: Point) -> Design | None:
         """A clock that is not pinned is the platform's, or the highest that the design can be relied on to reach."""
-        point = {**point, "clock_mhz": self._clock_mhz}
+        point = {key: value for key, value in point.items() if key != "broadcast"} | {"clock_mhz": self._clock_mhz}
         if (key := tuple(point.items())) not in self._designs:
-            pipeline = self.family.build(point)
-            design = Design(point, pipeline, self.platform, self.trace, self.terms) if pipeline else None
-            self._designs[key] = design.within_its_clock() if design and "clock_mhz" not in self.pins else design
+            self._designs[key] = self._built(point)
         return self._designs[key]
+
+    def _built(self, point: dict[str, Any]) -> Design | None:
+        if (pipeline := self.family.build(point)) is None:
+            return None
+        pinned = {"broadcast": self.pins["broadcast"]} if "broadcast" in self.pins else {}
+        design = Design(point | pinned, pipeline, self.platform, self.trace, self.terms)
+        design = design.as_keyed() if pinned else design.for_its_size()
+        return design if "clock_mhz" in self.pins else design.within_its_clock()
 
     def grid(self, variant: Point) -> Iterator[Point]:
         """Balanced designs of every size, in coarse steps."""

@@ -17,7 +17,7 @@ from archsim.targets.circuit.structure.front_end import Rescale, source_stages
 from archsim.targets.circuit.structure.pipeline import Channel, Dram, Input, Output, Pipeline
 from archsim.targets.circuit.timing.program import block
 from archsim.targets.duty import Costed
-from archsim.targets.fpga import part, schedule, shortages
+from archsim.targets.fpga import clock, dram_controller, part, schedule, shortages
 from archsim.targets.fpga.costing import Design
 from archsim.targets.fpga.ports import Ports
 from archsim.targets.fpga.schedule import Schedule
@@ -64,7 +64,7 @@ class ArrayDesign(Design):
     @cached_property
     def excess(self) -> float:
         """0 with room to route; otherwise the greatest share that it needs of any resource."""
-        if self.fits and self.resources.lut <= LUT_SHARE * self.platform.budget.lut:
+        if self.fits and self.lut_share <= LUT_SHARE:
             return 0
         return max(needed / max(available, 0.5) for needed, available in self.demands.values())
 
@@ -187,3 +187,6 @@ def _notes(design: ArrayDesign, pins: dict[str, Any]) -> Iterator[str]:
             yield f"{phase}: hardware.{key} is cut from {value} to the {design.point[key]} that there is work for"
     if design.fits and design.excess:
         yield f"{phase}: the array takes over {LUT_SHARE:.0%} of the LUTs, so timing may not close"
+    if design.fits:
+        yield from clock.size_notes(design.pipeline, design.resources)
+    yield from dram_controller.notes(design.pipeline, design.platform)

@@ -1,0 +1,68 @@
+"""Wide registers that take a channel's word, and show it whole or part by part."""
+
+from collections.abc import Sequence
+
+from amaranth.hdl import Cat, Mux
+
+from archsim.arith import ceil_div
+from archsim.targets.circuit.rtl.broadcast import copy
+from archsim.targets.circuit.rtl.circuit import Bits, Circuit, Timed, split, unit
+from archsim.targets.circuit.structure.broadcast import BITS_PER_COPY
+
+
+def fill(c: Circuit, register: Bits, value: Bits, enables: Sequence[Bits]) -> None:
+    """Set a register under one enable, or each run of its bits under a copy of the enable."""
+    run = len(register) if len(enables) == 1 else BITS_PER_COPY
+    for bits, new, enable in zip(split(register, run), split(value, run), enables, strict=True):
+        c.set(bits, new, enable)
+
+
+def enables(c: Circuit, flag: Bits, bits: int) -> list[Bits]:
+    """`flag` a cycle later, as the copies with which `fill` sets so many bits."""
+    return [copy(c, flag) for _ in range(0, bits, BITS_PER_COPY)]
+
+
+def _holder(c: Circuit, parts: int, bits: int, wraps: bool) -> None:
+    load, data = c.input("load"), split(c.input("data", parts * bits), bits)
+    held = [c.state(bits, reset=False) for _ in data]
+    shifted = parts if wraps and parts > 1 else parts - 1
+    for index in range(shifted):
+        c.set(held[index], Mux(load, data[index], held[(index + 1) % parts]), c.input("step"))
+    if shifted < parts:
+        c.set(held[-1], data[-1], load)
+    c.output("part", held[0], 1)
+
+
+def _early_holder(c: Circuit, parts: int, bits: int, wraps: bool) -> None:
+    """The same, with `load` and `step` a cycle early. Each column of the parts registers its own copies of them."""
+    data, column = split(c.input("data", parts * bits), bits), ceil_div(BITS_PER_COPY, parts)
+    shown = []
+    for low in range(0, bits, column):
+        own = [part[low : low + column] for part in data]
+        flags = {name: copy(c, c.input(name)) for name in ("load", "step")[: 1 + (parts > 1)]}
+        shown.append(c.place(unit(_holder, parts, len(own[0]), wraps), data=Cat(own), **flags)["part"].bits)
+    c.output("part", Cat(shown), 1)
+
+
+def hold(
+    c: Circuit, channel: str, data: Bits, parts: int, bits: int, fire: Bits, first: Bits, last: Bits, *, wraps: bool
+) -> Timed:
+    """Take `data`, padded with zeros, from a channel, and show one part in the cycle after each beat.
+
+    `first` marks the beat that takes the channel's word, and `last` the beat before the next such one.
+    """
+    if not c.fabric.registers_broadcasts:
+        return c.place(unit(_holder, parts, bits, wraps), data=data, load=fire & first, step=fire)["part"]
+    # A beat is known too late to cross the chip. So the word is loaded while it waits for its first beat,
+    # and the parts move on in the cycle after a beat. Both can be told a cycle ahead.
+    load = c.wire(Mux(fire, last, first) & c.input(f"{channel}_valid_next"))
+    return c.place(unit(_early_holder, parts, bits, wraps), data=data, load=load, step=load | (fire & ~last))["part"]
+
+
+def taken(c: Circuit, channel: str, word: Bits, fire: Bits) -> Timed:
+    """The word that a beat takes from a channel, a cycle later."""
+    if not (c.fabric.registers_broadcasts and len(word)):
+        return Timed(c.register(word, enable=fire), 1)
+    register = c.state(len(word), reset=False)
+    fill(c, register, word, enables(c, c.input(f"{channel}_valid_next"), len(word)))
+    return Timed(register, 1)
