@@ -112,7 +112,8 @@ class Mapper:
     def counter(self, count: int) -> Cells:
         """Counts to `count` and wraps."""
         bits = index_bits(count)
-        return logic(bits) + self.gate(bits) * (count != 1 << bits) + self._chain(bits) * (bits > _SHORT_CHAIN)
+        flags = logic(2 * self.registered * (count > 1))
+        return logic(bits) + self.gate(bits) * (count != 1 << bits) + self._chain(bits) * (bits > _SHORT_CHAIN) + flags
 
     def _chain(self, bits: int) -> Cells:
         return Cells(lut=self.fabric.carry.chain_luts, widest_add=bits)
@@ -313,6 +314,7 @@ class Mapper:
     def channel(self, spec: Channel) -> Cells:
         """Counters of credits and of words, and the words themselves."""
         level = logic(spec.depth.bit_length()) + self.gate(spec.depth.bit_length())
+        level += logic(self.registered * (spec.depth > 1))
         if spec.guard:
             return level
         levels = level * 2 + Cells(lut=self.registered)

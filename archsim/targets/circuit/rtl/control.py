@@ -26,15 +26,26 @@ def counter(c: Circuit, count: int, step: Bits, restart: Bits = 0) -> Counter:
     if count == 1:
         return Counter(Const(0, 0), Const(1, 1), Const(1, 1))
     value = c.state(range(count))
-    last = c.wire(value == count - 1)
+    if c.fabric.registers_broadcasts:
+        # The stages of a large design lie far apart, so all that decides a beat comes straight from a register.
+        first, last = c.state(1, 1), c.state(1)
+        c.set(first, last | restart, step)
+        c.set(last, (value == count - 2) & (restart == 0), step)
+    else:
+        first, last = c.wire(value == 0), c.wire(value == count - 1)
     c.set(value, Mux(last | restart, 0, value + 1), step)
-    return Counter(value, c.wire(value == 0), last)
+    return Counter(value, first, last)
 
 
-def _level(c: Circuit, depth: int, start: int, up: Bits, down: Bits) -> Bits:
+def _level(c: Circuit, depth: int, start: int, up: Bits, down: Bits) -> tuple[Bits, Bits]:
+    """Whether a count of up to `depth` is above 0, and whether it is above 1."""
     level = c.state(range(depth + 1), start)
     c.set(level, level + Cat(1, down.replicate(len(level))), up ^ down)
-    return level
+    if depth == 1 or not c.fabric.registers_broadcasts:
+        return level.any(), level[1:].any()
+    occupied = c.state(1, start > 0)
+    c.set(occupied, up | level[1:].any() | (occupied & ~down))
+    return occupied, level[1:].any()
 
 
 def small_style(c: Circuit) -> str:
@@ -44,14 +55,16 @@ def small_style(c: Circuit) -> str:
 
 def channel(c: Circuit, spec: Channel) -> None:
     free = c.input("free")
-    c.output("credit", _level(c, spec.depth, spec.depth, free, c.input("claim")).any())
+    c.output("credit", _level(c, spec.depth, spec.depth, free, c.input("claim"))[0])
     if spec.guard:
         return
     send, word = c.input("send"), c.input("word", spec.width)
-    level = _level(c, spec.depth, 0, send, free)
-    c.output("valid", level.any())
+    valid, several = _level(c, spec.depth, 0, send, free)
+    c.output("valid", valid)
     if c.fabric.registers_broadcasts:
-        c.output("valid_next", send | level[1:].any() | (level[0] & ~free))
+        # Whether it will be valid in the next cycle, if its word is freed in this one, and if it is not.
+        c.output("follows", send | several)
+        c.output("stays", send | valid)
     if spec.depth == 1 or not spec.width:
         c.output("data", c.register(word, enable=send))
         return

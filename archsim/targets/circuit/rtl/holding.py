@@ -55,8 +55,10 @@ def hold(
         return c.place(unit(_holder, parts, bits, wraps), data=data, load=fire & first, step=fire)["part"]
     # A beat is known too late to cross the chip. So the word is loaded while it waits for its first beat,
     # and the parts move on in the cycle after a beat. Both can be told a cycle ahead.
-    load = c.wire(Mux(fire, last, first) & c.input(f"{channel}_valid_next"))
-    return c.place(unit(_early_holder, parts, bits, wraps), data=data, load=load, step=load | (fire & ~last))["part"]
+    follows, stays = c.input(f"{channel}_follows"), c.input(f"{channel}_stays")
+    again, waits = c.wire(last & Mux(first, follows, stays)), c.wire(first & stays)
+    flags = {"load": Mux(fire, again, waits), "step": Mux(fire, again | ~last, waits)}
+    return c.place(unit(_early_holder, parts, bits, wraps), data=data, **flags)["part"]
 
 
 def taken(c: Circuit, channel: str, word: Bits, fire: Bits) -> Timed:
@@ -64,5 +66,6 @@ def taken(c: Circuit, channel: str, word: Bits, fire: Bits) -> Timed:
     if not (c.fabric.registers_broadcasts and len(word)):
         return Timed(c.register(word, enable=fire), 1)
     register = c.state(len(word), reset=False)
-    fill(c, register, word, enables(c, c.input(f"{channel}_valid_next"), len(word)))
+    waiting = c.wire(Mux(fire, c.input(f"{channel}_follows"), c.input(f"{channel}_stays")))
+    fill(c, register, word, enables(c, waiting, len(word)))
     return Timed(register, 1)
