@@ -220,6 +220,7 @@ def robustness(report):
 
 
 def routing(report):
+    yield " ".join(report.sentence("Large designs", words) for words in ("set no coefficient", "Their LUTs", "meet"))
     heading = "Against nextpnr"
     yield " ".join(report.sentence(heading, words) for words in ("LUTs are within", "the target of"))
     yield from (report.sentence(heading, words) for words in ("DSPs and", "highest clock is", "All route"))
@@ -276,10 +277,22 @@ def validation(report):
     yield f"A Xilinx part's energy is a factor of {factor} from Vivado's estimates at the median, and is unmeasured."
 
 
+def vivado(report):
+    for family in ("7 series", "UltraScale+"):
+        rows = [row for row in report.table("Errors on held-out reports") if row["Family"] == family]
+        chosen = [row for row in rows if "**" in row["Period"]][0]  # noqa: RUF015
+        inside = report.row("The range on held-out reports", family)["In the range"]
+        yield (
+            f"On held-out {family} reports, the predicted clock is within **{chosen['Median error']}** at the median, "
+            f"and {chosen['Worst error']} at worst. {inside} are in its range."
+        )
+    yield report.sentence("The reader", "every figure")
+
+
 _ALL = (accuracy, activity, axi, comparison, deployment, drift, explorer, features, firmware, fronts, performance)
 REPORTS = {
     f"{each.__name__}.md": each
-    for each in (*_ALL, importing, leaks, plugin, retraining, robustness, routing, tables, training, validation)
+    for each in (*_ALL, importing, leaks, plugin, retraining, robustness, routing, tables, training, validation, vivado)
 }
 """The two other reports are written whole, with their conclusions."""
 

@@ -1,6 +1,7 @@
 """Regenerates reports/routing.md: python -m benchmarks.routing [PART [NUMBER ...]]
 
-`route` and `logic` record the designs of those numbers, or all, with nextpnr and with Yosys on a Xilinx part.
+`route` records the designs of those numbers, or all, with nextpnr. The large ones are numbered from 100.
+`logic` records the small ones with Yosys on a Xilinx part, and `cycles` runs the largest in Verilator.
 `fit` prints the fabrics' coefficients, and `errors` writes the tables from what is recorded.
 `digits` and `watch` build the explorer's recommended designs, and need Verilator.
 """
@@ -9,7 +10,7 @@ import sys
 from statistics import median
 
 from benchmarks import sections
-from benchmarks.routing import designs, fit, recommended, record
+from benchmarks.routing import designs, fit, large, large_errors, recommended, record
 
 
 def errors():
@@ -30,7 +31,7 @@ def errors():
             each["slowest"],
         ]
     count, timely = len(rows), sum(each["fmax_mhz"] >= each["clock_mhz"] for each in held_out.values())
-    text = f"""On {count} designs that set no coefficient:
+    text = f"""On {count} small designs that set no coefficient:
 
 - LUTs are within **{median(map(abs, luts)):.1%}** at the median, and {max(map(abs, luts)):.1%} at worst.
   {sum(abs(error) <= 0.1 for error in luts)} are within the target of 10%.
@@ -49,21 +50,26 @@ def errors():
     text = f"""No open tool routes a Xilinx part, so only the delay of the logic is checked, against Yosys.
 On {len(timed)} of those designs, made for the Arty, the model is within
 {median(misses):.0%} at the median and {max(misses):.0%} at worst.
-Routing is assumed to take as long again."""
+Routing is [fitted to Vivado's reports](vivado.md) of other designs."""
     sections.replace("routing.md", "Xilinx parts", text)
 
 
 def main(part=None, *numbers):
-    if part in (None, "route", "logic"):
-        for number in map(int, numbers) if numbers else (*record.FITTED, *record.HELD_OUT):
-            for step in {"route": [record.route], "logic": [record.time_logic]}.get(
-                part, [record.route, record.time_logic]
-            ):
+    small = (*record.FITTED, *record.HELD_OUT)
+    steps = {
+        "route": (record.route, (*small, *large.FITTED, *large.HELD_OUT)),
+        "logic": (record.time_logic, small),
+        "cycles": (record.check_cycles, (large.LARGEST,)),
+    }
+    for name, (step, every) in steps.items():
+        if part in (None, name):
+            for number in map(int, numbers) if numbers else every:
                 step(number)
     if part == "fit":
         fit.fit()
     if part in (None, "errors"):
         errors()
+        sections.replace("routing.md", "Large designs", large_errors.section())
     for name in ("digits", "watch"):
         if part in (None, name):
             recommended.report(name)

@@ -41,7 +41,8 @@ def fit():
         for e in found
         if "xilinx_logic_ns" in e
     ]
-    _fitted(timed, "timing", _TIMING, logic_ns)
+    # The Xilinx adder's delay includes its routing, and comes from benchmarks/vivado.
+    _fitted(timed, "timing", _TIMING[1:], logic_ns)
 
 
 def logic_ns(design):

@@ -23,6 +23,7 @@ HELD_OUT = {
     205: ("hdc", 18_000),
 }
 """Those that test them."""
+LARGEST = 200
 _WIDE_DIGITS = {
     "features": 64,
     "classes": 10,

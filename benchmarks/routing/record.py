@@ -9,7 +9,7 @@ from archsim import files
 from archsim.targets.bitstream import flow, package
 from archsim.targets.bitstream.sources import Sources
 from archsim.targets.circuit.rtl.verilog import verilog
-from archsim.targets.cosim import synth, tools
+from archsim.targets.cosim import checks, synth, tools
 from archsim.targets.cosim.case import case
 from benchmarks.routing import designs, large
 
@@ -61,6 +61,13 @@ def route(number):
     found["uart_luts"] = own.design.on_board.lut - own.design.resources.lut
     _keep(number, {"drawn": drawn, **found, "slowest": slowest_stage(routed.slowest_path)})
     print(number, drawn["kind"], drawn["board"], found, file=sys.stderr, flush=True)
+
+
+def check_cycles(number):
+    """The recorded design's pipeline in Verilator, with gaps at its input and stalls at its output."""
+    found = checks.check(case(*designs.built(recorded()[number]["drawn"]), rows=8, stalls=0.1), "verilator")
+    keys = "model_cycles", "rtl_cycles", "transfers", "cycle_mismatches", "values", "value_mismatches"
+    _keep(number, {"rtl": {key: getattr(found, key) for key in keys}})
 
 
 def time_logic(number):

@@ -11,7 +11,9 @@ from amaranth.hdl import Cat, Const, Mux, Signal
 
 from archsim.targets.circuit.rtl.circuit import Bits, Circuit, fit, split, unit
 from archsim.targets.circuit.rtl.control import counter
+from archsim.targets.circuit.rtl.holding import enables, fill
 from archsim.targets.circuit.rtl.top import top
+from archsim.targets.circuit.structure.broadcast import BITS_PER_COPY
 from archsim.targets.circuit.structure.serial import BYTE_BITS, CHECK_BYTES, LOAD, PADDING, PIECE_BITS, QUERY, Serial
 
 
@@ -74,7 +76,13 @@ def _commands(c: Circuit, link: Serial, offered: Bits) -> _Commands:
     starts, carries = c.wire(received & ~querying & ~loading & ~checking), c.wire(received & (querying | loading))
 
     held = c.state(8 * max(link.word_bytes, link.load_bytes), reset=False)
-    c.set(held, Cat(held[8:], byte), carries & ~offered)
+    if c.fabric.registers_broadcasts and len(held) > BITS_PER_COPY:
+        # A wide word's enable is worked out a cycle ahead. So the word before must have been taken by then.
+        shifts = enables(c, ports["received"].bits & ~lost & (querying | loading) & ~offered, len(held))
+        offered = c.register(offered)
+    else:
+        shifts = [carries & ~offered]
+    fill(c, held, Cat(held[8:], byte), shifts)
     word_ends = c.wire(received & querying & counter(c, link.word_bytes, received & querying).last)
     row_ends = c.wire(word_ends & counter(c, link.row_words, word_ends).last)
     write_ends = c.wire(received & loading & counter(c, link.load_bytes, received & loading).last)
