@@ -1,6 +1,7 @@
 """`send.py` against the circuit of a bitstream: its pace beside what `simulate` reports, and lost bytes."""
 
 import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -89,6 +90,16 @@ def test_a_model_is_loaded_although_a_byte_of_it_is_lost(tiny):
     port = LossyPort(port_of(tiny, images={}), outward={2})
     assert list(send.results(port, tiny.manifest, tiny.rows, tiny.sources.model())) == tiny.expected
     assert port.breaks == 2
+
+
+@needs_verilator
+def test_wide_words_and_a_new_model_pass_the_registers_of_a_large_design(tmp_path):
+    hardware = {"broadcast": "registered", "input_lanes": 17, "chunk_lanes": 2, "clock_mhz": 3}
+    design = built(tmp_path, FOLDED | {"hardware": hardware}, 3, features=18)
+    assert (design.sources.link.word_bytes, len(set(design.expected)) > 1) == (17, True)
+    (tmp_path / flow.SOURCE).write_text(replace(design.sources, images={}).files()[flow.SOURCE])
+    with netlist.connected(design.sources, [flow.SOURCE], tmp_path) as port:
+        assert list(send.results(port, design.manifest, design.rows, design.sources.model())) == design.expected
 
 
 @pytest.mark.parametrize("lost", [{"outward": {6}}, {"inward": {3}}])

@@ -86,15 +86,15 @@ def route(
     tell: Callable[[str], None],
     tries: int = TRIES,
 ) -> Routed:
-    """The first placement that meets the clock, or else the fastest."""
+    """The first placement that meets the clock, or else the fastest.
+
+    It takes nextpnr's default router. On large designs, `router2` gave slower clocks, and stalled on a congested one.
+    """
     package, tried = f"yowasp_nextpnr_{family.name}", list[Routed]()
     for seed in range(1, tries + 1):
         tell("placing and routing" + (f" again, as {tried[-1].fmax_mhz:.1f} MHz misses the clock" if tried else ""))
         options = ["--json", "netlist.json", "--freq", f"{clock_mhz:g}", "--timing-allow-fail", "--seed", str(seed)]
         options += ["--report", "report.json", "--log", "nextpnr.log", "-q", *family.router_options(board)]
-        if fabric.registers_broadcasts and family.name == "ecp5":
-            # On a large design, the default router takes several times as long.
-            options += ["--router", "router2"]
         _run(package, f"nextpnr-{family.name}", options, folder)
         _run(package, family.packer[0], [*family.packer[1:], "routed.txt", "bitstream"], folder)
         tried.append(_read(family, fabric, folder))

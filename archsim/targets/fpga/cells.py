@@ -109,11 +109,11 @@ class Mapper:
         return Cells(lut=ceil_div(inputs - 1, self.fabric.lut_inputs - 1) if inputs > 1 else 0)
 
     @_remembered
-    def counter(self, count: int) -> Cells:
-        """Counts to `count` and wraps."""
+    def counter(self, count: int, flags: int = 2) -> Cells:
+        """Counts to `count` and wraps. A large design registers the `flags` that mark its first and last value."""
         bits = index_bits(count)
-        flags = logic(2 * self.registered * (count > 1))
-        return logic(bits) + self.gate(bits) * (count != 1 << bits) + self._chain(bits) * (bits > _SHORT_CHAIN) + flags
+        marks = logic(flags * self.registered * (count > 1))
+        return logic(bits) + self.gate(bits) * (count != 1 << bits) + self._chain(bits) * (bits > _SHORT_CHAIN) + marks
 
     def _chain(self, bits: int) -> Cells:
         return Cells(lut=self.fabric.carry.chain_luts, widest_add=bits)
@@ -320,7 +320,7 @@ class Mapper:
         levels = level * 2 + Cells(lut=self.registered)
         if spec.depth == 1 or not spec.width:
             return levels + registers(spec.width)
-        return levels + self.counter(spec.depth) * 2 + self.lutram(spec.depth, spec.width)
+        return levels + self.counter(spec.depth, flags=1) * 2 + self.lutram(spec.depth, spec.width)
 
 
 @cache
