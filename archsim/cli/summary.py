@@ -16,7 +16,7 @@ def show(result: Result) -> None:
     for name, text in (run_tables.facts(result) | {"Hardware": chosen_for(result)}).items():
         console.say(f"{name:<10}{text}")
     phases, costs = list(phases_of(result).values()), run_tables.costs(result)
-    rows = [each for row in costs.rows for each in (row, *_clock_range(row[0], phases))]
+    rows = list(costs.rows)
     for kernel in dict.fromkeys(kernel.name for phase in phases for kernel in phase.kernels or ()):
         rows += _kernel_rows(kernel, phases)
     console.say()
@@ -26,12 +26,6 @@ def show(result: Result) -> None:
         console.say(line)
     for line in _cheaper(result):
         console.say(line)
-
-
-def _clock_range(label: str, phases: list[PhaseResult]) -> Iterator[list[str]]:
-    if label == "highest clock":
-        ranges = (phase.fmax_range_mhz for phase in phases)
-        yield ["  its range", *("{:.0f} to {:.0f} MHz".format(*mhz) if mhz else "" for mhz in ranges)]
 
 
 def _cheaper(result: Result) -> Iterator[str]:
