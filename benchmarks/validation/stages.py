@@ -169,4 +169,5 @@ Each cell is the stage's largest difference, as model / Yosys.
 The model counts too much in four cases. In `project`, the odd multiples of a feature for 4-bit weights take fewer LUTs
 than it gives them. In `input`, `search` and `output`, Yosys finds a smaller layout for a queue of 70 words than two
 full rows of distributed RAM. In `fold` at a small D, Yosys may need one flip-flop fewer for each class.
-In `layer`, it may need one fewer for each tree of LUT multipliers whose lanes are odd."""
+In `layer`, it may need one fewer for each tree of LUT multipliers whose lanes are odd.
+With `broadcast=registered`, the model counts too little for a queue: 2 LUTs at 4 words, and 6 at 16."""

@@ -32,6 +32,13 @@ def test_the_slowest_kind_of_path_sets_the_clock(cells, part, ns):
     assert clock.fmax_mhz(cells, fabric, part) == pytest.approx(1000 / ns)
 
 
+@pytest.mark.parametrize(("luts", "ns"), [(100, 5), (8000, 5), (32_000, 5 + 2), (72_000, 5 + 2 * 2)])
+def test_long_wires_add_to_the_period_as_a_design_grows_wider(luts, ns):
+    delays = {"add_ns": 5, "add_ns_per_bit": 0, "choose_ns": 0, "choose_ns_per_bit": 0, "dsp_ns": 0, "ram_ns": 0}
+    fabric = fabrics()["ecp5"].model_copy(update={"timing": Timing(**delays, wire_ns=2)})
+    assert clock.fmax_mhz(Cells(lut=luts, widest_add=8), fabric, "") == pytest.approx(1000 / ns)
+
+
 def test_paths_are_the_widest_of_their_parts():
     cells = mapper(fabrics()["ecp5"])
     whole = cells.tree(4, 8, 12) * 3 + cells.best(2, 7) + cells.accumulator(40) * 0

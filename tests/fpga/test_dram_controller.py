@@ -8,6 +8,7 @@ from archsim import catalog
 from archsim.run.config import resolve
 from archsim.schema.platform import Fpga
 from archsim.targets.fpga import dram_controller
+from archsim.targets.search.fpga.choose import LUT_SHARE
 
 _HDC = {"algorithm.dim": 16, "window": 4, "encode_window": 4, "fifo_depth": 4, "accumulators": "lut"}
 _TABLE = _HDC | {"encoder": "table", "chunk_lanes": 1, "input_lanes": 2}
@@ -75,3 +76,12 @@ def test_the_assumed_controller_suits_the_part_and_the_memory():
     assert dram_controller.of(without_figures("arty-a7-35", budget={"lutram": 0})).lutram == 0
     assert 0 < dram_controller.of(without_figures("arty-a7-35", dram={"bandwidth_gb_s": 0.2})).lut < 2000
     assert dram_controller.of(without_figures("kc705", dram={"burst_bytes": 4096})).lut < 16_081
+
+
+@pytest.mark.parametrize("budget", [8000, 9000])
+def test_a_chosen_design_leaves_room_for_the_controller(shaped, budget):
+    keys = {"objective": "energy", "encoder": "table", "table_memory": "dram", "platform.budget.lut": budget}
+    keys |= {"platform.dram.bandwidth_gb_s": 100, "platform.dram.burst_bytes": 128}
+    chosen = shaped(keys, features=64, classes=10, platform="arty-a7-35", phases=("inference",)).phases["inference"]
+    assert chosen.fits
+    assert chosen.resources.lut + 5134 <= LUT_SHARE * budget

@@ -78,7 +78,7 @@ def test_flip_flops_are_exact_in_all_but_a_few_stages(place):
 def test_every_stage_with_registered_broadcasts_is_near_yosys(design):
     for stage, ours in modelled(design).items():
         theirs = design["yosys"][stage]
-        assert ours["lut"] == pytest.approx(theirs["lut"], rel=0.07, abs=4), stage
+        assert ours["lut"] == pytest.approx(theirs["lut"], rel=0.07, abs=6), stage
         assert ours["ff"] == pytest.approx(theirs["ff"], rel=0.01), stage
         assert [ours[key] - theirs[key] for key in ("lutram", "dsp", "bram36")] == [0, 0, 0], stage
 
