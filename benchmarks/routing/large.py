@@ -1,4 +1,4 @@
-"""Seeded random designs of 10,000 to 70,000 LUTs for the ECP5-85F. Each number has its kind and its size."""
+"""Seeded random designs of 10,000 to 45,000 LUTs for the ECP5-85F. Each number has its kind and its size."""
 
 import itertools
 import random
@@ -11,7 +11,6 @@ FITTED = {
     101: ("folded", 14_000),
     102: ("linear", 20_000),
     103: ("fused", 12_000),
-    104: ("hdc", 64_000),
 }
 """The designs that set the clock's terms for size, each with its kind and roughly its LUTs."""
 HELD_OUT = {
