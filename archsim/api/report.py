@@ -188,7 +188,7 @@ def _trace(run: Result, cycles: tuple[int, int], phase: str, model: TrainedModel
         raise InputError(f"there is no phase {phase!r}; {nearest(phase, PHASES)}")
     match cycles:
         case (int(start), int(stop)) if 0 <= start < stop:
-            recorded = replay.timeline(run, phase, range(start, stop), model.trace if model else None)
+            recorded = replay.timeline(run, phase, range(start, stop), model)
             return formats.trace(recorded, run)
     raise InputError(f"the cycles cannot be {cycles!r}: give a first, 0 or more, and a greater last")
 

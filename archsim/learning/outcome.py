@@ -122,6 +122,15 @@ class TrainedModel:
         return scaler
 
 
+def on_columns(run: TrainedModel, columns: NDArray[np.intp]) -> TrainedModel:
+    """For a classifier that takes only these columns of the rows that it was fitted on. A device is sent no others."""
+    assert run.classifier is not None
+    if len(columns) == run.shape.features:
+        return run
+    choice = Preparation(None, columns)
+    return replace(run, classifier=PreparedModel(choice, run.classifier), preparation=choice)
+
+
 def relabelled(dataset: Dataset, class_names: tuple[str, ...]) -> Dataset:
     """The same rows, with labels that index `class_names`. An imported model keeps its own order, and may have more."""
     if class_names == dataset.class_names:

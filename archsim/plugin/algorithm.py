@@ -13,6 +13,7 @@ from archsim.learning.frontend.preparation import Recipe, prepared
 from archsim.learning.outcome import Classifier, PreparedModel, TrainedModel, tested
 from archsim.schema.algorithm import AlgorithmKeys, Offers
 from archsim.schema.base import Phase
+from archsim.schema.constants import Constants
 from archsim.schema.fabric import Fabric
 from archsim.schema.trace import Trace
 from archsim.schema.workload import Dataset, Shape, Workload
@@ -77,13 +78,14 @@ class Algorithm(AlgorithmKeys):
         run = self.fit(features)
         if preparation is None:
             return run
-        assert run.classifier is not None
+        if run.preparation:
+            preparation = preparation.followed_by(run.preparation)
         return replace(
             run,
             shape=dataset.shape,
             trace=replace(run.trace, front=preparation.front),
             dataset=dataset,
-            classifier=PreparedModel(preparation, run.classifier),
+            classifier=PreparedModel(preparation, run.core),
             preparation=preparation,
         )
 
@@ -116,6 +118,10 @@ class Algorithm(AlgorithmKeys):
     def pipelines(self, phase: Phase, trace: Trace, fabric: Fabric) -> Family:
         """The FPGA pipelines that can run one phase."""
         raise self._lacking("pipelines")
+
+    def constants(self, run: TrainedModel) -> Constants:
+        """The trained classifier as tables or as a matrix, with the same scores. archsim compiles those into logic."""
+        raise self._lacking("constants")
 
     def fpga_backend(self) -> selection.Backend:
         """How a design is chosen. By default it is one of `pipelines`."""

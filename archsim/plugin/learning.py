@@ -13,7 +13,7 @@ from archsim.learning.first_pass import FirstPass, bundle
 from archsim.learning.learner import Learner, Rule
 from archsim.learning.memory import Memory
 from archsim.learning.model import Encoder, Model
-from archsim.learning.outcome import Classifier, TrainedModel, even_classes, tested
+from archsim.learning.outcome import Classifier, TrainedModel, even_classes, on_columns, tested
 from archsim.learning.scaling import InputKeys, Scaler
 from archsim.learning.train import Trained, train
 from archsim.learning.vectors import bipolar, level_vectors, wandering_level_vectors
@@ -43,6 +43,7 @@ __all__ = [
     "kept",
     "key_epochs",
     "level_vectors",
+    "on_columns",
     "rounded",
     "tested",
     "train",

@@ -39,6 +39,8 @@ def of(result: Result) -> Cheaper | None:
     if inference is None or not inference.fits:
         return None
     config, model = resolve(result.config).unchosen(), result._kept.model
+    if config.is_constant:
+        return None
     trace = (model or config.algorithm.assume(result.data.shape(), config.workload)).trace
     given = config.hardware.holding("inference")
     asked = (

@@ -95,7 +95,7 @@ def resolve(
 
 def _file_asks_for_learning(tables: dict[str, Table], algorithm: object, typed: Table) -> Table:
     """A file's `usage.learning=device` counts as typed. But a saved config has it only for the rule that it names."""
-    has_new_rule = algorithm is not None or "algorithm.learning_rule" in typed
+    has_new_rule = algorithm is not None or typed.keys() & {"algorithm.learning_rule", "hardware.model"}
     if tables["usage"].get("learning") != "device" or ("chosen" in tables and has_new_rule):
         return {}
     return {"usage.learning": "device"}
@@ -327,6 +327,10 @@ def _build(tables: dict[str, Table], overrides: Mapping[str, Any]) -> Config:
         preset_hardware=validate(HardwareTable, preset, "algorithm.hardware"),
         usage=validate(Usage, tables["usage"], "usage"),
     )
+    if config.is_constant and config.usage.learning == "device":
+        if on_device:
+            raise InputError("a model that is compiled into logic cannot learn on the device; set usage.learning=host")
+        config = replace(config, usage=config.usage.model_copy(update={"learning": "host"}))
     _check_usage(config)
     if chosen and chosen.chosen_for == config.digest():
         return config.with_chosen(chosen.by_phase(), chosen.goal)

@@ -56,13 +56,14 @@ def compared(config: Config, model: TrainedModel) -> TrainedModel:
 
 def cost(config: Config, model: TrainedModel, phases: tuple[Phase, ...] = PHASES) -> Result:
     """From a model to its result. This reads no rows."""
+    model = functional.to_cost(config, model)
     config = saved_clock.lowered(config, model.trace, _costed(model, phases))
     return result_of(config, model, design(config, model, phases))
 
 
 def design(config: Config, model: TrainedModel, phases: tuple[Phase, ...] = PHASES) -> Choice:
     """The model's hardware for each of `phases` on the config's target. A saved config holds it as `[chosen]`."""
-    return best(config, model.trace, _costed(model, phases))
+    return best(config, functional.to_cost(config, model).trace, _costed(model, phases))
 
 
 def _costed(model: TrainedModel, phases: tuple[Phase, ...]) -> list[Phase]:

@@ -40,7 +40,7 @@ def design(
 
 
 def _only(config: Config) -> str:
-    phases = " and ".join(config.algorithm.fpga_backend().pipelined)
+    phases = " and ".join(fpga.backend(config).pipelined)
     return f"{config.algorithm.name} has RTL for {phases} alone; its other FPGA costs are unchecked estimates"
 
 
@@ -64,7 +64,7 @@ def prepare(
         raise InputError(f"{config.platform.name} is no FPGA, so there is no RTL for it")
     if not config.algorithm.offers().rtl:
         raise InputError(f"there is no RTL for {config.algorithm.name}, whose FPGA costs only `archsim simulate` gives")
-    backend = config.algorithm.fpga_backend()
+    backend = fpga.backend(config)
     shape_only = functional.assumed(config.workload, config.algorithm, saved).trace
     running: list[Phase] = [phase for phase in config.phases if shape_only.items(phase)]
     if saved and not saved.has_record:
@@ -80,7 +80,7 @@ def prepare(
         if name not in backend.pipelined:
             raise InputError(f"there is no RTL for {name}: {_only(config)}")
     keys.check(config, shape_only)
-    run = saved or functional.run(config.workload, config.algorithm)
+    run = functional.to_cost(config, saved or functional.run(config.workload, config.algorithm))
     if run.classifier is None:
         raise InputError(f"RTL is run on real rows; {where_to_put(config.workload)}")
     wanted = [phase for phase in running if phase in (phases or backend.pipelined)]
@@ -107,7 +107,7 @@ def library(config: Config, name: str, saved: TrainedModel | None = None) -> Lib
     if not config.algorithm.offers().c:
         raise InputError(f"there is no C for {config.algorithm.name}; archsim can only estimate its costs")
     keys.check(config, shape_only)
-    run = saved or functional.run(config.workload, config.algorithm)
+    run = functional.to_cost(config, saved or functional.run(config.workload, config.algorithm))
     if run.classifier is None:
         raise InputError(f"C is written for a trained model; {where_to_put(config.workload)}")
     # The library takes one row at a time.

@@ -1,12 +1,13 @@
 """The functional run: really train, test, and record what the costs depend on."""
 
 import functools
+from dataclasses import replace
 
 from archsim.datasets.load import load, nominal_shape
 from archsim.learning.outcome import TrainedModel
 from archsim.plugin.algorithm import Algorithm
 from archsim.run import scores
-from archsim.run.settings import Chooser
+from archsim.run.settings import Chooser, Config
 from archsim.schema.result import Accuracy
 from archsim.schema.workload import Dataset, Workload
 
@@ -30,6 +31,13 @@ def assumed(workload: Workload, algorithm: Algorithm, saved: TrainedModel | None
     dataset = load(workload, algorithm.seed)
     shape = nominal_shape(workload) if dataset is None else dataset.shape
     return algorithm.assume(shape, workload)
+
+
+def to_cost(config: Config, model: TrainedModel) -> TrainedModel:
+    """The same model, with its trained values in its trace if the config's costs depend on them."""
+    if not config.is_constant or model.classifier is None or model.trace.constants:
+        return model
+    return replace(model, trace=replace(model.trace, constants=config.algorithm.constants(model)))
 
 
 @functools.lru_cache(maxsize=8)

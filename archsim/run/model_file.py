@@ -199,7 +199,7 @@ class _Writer:
                 f"cannot save the model's {name}, of type {kind}: a model holds numbers, text, arrays, tuples, "
                 "and the dataclasses in its algorithm's `parts`"
             )
-        keys = [field.name for field in dataclasses.fields(value)]
+        keys = [field.name for field in dataclasses.fields(value) if field.metadata.get("saved", True)]
         return {"part": kind, "fields": {key: self.describe(getattr(value, key), f"{name}.{key}") for key in keys}}
 
 

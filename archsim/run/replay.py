@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from archsim.errors import InputError
+from archsim.learning.outcome import TrainedModel
 from archsim.migrations.runs import platforms_as_costed
 from archsim.run import functional
 from archsim.run.config import resolve
@@ -13,13 +14,14 @@ from archsim.schema.result import PhaseResult, Result
 from archsim.schema.trace import Trace
 from archsim.targets.fpga.costing import Design
 from archsim.targets.fpga.timeline import Timeline, record
+from archsim.targets.search.fpga import selection
 
 MAX_CYCLES = 100_000
 """In one timeline. Time and memory follow from the range, not from the length of the run."""
 
 
-def timeline(result: Result, name: Phase, cycles: range, trace: Trace | None = None) -> Timeline:
-    """A range that passes the end of the phase is cut there. `trace` is that of the run's model, if it was saved."""
+def timeline(result: Result, name: Phase, cycles: range, model: TrainedModel | None = None) -> Timeline:
+    """A range that passes the end of the phase is cut there. `model` is the run's, if it was saved."""
     phase = result.phases.get(name)
     if phase is None:
         raise InputError(f"this run has no {name} phase")
@@ -30,16 +32,16 @@ def timeline(result: Result, name: Phase, cycles: range, trace: Trace | None = N
     cycles = range(cycles.start, min(cycles.stop, phase.cycles))
     if cycles.stop - cycles.start > MAX_CYCLES:
         raise InputError(f"a trace holds at most {MAX_CYCLES:,} cycles, not {cycles.stop - cycles.start:,}")
-    return record(_design(result, name, phase, trace), cycles)
+    return record(_design(result, name, phase, model), cycles)
 
 
-def _design(result: Result, name: Phase, phase: PhaseResult, known: Trace | None) -> Design:
+def _design(result: Result, name: Phase, phase: PhaseResult, known: TrainedModel | None) -> Design:
     """Only a design with the result's own cycles and stalls is replayed, so the two never disagree."""
     own, point = resolve(result.config), phase.hardware
-    for trace in [known] if known else _traces(result, own):
+    for trace in [functional.to_cost(own, known).trace] if known else _traces(result, own):
         for platform in platforms_as_costed(own.platform):
             config = replace(own, platform=platform)
-            design = config.algorithm.fpga_backend().build(config, name, trace, point)
+            design = selection.backend(config).build(config, name, trace, point)
             if design and _timing(design.result()) == _timing(phase):
                 return design
     raise InputError(
@@ -51,14 +53,16 @@ def _design(result: Result, name: Phase, phase: PhaseResult, known: Trace | None
 def _traces(result: Result, config: Config) -> Iterator[Trace]:
     """The shape is enough for inference. Training's cycles follow the rows, so those are trained on again."""
     algorithm = config.algorithm
-    yield algorithm.assume(result.data.shape(), config.workload).trace
+    assumed = algorithm.assume(result.data.shape(), config.workload).trace
+    if assumed.constants or not config.is_constant:
+        yield assumed
     if config.imported:
         raise InputError("the cycles of this imported model are replayed from its folder; save the run with out=")
     try:
         trained = functional.run(config.workload, algorithm)
     except InputError as error:
         raise InputError(f"these cycles cannot be replayed without the run's data: {error}") from error
-    yield trained.trace
+    yield functional.to_cost(config, trained).trace
 
 
 def _timing(phase: PhaseResult) -> list[tuple[str, int, int, int, int]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from archsim.run.settings import Config
 from archsim.schema.base import Phase
 from archsim.schema.trace import Trace
+from archsim.targets.search.fpga import selection
 
 
 def lowered(config: Config, trace: Trace, phases: Sequence[Phase]) -> Config:
@@ -19,7 +20,7 @@ def lowered(config: Config, trace: Trace, phases: Sequence[Phase]) -> Config:
     for phase in (phase for phase in phases if phase in saved):
         if "clock_mhz" in config.unchosen().hardware.holding(phase) | config.preset_hardware.holding(phase):
             continue
-        design = config.algorithm.fpga_backend().build(config, phase, trace, saved[phase])
+        design = selection.backend(config).build(config, phase, trace, saved[phase])
         if design and (slower := design.within_its_clock()) is not design:
             saved[phase] = dict(slower.point)
             notes.append(

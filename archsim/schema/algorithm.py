@@ -9,6 +9,7 @@ from archsim.schema.base import Settings
 from archsim.schema.limits import MAX_FEATURES
 
 Statistics = Literal["basic", "changes", "bands", "raw"]
+ModelForm = Literal["stored", "constant"]
 DEFAULT_STATISTICS: Statistics = "basic"
 DEFAULT_SAMPLE_BITS = 12
 
@@ -52,3 +53,5 @@ class Offers:
     """Whether every stage of those pipelines has a circuit."""
     device_learning: bool = True
     """Whether a device can run its learning rule. If not, the host trains and only inference is costed."""
+    models: tuple[ModelForm, ...] = ("stored",)
+    """The values of `hardware.model` that it takes, its usual one first. For `constant` it gives its `constants`."""

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from archsim.schema.algorithm import ModelForm
 from archsim.schema.base import PHASES, Phase, Settings
 from archsim.schema.limits import MAX_DIM, MAX_FEATURES, MAX_ROWS
 
@@ -19,6 +20,8 @@ class Hardware(Settings):
 
     objective: Objective | None = None
     """What the other keys that are left out are chosen for. See `objective_of`."""
+    model: ModelForm | None = None
+    """Whether an FPGA reads the model from memories, or has it compiled into logic."""
     window: Annotated[int, Field(ge=1, le=MAX_DIM)] | Literal["widest"] | None = None
     encode_window: int | None = Field(None, ge=1, le=MAX_DIM)
     chunk_lanes: int | None = Field(None, ge=1, le=MAX_FEATURES)

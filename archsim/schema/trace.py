@@ -1,7 +1,7 @@
 """What a functional run did, as far as costs depend on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import fmean
 from typing import Literal
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from archsim.arith import ceil_div, index_bits
 from archsim.schema.base import Phase
+from archsim.schema.constants import Constants
 
 FLIP_ROWS = 128
 """As many rows as `flip_share` needs."""
@@ -97,6 +98,8 @@ class Trace:
     """The `flip_share` of the training rows, as the device holds them. Without rows it is unknown."""
     channels: int | None = None
     """If the features are the raw samples of a window, those that one sample has."""
+    constants: Constants | None = field(default=None, metadata={"saved": False})
+    """The trained values, where costs depend on them. `Algorithm.constants` gives them from a model."""
 
     def sample(self, batches: int) -> "Trace":
         """The same run with only some evenly spaced batches of retraining, or all of a short one."""

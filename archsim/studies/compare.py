@@ -116,7 +116,7 @@ def _measure(batch: int | None, config: Config) -> _Measured:
 
 
 def _curve(config: Config, inference: PhaseResult) -> list[tuple[float, float]]:
-    trace = functional.run(config.workload, config.algorithm).trace
+    trace = functional.to_cost(config, functional.run(config.workload, config.algorithm)).trace
     return service.power_curve(config, trace, inference.hardware) if inference.fits else []
 
 

@@ -58,6 +58,13 @@ class Setup:
         return self.platform.inputs.get(self.input)
 
     @property
+    def is_constant(self) -> bool:
+        """Whether inference is costed from the trained values, which a trace must then hold as its `constants`."""
+        offered, asked = self.algorithm.offers().models, self.hardware.holding("inference").get("model")
+        asked = asked or self.preset_hardware.holding("inference").get("model")
+        return (asked if asked in offered and self.platform.kind == "fpga" else offered[0]) == "constant"
+
+    @property
     def phases(self) -> tuple[Phase, ...]:
         """Those that the device has to run."""
         return PHASES if self.usage.learning == "device" else ("inference",)

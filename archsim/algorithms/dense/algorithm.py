@@ -21,7 +21,18 @@ from archsim.plugin.costs import TRAINED_ON_ARRAY, Backend
 from archsim.plugin.gradient import descend
 from archsim.plugin.learning import FLIP_ROWS, BitErrors, TrainedModel, even_classes, flip_share, tested
 from archsim.plugin.pipelines import Fabric
-from archsim.plugin.values import Dataset, HostStep, Layer, Phase, Shape, Trace, Workload, ceil_div, stored_bytes
+from archsim.plugin.values import (
+    ConstantMatrix,
+    Dataset,
+    HostStep,
+    Layer,
+    Phase,
+    Shape,
+    Trace,
+    Workload,
+    ceil_div,
+    stored_bytes,
+)
 
 _FEW_BITS = 3
 _Width = Annotated[int, Field(ge=1, le=4096)]
@@ -96,6 +107,13 @@ class Linear(Dense):
     """Multinomial logistic regression."""
 
     family: Literal["linear"] = "linear"
+
+    def constants(self, run: TrainedModel) -> ConstantMatrix:
+        network: Network = run.core.network
+        return ConstantMatrix(self.input_bits, network.biases[0], network.weights[0].astype(np.int64))
+
+    def offers(self) -> Offers:
+        return replace(super().offers(), models=("stored", "constant"))
 
 
 class Mlp(Dense):

@@ -32,7 +32,18 @@ from archsim.plugin.learning import (
     tested,
 )
 from archsim.plugin.pipelines import Fabric
-from archsim.plugin.values import Dataset, HostStep, Phase, Rows, Shape, Trace, Workload, ceil_div, index_bits
+from archsim.plugin.values import (
+    ConstantTables,
+    Dataset,
+    HostStep,
+    Phase,
+    Rows,
+    Shape,
+    Trace,
+    Workload,
+    ceil_div,
+    index_bits,
+)
 
 
 class _Levels(LevelKeys, Hyperdimensional):
@@ -151,8 +162,17 @@ class _Levels(LevelKeys, Hyperdimensional):
     def pipelines(self, phase: Phase, trace: Trace, fabric: Fabric) -> LevelFamily:
         return LevelFamily(self, phase, trace, fabric)
 
+    def constants(self, run: TrainedModel) -> ConstantTables:
+        """The folded table, with a chunk for each feature."""
+        model = run.core if isinstance(run.core, FoldedModel) else self._folded(run.core)
+        features, levels, classes = model.folded.table.shape
+        each, edges = np.arange(features), np.broadcast_to(model.edges, (features, levels - 1))
+        chunks, rows = np.broadcast_to(each[:, None], (classes, features, 1)), model.folded.table.transpose(2, 0, 1)
+        return ConstantTables(self.input_bits, model.folded.bias, each, edges, chunks, rows)
+
     def offers(self) -> Offers:
-        return Offers(programs=True, c=True, pipelines=True, rtl=True, device_learning=not self.by_gradient)
+        offers = Offers(programs=True, c=True, pipelines=True, rtl=True, models=("stored", "constant"))
+        return replace(offers, device_learning=not self.by_gradient)
 
     def _folded(self, model: Model) -> FoldedModel:
         assert isinstance(model.encoder, LevelEncoder)

@@ -62,6 +62,13 @@ class Preparation:
     def front(self) -> Front | None:
         return self.front_end.front if self.front_end else None
 
+    def followed_by(self, choice: "Preparation") -> "Preparation":
+        """`choice` keeps some of the columns that this one gives."""
+        assert choice.columns is not None
+        if self.front_end:
+            return Preparation(self.front_end.keeping(choice.columns), None)
+        return choice if self.columns is None else Preparation(None, self.columns[choice.columns])
+
     def names(self, dataset: Dataset) -> list[str]:
         """Such as `mean(ax)`, `change(ax, 25)`, and `ax[3]` for a window's fourth sample."""
         width = dataset.windowing.channels if dataset.windowing else dataset.shape.features

@@ -15,6 +15,7 @@ from archsim.errors import InputError
 from archsim.learning.falls import Marks, Retraining, Stop, kept
 from archsim.learning.gradient.keys import GradientKeys
 from archsim.learning.gradient.shadows import Real, Shadow
+from archsim.schema.algorithm import AlgorithmKeys
 from archsim.schema.limits import MAX_ARRAY_BYTES
 from archsim.schema.workload import Rows
 
@@ -139,7 +140,7 @@ def _noise(dropout: float) -> Real:
     return np.pad(factors * 256 / kept, (0, 256 - kept)).astype(np.float32)
 
 
-def check_size(algorithm: GradientKeys, values: int, way_out: str) -> None:
+def check_size(algorithm: AlgorithmKeys, values: int, way_out: str) -> None:
     """Refuse a training whose largest array has so many `values`. A step holds several such arrays at once."""
     if (needed := 4 * 8 * values) > MAX_ARRAY_BYTES:
         raise InputError(

@@ -19,7 +19,12 @@ class Shadow:
         self._mean, self._square = np.zeros_like(self.value), np.zeros_like(self.value)
         self._steps = 0
 
-    def step(self, rate: float) -> None:
+    def keep(self, indices: NDArray[np.intp], axis: int) -> None:
+        """Drop all others along `axis`. The pace must be the same along it."""
+        arrays = self.value, self.gradient, self._mean, self._square
+        self.value, self.gradient, self._mean, self._square = (array.take(indices, axis) for array in arrays)
+
+    def step(self, rate: float | Real) -> None:
         self._steps += 1
         self._mean += (1 - _MEAN_DECAY) * (self.gradient - self._mean)
         # The small constant keeps the square from becoming denormal, which is many times slower.

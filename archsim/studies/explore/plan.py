@@ -175,6 +175,8 @@ def _learning_as_asked(study: Study, shared: dict[str, Any]) -> tuple[list[str],
     names = list(dict.fromkeys(study.algorithms))
     if not (study.uses("training_energy_j") or shared.get("usage.learning") == "device"):
         return names, []
+    if "constant" in study.space.get("hardware.model", ()):
+        raise InputError("a model that is compiled into logic cannot learn on the device; leave out hardware.model")
     able = [name for name in names if resolve(algorithm=name).algorithm.offers().device_learning]
     notes = [f"{name} is left out: only the host can train it" for name in names if name not in able]
     # If none is able, the checks that follow say why.

@@ -10,6 +10,7 @@ from archsim.errors import InputError, describe_memory
 from archsim.learning.outcome import TrainedModel
 from archsim.plugin.algorithm import Algorithm
 from archsim.run.configuration import simulated
+from archsim.run.functional import to_cost
 from archsim.run.scores import completed
 from archsim.run.settings import Config
 from archsim.schema.base import Frozen
@@ -60,16 +61,19 @@ def run(job: Job, dataset: Dataset | None) -> Record:
     """
     configs = {key: replace(config, algorithm=job.algorithm) for key, config in job.targets.items()}
     assumed = job.algorithm.assume(dataset.shape if dataset else nominal_shape(job.workload), job.workload)
-    if job.learned is None:
+    # The costs of a model that is logic follow from its values, which neither its shape nor a stored training has.
+    needs_values = any(config.is_constant for config in configs.values())
+    if job.learned is None and not needs_values:
         refused = _all_refused(configs, assumed.trace)
         if refused:
             return Record(offers=refused)
-    if job.learned and not job.goal.uses("training_energy_j"):
-        learned, trace = job.learned, job.learned.trace(assumed.trace)
+    if job.learned and not (needs_values or job.goal.uses("training_energy_j")):
+        learned, model = job.learned, replace(assumed, trace=job.learned.trace(assumed.trace))
     else:
         model = job.algorithm.train(dataset) if dataset else assumed
-        learned, trace = job.learned or _learned(job.algorithm, model, dataset), model.trace
-    return Record(learned=learned, offers={key: _offer(config, trace, job.goal) for key, config in configs.items()})
+        learned = job.learned or _learned(job.algorithm, model, dataset)
+    offers = {key: _offer(config, to_cost(config, model).trace, job.goal) for key, config in configs.items()}
+    return Record(learned=learned, offers=offers)
 
 
 def simulate(config: Config, dataset: Dataset | None) -> SavedRun:

@@ -12,6 +12,7 @@ from archsim.schema.result import Result
 from archsim.targets.bitstream import failures, flow, netlist, send
 from archsim.targets.bitstream.boards import recognised
 from archsim.targets.bitstream.sources import Sources, render
+from archsim.targets.circuit.structure.logic.stage import Logic
 from archsim.targets.cosim import manifest, tools
 from archsim.targets.cosim.case import Case
 
@@ -36,7 +37,9 @@ def package(
         wrong = _wrong_rows(case, sources, described, folder, tell) if check else 0
     bitstream = f"{name}.{sources.family.suffix}"
     files: dict[str, str | bytes] = {bitstream: routed.bitstream, f"{name}.v": texts.pop(flow.SOURCE), **texts}
-    files |= manifest.host_files(described) | {"model.bin": sources.model(), "nextpnr.log": routed.log}
+    files |= manifest.host_files(described) | {"nextpnr.log": routed.log}
+    if not case.pipeline.find(Logic):
+        files["model.bin"] = sources.model()
     files["send.py"] = (importlib.resources.files("archsim.targets.bitstream") / "send.py").read_bytes()
     built = Bitstream(
         files=[*files, "README.md", BUILD_FILE],

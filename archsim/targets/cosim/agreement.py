@@ -19,9 +19,9 @@ def model(case: Case) -> tuple[int, Modelled]:
 
     def observe(step: Step, start: int) -> None:
         for queue, delay in step.puts:
-            # A token can be taken in the cycle after its transfer.
+            # A token can be taken in the cycle after its transfer, or in the same if its channel relays.
             event = queue.removesuffix(CREDIT), "free" if queue.endswith(CREDIT) else "send"
-            transfers[event].append((start + delay - 1, step.stage))
+            transfers[event].append((start + max(delay - 1, 0), step.stage))
 
     program = case.design.schedule.program
     state = case.design.empty(program)

@@ -82,7 +82,7 @@ def _inference(source: _Source, rows: int) -> Vectors:
     scores, bits = SCORES[last](last, contents, source.features(x))
     class_bits = (run.shape.classes - 1).bit_length()
     # A stage that gathers the scores shows them as it takes them.
-    shown = scores.reshape(-1, last.lanes) if isinstance(last, Gather) else scores
+    shown = scores.reshape(-1, last.lanes) if isinstance(last, Gather) and last.takes == "sums" else scores
     best = zip(scores.argmax(axis=1).tolist(), pack(scores.max(axis=1), bits), strict=True)
     return Vectors(
         replace(run.trace, queries=rows),

@@ -317,7 +317,7 @@ class Mapper:
         level += logic(self.registered * (spec.depth > 1))
         if spec.guard:
             return level
-        levels = level * 2 + Cells(lut=self.registered)
+        levels = level * 2 + Cells(lut=self.registered + spec.relays)
         if spec.depth == 1 or not spec.width:
             return levels + registers(spec.width)
         return levels + self.counter(spec.depth, flags=1) * 2 + self.lutram(spec.depth, spec.width)

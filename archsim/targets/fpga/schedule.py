@@ -113,6 +113,7 @@ class Steps:
         self.output = Step(Output.name, 1, ("results",), free("results"), lead=wait)
         self._gathers = [stage for stage in pipeline.stages if isinstance(stage, Gather)]
         self._walks = [stage for stage in pipeline.stages if isinstance(stage, Walk)]
+        self._relays = {channel.name for channel in pipeline.channels if channel.relays}
         self.row = self._gathered()
         self.bundled = lru_cache(self._bundled)
         self.updated = lru_cache(self._updated)
@@ -125,7 +126,8 @@ class Steps:
 
     def _gather(self, stage: Gather, first: bool, last: bool) -> Step:
         takes = (stage.takes, *claim(stage.sends) * first)
-        return Step(stage.name, 1, takes, free(stage.takes) + self.send(stage, stage.sends) * last)
+        freed = free(stage.takes, 0 if stage.takes in self._relays else 1)
+        return Step(stage.name, 1, takes, freed + self.send(stage, stage.sends) * last)
 
     def _input(self, first: bool) -> Step:
         stage = self._pipeline[Input]

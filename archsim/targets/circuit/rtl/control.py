@@ -4,7 +4,7 @@
 The handshake: a sender may start a beat only while `credit` is set, and says so with `claim`. Some
 cycles later it raises `send`, and the word is `valid` from the next cycle on. The receiver raises
 `free` when it is done with the word, and the credit is back in the next cycle. So no datapath ever
-has to stall, and no signal passes through a channel within one cycle.
+has to stall, and no signal passes through a channel within one cycle, unless the channel `relays`.
 """
 
 from typing import NamedTuple
@@ -55,7 +55,8 @@ def small_style(c: Circuit) -> str:
 
 def channel(c: Circuit, spec: Channel) -> None:
     free = c.input("free")
-    c.output("credit", _level(c, spec.depth, spec.depth, free, c.input("claim"))[0])
+    credit, _ = _level(c, spec.depth, spec.depth, free, c.input("claim"))
+    c.output("credit", credit | free if spec.relays else credit)
     if spec.guard:
         return
     send, word = c.input("send"), c.input("word", spec.width)

@@ -2,7 +2,7 @@
 
 from amaranth.hdl import Cat, Signal
 
-from archsim.targets.circuit.rtl import bundle, control, front_end, rows, search, update  # noqa: F401 (these enter the shared stages' circuits)
+from archsim.targets.circuit.rtl import bundle, control, front_end, logic, rows, search, update  # noqa: F401 (these enter the shared stages' circuits)
 from archsim.targets.circuit.rtl.circuit import CIRCUITS, Bits, Circuit, Timed, unit
 from archsim.targets.circuit.structure.pipeline import Pipeline
 

@@ -41,6 +41,8 @@ class Channel:
     width: int = 0
     guard: bool = False
     """Whether it has only credits, which its sender gets back when something is finished."""
+    relays: bool = False
+    """Whether a slot can be claimed in the cycle in which it is freed. One register then passes a word a cycle."""
 
 
 @dataclass(frozen=True)

@@ -49,9 +49,9 @@ class Serial:
         rams = [ram for stage in stages for ram in stage.memories.values() if ram.loaded]
         return {
             "data": fabric.block_ram.load_bits,
-            "address": max(ram.address_bits for ram in rams),
-            "bank": index_bits(max(ram.banks(fabric) for ram in rams)),
-            "memory": index_bits(max(len(stage.memories) for stage in stages)),
+            "address": max((ram.address_bits for ram in rams), default=0),
+            "bank": index_bits(max((ram.banks(fabric) for ram in rams), default=1)),
+            "memory": index_bits(max(1, *(len(stage.memories) for stage in stages))),
             "stage": index_bits(len(stages)),
         }
 

@@ -8,10 +8,10 @@ from functools import lru_cache
 
 from archsim.targets.circuit.structure.pipeline import Dram, Input, Output, Stage
 from archsim.targets.fpga.cells import Mapper
-from archsim.targets.fpga.stages import bundle, front_end, rows, search
+from archsim.targets.fpga.stages import bundle, front_end, logic, rows, search
 from archsim.targets.fpga.stages.model import MODELS, StageModel
 
-__all__ = ["bundle", "front_end", "model_of", "rows", "search"]
+__all__ = ["bundle", "front_end", "logic", "model_of", "rows", "search"]
 
 
 @MODELS.of(Input, Output, Dram)

@@ -48,6 +48,8 @@ def _offered(setup: Setup, family: Family, without: tuple[str, ...] = ()) -> lis
 def _has(family: Family, variant: Mapping[str, Any], key: str, value: Any, structural: list[str]) -> bool:
     if key in structural or key in family.ignores(variant):
         return bool(variant.get(key) == value)
+    if key == "model":
+        return bool(value == "stored") and family.phase == "inference"
     extents = family.extents(variant)
     if key in _EVERYWHERE or key not in extents:
         return key in _EVERYWHERE

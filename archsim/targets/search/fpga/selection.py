@@ -9,13 +9,14 @@ from typing import Any, Protocol, runtime_checkable
 from archsim.schema.base import PHASES, Phase
 from archsim.schema.device import Platform
 from archsim.schema.goal import Score
-from archsim.schema.hardware import Objective, Refusal
+from archsim.schema.hardware import Objective, Refusal, dotted_key
 from archsim.schema.platform import Fpga
 from archsim.schema.result import Resources
 from archsim.schema.trace import Trace
 from archsim.schema.usage import Usage
 from archsim.targets import duty
 from archsim.targets.circuit.structure.family import Family
+from archsim.targets.circuit.structure.logic.stage import LogicFamily
 from archsim.targets.duty import Costed
 from archsim.targets.fpga import clock, dram_controller, part, shortages
 from archsim.targets.fpga.costing import Design
@@ -57,6 +58,8 @@ class _OwnBackend(Protocol):
 
 def backend(setup: Setup) -> Backend:
     """The algorithm's own, if some of its designs are not among its `pipelines`."""
+    if setup.is_constant:
+        return _COMPILED
     return setup.algorithm.fpga_backend() if isinstance(setup.algorithm, _OwnBackend) else PIPELINED
 
 
@@ -67,7 +70,18 @@ def refusals(setup: Setup, trace: Trace) -> Iterator[Refusal]:
         )
         return
     yield from part.refusals(setup)
+    yield from _other_models(setup)
     yield from backend(setup).refusals(setup, trace)
+
+
+def _other_models(setup: Setup) -> Iterator[Refusal]:
+    offered, name = setup.algorithm.offers().models, setup.algorithm.name
+    for phase, key, value in setup.hardware.entries():
+        if key == "model" and value not in offered:
+            reason = f"{name} is always compiled into logic, so hardware.model cannot be {value}"
+            if value == "constant":
+                reason = f"{name} cannot be compiled into logic; hardware.model=constant is for lookhd, hdc and linear"
+            yield Refusal(dotted_key(phase, key), reason)
 
 
 def run(setup: Setup, phase: Phase, trace: Trace) -> Costed:
@@ -119,11 +133,13 @@ METRICS: dict[str, Callable[[Platform, Resources], float]] = {
 
 
 def _refusals(setup: Setup, trace: Trace) -> Iterator[Refusal]:
-    return pins.refusals(setup, {phase: _family(setup, phase, trace) for phase in PHASES if trace.items(phase)})
+    phases = (phase for phase in backend(setup).pipelined if trace.items(phase))
+    return pins.refusals(setup, {phase: _family(setup, phase, trace) for phase in phases})
 
 
 def _family(setup: Setup, phase: Phase, trace: Trace) -> Family:
-    return setup.algorithm.pipelines(phase, trace, part.fabric(setup))
+    pipelines = LogicFamily if setup.is_constant else setup.algorithm.pipelines
+    return pipelines(phase, trace, part.fabric(setup))
 
 
 def _run(setup: Setup, phase: Phase, trace: Trace) -> Costed:
@@ -198,7 +214,8 @@ def _remedy(setup: Setup, design: Design) -> dict[str, Any] | None:
             return {
                 f"hardware.{phase}.{key}": point[key] for key in without if point.get(key, pinned[key]) != pinned[key]
             }
-    for dim, smaller in halvings(setup):
+    # Another dimension is another training, whose constants are unknown.
+    for dim, smaller in () if setup.is_constant else halvings(setup):
         if select(smaller, phase, trace).fits:
             return {"algorithm.dim": dim}
     return None
@@ -245,3 +262,4 @@ def _build(setup: Setup, phase: Phase, trace: Trace, point: dict[str, Any]) -> D
 
 PIPELINED = Backend(_refusals, _run, _build)
 """Chooses among the algorithm's `pipelines`."""
+_COMPILED = replace(PIPELINED, pipelined=("inference",))

@@ -14,7 +14,7 @@ from archsim.targets.search.fpga.array import designs as array
 from archsim.targets.search.fpga.selection import PIPELINED, Backend
 from archsim.targets.setup import Setup
 
-_INFERENCE_KEYS = (*array.KEYS, "other_multipliers", "input_lanes", "fifo_depth", "broadcast")
+_INFERENCE_KEYS = (*array.KEYS, "model", "other_multipliers", "input_lanes", "fifo_depth", "broadcast")
 
 
 def _refusals(setup: Setup, trace: Trace) -> Iterator[Refusal]:

@@ -1,0 +1,51 @@
+"""The batches that training sees, and the loss that it descends. Nothing here sees a validation or a test row."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from archsim.algorithms.logic.keys import LogicKeys
+from archsim.plugin.gradient import Real, loss_gradient, one_cycle
+
+_SMOOTHING = 0.02
+
+
+class Lesson(NamedTuple):
+    along: float
+    """The share of its stage that has passed."""
+    rate: float
+    values: Real
+    """Features x rows."""
+    labels: NDArray[np.intp]
+
+    def slopes(self, scores: Real) -> Real:
+        """The loss's gradient by `scores`. Both are classes x rows."""
+        return np.ascontiguousarray(loss_gradient(scores.T, self.labels, _SMOOTHING).T)
+
+
+class Lessons:
+    """Each row is moved by a random multiple of another's distance from its own class's mean.
+
+    That noise has the correlations of the data, so it teaches what a new speaker or subject would.
+    """
+
+    def __init__(
+        self, keys: LogicKeys, inputs: NDArray[np.uint16], labels: NDArray[np.intp], rng: np.random.Generator
+    ) -> None:
+        self.values, self.rng = inputs.astype(np.float32), rng
+        self._keys, self._labels, self._noise = keys, labels, keys.noise_for(inputs.shape[1])
+        self._residues = self.values.copy()
+        for label in np.unique(labels):
+            self._residues[labels == label] -= self.values[labels == label].mean(axis=0)
+
+    def stage(self, share: float, ends_at: float = 1.0) -> Iterator[Lesson]:
+        """For a `share` of all the steps. The rate goes through one cycle, or through the first `ends_at` of it."""
+        keys, rng = self._keys, self.rng
+        steps = max(1, round(share * keys.steps(len(self.values))))
+        for step, rate in enumerate(one_cycle(round(steps / ends_at))[:steps].tolist()):
+            rows, others = rng.integers(len(self.values), size=(2, keys.batch))
+            moves = self._noise * rng.standard_normal((keys.batch, 1), np.float32) * self._residues[others]
+            values = np.ascontiguousarray((self.values[rows] + moves).T)
+            yield Lesson((step + 1) / steps, keys.learning_rate * rate, values, self._labels[rows])

@@ -1,0 +1,108 @@
+"""The first stage of training: which features to quantize, and at which edges."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from archsim.algorithms.logic.keys import LogicKeys
+from archsim.algorithms.logic.lessons import Lesson, Lessons
+from archsim.plugin.gradient import Real, Shadow
+from archsim.plugin.values import ceil_div
+
+_SHARE_OF_STEPS = 0.3
+_PRUNING_FROM, _PRUNING_UNTIL, _PRUNING_EVERY = 0.15, 0.95, 20
+_SAMPLE_ROWS = 2048
+_SPARE = 1.5
+"""A class ends this stage with this many times the quantizers that its chunks have places for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Quantizers:
+    features: NDArray[np.int64]
+    edges: NDArray[np.int64]
+    """Quantizers x edges."""
+    shares: Real
+    """For each edge, the share of the rows above it."""
+    weights: Real
+    """Classes x quantizers x edges: what a value above each edge adds to a class's score."""
+
+    def above(self, values: Real) -> NDArray[np.bool_]:
+        """From features x rows to quantizers x edges x rows."""
+        return np.asarray(values[self.features, None] > self.edges[..., None].astype(np.float32) + 0.5)
+
+
+def importance(weights: Real, shares: Real) -> Real:
+    """Roughly the variance that each quantizer adds to a sum. The last axis, that of the edges, is summed."""
+    return np.asarray((weights * weights * (shares * (1 - shares))).sum(axis=-1))
+
+
+def largest(values: Real, count: int) -> NDArray[np.bool_]:
+    """Marks `count` values along the last axis."""
+    marks = np.zeros(values.shape, bool)
+    np.put_along_axis(marks, np.argpartition(-values, count - 1)[..., :count], True, axis=-1)
+    return marks
+
+
+def offered(keys: LogicKeys, features: int, classes: int) -> int:
+    """How many quantizers each feature starts with."""
+    return max(2, ceil_div(2 * keys.most_quantizers(classes), features))
+
+
+def kept_by_a_class(keys: LogicKeys, quantizers: int) -> int:
+    return min(quantizers, round(_SPARE * keys.class_chunks * keys.chunk))
+
+
+def choose(keys: LogicKeys, lessons: Lessons, classes: int) -> Quantizers:
+    """Train a sum over many quantizers, with their edges, while the least important are taken away."""
+    model = _Sum(keys, lessons.values, classes)
+    start = len(model.features)
+    wanted = min(start, keys.most_quantizers(classes))
+    for step, lesson in enumerate(lessons.stage(_SHARE_OF_STEPS, ends_at=0.75), 1):
+        model.learn(lesson)
+        along = min(1, (lesson.along - _PRUNING_FROM) / (_PRUNING_UNTIL - _PRUNING_FROM))
+        if along > 0 and (step % _PRUNING_EVERY == 0 or lesson.along == 1):
+            model.prune(*(round(start * (end / start) ** along) for end in (wanted, kept_by_a_class(keys, wanted))))
+    edges = np.clip(np.floor(model.edges.value), 0, 2**keys.input_bits - 1).astype(np.int64)
+    return Quantizers(model.features, edges, model.shares, model.weights.value)
+
+
+class _Sum:
+    def __init__(self, keys: LogicKeys, values: Real, classes: int) -> None:
+        sample, edges = values[:: ceil_div(len(values), _SAMPLE_ROWS)], keys.levels - 1
+        count = offered(keys, values.shape[1], classes)
+        quantiles = np.quantile(sample, np.linspace(0, 1, count * edges + 2)[1:-1], axis=0, method="lower")
+        # No row lies above a feature's largest value.
+        quantiles = np.minimum(quantiles, sample.max(axis=0) - 1).reshape(edges, -1)
+        distinct = np.unique(np.column_stack([np.tile(np.arange(values.shape[1]), count), *quantiles]), axis=0)
+        self.features = distinct[:, 0].astype(np.int64)
+        self._spread = sample.std(axis=0)[self.features, None] + np.float32(1e-3)
+        self.edges = Shadow(distinct[:, 1:] + 0.5, bounded=False)
+        self.shares: Real = (sample[:, self.features, None] > self.edges.value).mean(axis=0, dtype=np.float32)
+        self.weights = Shadow(np.zeros((classes, *self.shares.shape)), bounded=False)
+        self._bias = Shadow(np.zeros((classes, 1)), bounded=False)
+
+    def learn(self, lesson: Lesson) -> None:
+        distances = lesson.values[self.features, None] - self.edges.value[..., None]
+        above = (distances > 0).astype(np.float32)
+        self.shares += 0.05 * (above.mean(axis=-1) - self.shares)
+        centred = (above - self.shares[..., None]).reshape(self.shares.size, -1)
+        weights = self.weights.value.reshape(-1, self.shares.size)
+        slopes = lesson.slopes(weights @ centred + self._bias.value)
+        self.weights.gradient = (slopes @ centred.T).reshape(self.weights.value.shape)
+        self._bias.gradient = slopes.sum(axis=1, keepdims=True)
+        # An edge feels the rows within half a deviation of it, as if its step were a ramp.
+        nearness = np.maximum(1 - 2 * np.abs(distances) / self._spread[..., None], 0)
+        self.edges.gradient = -((weights.T @ slopes).reshape(nearness.shape) * nearness).sum(axis=-1)
+        self.edges.step(lesson.rate / 3 * self._spread)
+        self.weights.step(lesson.rate * 2 / 3)
+        self._bias.step(lesson.rate * 2 / 3)
+
+    def prune(self, total: int, for_each_class: int) -> None:
+        worth = importance(self.weights.value, self.shares)
+        own = largest(worth, min(for_each_class, len(self.features)))
+        self.weights.value *= own[..., None]
+        kept = np.flatnonzero(largest((worth * own).sum(axis=0), total))
+        self.features, self.shares, self._spread = self.features[kept], self.shares[kept], self._spread[kept]
+        self.edges.keep(kept, axis=0)
+        self.weights.keep(kept, axis=1)

@@ -1,0 +1,1 @@
+"""A trained model compiled into logic: `hardware.model=constant`."""

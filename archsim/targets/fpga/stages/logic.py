@@ -1,0 +1,44 @@
+"""A model as logic. Times count cycles from a row's last beat."""
+
+from functools import lru_cache
+
+from archsim.arith import index_bits
+from archsim.targets.circuit.structure.logic.netlist import ONE, Adder, Gate, Netlist
+from archsim.targets.circuit.structure.logic.stage import Logic
+from archsim.targets.fpga.cells import Cells, Mapper, logic, registers
+from archsim.targets.fpga.stages.model import MODELS, StageModel
+
+
+@MODELS.of(Logic)
+def compiled(stage: Logic, cells: Mapper) -> StageModel:
+    """The row shifts in every beat. All that follows works once for each row."""
+    netlist, word_bits = stage.netlist(cells.fabric), stage.lanes * stage.input_bits
+    delay, earlier = cells.registered * (stage.beats > 1), (stage.beats - 1) * word_bits
+    beat = Cells(lut=1, ff=earlier, shifting=earlier) + cells.counter(stage.beats) + cells.enables(earlier)
+    beat += registers(delay * word_bits) + Cells(lut=3) * (stage.beats > 1)
+    done_at = delay + netlist.depth + index_bits(stage.classes)
+    row = _netlist(netlist, cells) + cells.best(stage.classes, stage.sum_bits) + registers(done_at)
+    note = "a model that is logic cannot be retrained or loaded; after every change it is synthesized anew"
+    return StageModel({stage.name: beat, stage.sends: row}, latency=done_at + 1, note=note)
+
+
+@lru_cache(maxsize=8)
+def _netlist(netlist: Netlist, cells: Mapper) -> Cells:
+    adders = [node for node in netlist.nodes if isinstance(node, Adder)]
+    total = logic(sum(isinstance(node, Gate) for node in netlist.nodes)) + registers(_delays(netlist))
+    for adder in adders:
+        places = len(adder.inputs) // 2
+        total += cells.tree(2, places, len(adder.outputs))
+    inverted = {bit for adder in adders for bit in adder.inputs if bit > ONE and bit & 1}
+    return total + Cells(lut=len(inverted) * cells.fabric.carry.operand_luts_per_bit)
+
+
+def _delays(netlist: Netlist) -> int:
+    """A signal has one chain of registers, as long as its latest reader needs."""
+    readers = [(netlist.cycle(node.outputs[0]) - 1, node.inputs) for node in netlist.nodes]
+    readers += [(netlist.depth, score) for score in netlist.scores]
+    waits: dict[int, int] = {}
+    for cycle, bits in readers:
+        for bit in (bit & ~1 for bit in bits if bit > ONE):
+            waits[bit] = max(waits.get(bit, 0), cycle - netlist.cycle(bit))
+    return sum(waits.values())
