@@ -75,7 +75,7 @@ class LookHDLogic(LogicKeys, Algorithm):
         return max(offered * max(classes, self.batch), classes * by_class)
 
     def estimate(self, shape: Shape, workload: Workload) -> TrainedModel:
-        """Random tables, and quantizers on as many features as they can be. Trained tables come out a little smaller."""
+        """Random tables, with the quantizers spread over the features. Trained tables come out a little smaller."""
         check_size(
             self, self._largest_array(shape.features, shape.classes), "algorithm.class_chunks or algorithm.levels"
         )

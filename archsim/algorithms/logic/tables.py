@@ -71,7 +71,7 @@ class _Scorer:
 def _group(keys: LogicKeys, lessons: Lessons, quantizers: Quantizers, scorer: _Scorer) -> tuple[NDArray[np.intp], Real]:
     """The chunks, and the real values of their rows. Here a row is a sum of what each place's level adds.
 
-    A chunk reads ever fewer of its class's quantizers. The gradient reaches the others too, so one can win a place back.
+    A chunk reads ever fewer of its class's quantizers. The gradient reaches the others too, so one can win a place.
     """
     worth = importance(quantizers.weights, quantizers.shares)
     pool = np.argsort(-worth, axis=1, kind="stable")[:, : kept_by_a_class(keys, worth.shape[1])]

@@ -16,6 +16,7 @@ from archsim.schema.workload import Rows
 from archsim.targets.circuit.rtl import images
 from archsim.targets.circuit.rtl.expected import SCORES, SUMS
 from archsim.targets.circuit.rtl.images import Contents, Weights, cut, pack
+from archsim.targets.circuit.structure.logic.stage import Logic
 from archsim.targets.circuit.structure.pipeline import Input, Pipeline
 from archsim.targets.circuit.structure.rows import Gather
 from archsim.targets.circuit.structure.search import Search
@@ -81,8 +82,8 @@ def _inference(source: _Source, rows: int) -> Vectors:
         contents = source.contents(run.trained.model.centre, run.trained.model.memory)
     scores, bits = SCORES[last](last, contents, source.features(x))
     class_bits = (run.shape.classes - 1).bit_length()
-    # A stage that gathers the scores shows them as it takes them.
-    shown = scores.reshape(-1, last.lanes) if isinstance(last, Gather) and last.takes == "sums" else scores
+    # A stage that gathers the scores, and not a row, shows them as it takes them.
+    shown = scores.reshape(-1, last.lanes) if isinstance(last, Gather) and not isinstance(last, Logic) else scores
     best = zip(scores.argmax(axis=1).tolist(), pack(scores.max(axis=1), bits), strict=True)
     return Vectors(
         replace(run.trace, queries=rows),
