@@ -13,6 +13,7 @@ FOLDER = Path(__file__).parent
 NAMES = (
     "accuracy",
     "training",
+    "logic",
     "features",
     "tables",
     "leaks",

@@ -1,7 +1,7 @@
 """Quantization-aware training on the host. docs/contract.md describes each name."""
 
 from archsim.learning.gradient.class_vectors import ShadowMemory
-from archsim.learning.gradient.descent import Backward, Trainable, check_size, descend, loss_gradient, one_cycle
+from archsim.learning.gradient.descent import Backward, Trainable, check_size, descend, one_cycle
 from archsim.learning.gradient.keys import GradientKeys
 from archsim.learning.gradient.layers import ShadowLayer, clipped
 from archsim.learning.gradient.shadows import Real, Shadow, odd, signs, stored
@@ -19,7 +19,6 @@ __all__ = [
     "check_size",
     "clipped",
     "descend",
-    "loss_gradient",
     "odd",
     "one_cycle",
     "signs",

@@ -21,10 +21,11 @@ from benchmarks.keys import LEAST_ENERGY
 
 BOARDS = ("icebreaker", "ulx3s-25f", "ulx3s-85f")
 TRIALS, ROWS = 24, 40
+BUILT_COLUMNS = ["LUTs (model)", "Highest MHz (model)", "Clock, MHz", "Answers as `predict`'s"]
 _WINDOWS = {"workload.window": 100, "workload.recording": "recording", "workload.group": "subject"}
 
 
-def _data(name, folder):
+def data(name, folder):
     """The workload, its keys, and a file of new rows for it."""
     rows = folder / "rows.csv"
     if name == "digits":
@@ -50,11 +51,27 @@ def _through_the_uart(config_file, built_in, rows, scratch):
         return [host.answer(manifest, word) for word in send.results(port, manifest, host.words(manifest, rows))]
 
 
+def built_and_asked(config_file, rows, folder):
+    """The cells of `BUILT_COLUMNS`, for a design that is built and then sent the file `rows`."""
+    built = archsim.build(config_file, out=folder / "built")
+    archsim.simulate(config_file, out=folder / "simulated")
+    expected = [str(each) for each in archsim.predict(folder / "simulated", rows).predictions]
+    (scratch := folder / "netlist").mkdir()
+    answers = _through_the_uart(config_file, folder / "built", rows, scratch)
+    same = sum(ours == theirs for ours, theirs in zip(answers, expected, strict=True))
+    return [
+        f"{built.resources.lut:,} ({built.model_resources.lut:,})",
+        f"{built.fmax_mhz:.0f} ({built.model_fmax_mhz:.0f})",
+        f"{built.clock_mhz:g}, {'met' if built.timing_met else '**not met**'}",
+        f"{same} of {len(expected)}, in {len(set(expected))} classes",
+    ]
+
+
 def report(name):
     table = []
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        workload, keys, rows = _data(name, folder)
+        workload, keys, rows = data(name, folder)
         keys = keys | LEAST_ENERGY | {"usage.input": "uart"}
         for board in BOARDS:
             study = archsim.explore(
@@ -67,23 +84,9 @@ def report(name):
                 force=True,
             )
             best, config_file = getattr(study, study.recommended), folder / "study" / f"{study.recommended}.toml"
-            built = archsim.build(config_file, out=folder / board)
-            archsim.simulate(config_file, out=folder / "run", force=True)
-            expected = [str(each) for each in archsim.predict(folder / "run", rows).predictions]
-            (scratch := folder / f"netlist-{board}").mkdir()
-            answers = _through_the_uart(config_file, folder / board, rows, scratch)
-            same = sum(ours == theirs for ours, theirs in zip(answers, expected, strict=True))
-            table.append(
-                [
-                    describe(best),
-                    f"{best.test_accuracy:.1%}",
-                    si(best.average_power_w, "W"),
-                    f"{built.resources.lut:,} ({built.model_resources.lut:,})",
-                    f"{built.fmax_mhz:.0f} ({built.model_fmax_mhz:.0f})",
-                    f"{built.clock_mhz:g}, {'met' if built.timing_met else '**not met**'}",
-                    f"{same} of {len(expected)}, in {len(set(expected))} classes",
-                ]
-            )
+            (own := folder / board).mkdir()
+            table.append([describe(best), f"{best.test_accuracy:.1%}", si(best.average_power_w, "W")])
+            table[-1] += built_and_asked(config_file, rows, own)
             print(*table[-1], sep=" | ", file=sys.stderr, flush=True)
-    columns = ["Design", "Test", "Power", "LUTs (model)", "Highest MHz (model)", "Clock, MHz", "Answers as `predict`'s"]
+    columns = ["Design", "Test", "Power", *BUILT_COLUMNS]
     sections.replace("routing.md", f"Recommended for {name}", sections.table(columns, table))

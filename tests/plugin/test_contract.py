@@ -14,7 +14,7 @@ class TestSigned(AlgorithmContract):
             super().test_its_resources_are_those_that_yosys_counts(rows)
 
 
-@pytest.mark.parametrize("name", ["hdc", "lookhd", "manihd", "mlp", "linear", "bare"])
+@pytest.mark.parametrize("name", ["hdc", "lookhd", "manihd", "mlp", "linear", "lookhd-logic", "bare"])
 def test_the_functional_contract(name, tmp_path):
     """Their RTL has tests of its own, on many more designs."""
     contract = AlgorithmContract()

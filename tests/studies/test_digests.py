@@ -17,6 +17,7 @@ MODELS = {
         "linear": [51.6],
         "linear-trained": [1.5],
         "lookhd": "73e673a6f70b",
+        "lookhd-logic": [28.39, 1.6],
         "lookhd-trained": [5477],
         "manihd-trained": [98],
         "mlp-trained": [1.9, 1.1],
@@ -44,6 +45,10 @@ def learned(preset, **keys):
     config = resolve(workload=awkward(), algorithm=preset, overrides={"algorithm": keys})
     if "dim" in type(config.algorithm).model_fields:
         config = override(config, {"algorithm.dim": 257})
+    if preset == "lookhd-logic":
+        config = override(config, {"algorithm.epochs": 3, "algorithm.epoch_rows": 0})
+        tables = functional.run(config.workload, config.algorithm).core.tables
+        return [round(float(values.mean()), 2) for values in (tables.edges, tables.rows)]
     if config.algorithm.by_gradient:
         # A long descent would carry a machine's rounding far.
         config = override(config, {"algorithm.epochs": 3, "algorithm.epoch_rows": 0})

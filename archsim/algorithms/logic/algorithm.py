@@ -12,6 +12,7 @@ from archsim.algorithms.logic import quantizers, tables
 from archsim.algorithms.logic.code import TableCode, TablePrograms
 from archsim.algorithms.logic.keys import LogicKeys
 from archsim.algorithms.logic.lessons import Lessons
+from archsim.algorithms.logic.teacher import Teacher
 from archsim.plugin.algorithm import Algorithm, Offers
 from archsim.plugin.c import Source
 from archsim.plugin.gradient import check_size
@@ -60,9 +61,10 @@ class LookHDLogic(LogicKeys, Algorithm):
         """The features that some table reads, and a model that takes only those."""
         check_size(self, self._largest_array(rows.x.shape[1], classes), "algorithm.class_chunks or algorithm.levels")
         scaler = self.scaler(rows)
-        lessons = Lessons(self, scaler(rows.x), rows.y, np.random.default_rng([self.seed, 5]))
+        lessons = Lessons(self, scaler(rows.x), rows.y, classes, np.random.default_rng([self.seed, 5]))
         # Rounding depends on how threads share a product, and the same seed must give the same model.
         with threadpool_limits(1):
+            lessons.teacher = Teacher(lessons, classes) if self.teaching else None
             learned = tables.learn(self, lessons, quantizers.choose(self, lessons, classes))
         columns, features = np.unique(learned.features, return_inverse=True)
         narrow = Scaler(scaler.low[columns], scaler.span[columns], scaler.bits)

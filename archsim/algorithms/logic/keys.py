@@ -11,7 +11,7 @@ from archsim.plugin.values import MAX_DIM, ceil_div, index_bits
 MOST_ADDRESS_BITS = 8
 _READERS = 5
 """How many places of chunks read each quantizer, on average, if `quantizers` is left out."""
-_FEW_FEATURES, _MANY_FEATURES = 16, 512
+_FEW_FEATURES, _MANY_FEATURES, _MOST_NOISE = 16, 512, 1.2
 
 
 class LogicKeys(InputKeys):
@@ -30,6 +30,8 @@ class LogicKeys(InputKeys):
     """The fewest rows in an epoch."""
     batch: int = Field(128, ge=1, le=MAX_DIM)
     learning_rate: float = Field(0.03, gt=0, le=1)
+    teaching: float = Field(0.7, ge=0, le=1)
+    """The weight of a larger network's answers in what is learned, beside that of the labels."""
     noise: float | None = Field(None, ge=0, le=4)
     """How far training moves a row, in units of the spread within a class. None follows the number of features."""
 
@@ -53,4 +55,4 @@ class LogicKeys(InputKeys):
     def noise_for(self, features: int) -> float:
         """Many features say much the same and bear much noise. Among few, it would blur the classes."""
         plenty = math.log(features / _FEW_FEATURES) / math.log(_MANY_FEATURES / _FEW_FEATURES)
-        return min(max(plenty, 0.0), 1.0) * 0.7 if self.noise is None else self.noise
+        return min(max(plenty, 0.0), 1.0) * _MOST_NOISE if self.noise is None else self.noise

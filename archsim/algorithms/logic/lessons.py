@@ -1,15 +1,17 @@
 """The batches that training sees, and the loss that it descends. Nothing here sees a validation or a test row."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from archsim.algorithms.logic.keys import LogicKeys
-from archsim.plugin.gradient import Real, loss_gradient, one_cycle
+from archsim.plugin.gradient import Real, one_cycle
 
 _SMOOTHING = 0.02
+_HEAT = 1.5
+"""The teacher's scores are divided by this, so that its second choices show."""
 
 
 class Lesson(NamedTuple):
@@ -18,11 +20,17 @@ class Lesson(NamedTuple):
     rate: float
     values: Real
     """Features x rows."""
-    labels: NDArray[np.intp]
+    wanted: Real
+    """Classes x rows: the shares that the softmax of the scores should give."""
 
     def slopes(self, scores: Real) -> Real:
-        """The loss's gradient by `scores`. Both are classes x rows."""
-        return np.ascontiguousarray(loss_gradient(scores.T, self.labels, _SMOOTHING).T)
+        """The gradient of the mean cross-entropy by `scores`. Both are classes x rows."""
+        return (_softmax(scores) - self.wanted) / np.float32(scores.shape[1])
+
+
+def _softmax(scores: Real) -> Real:
+    shares: Real = np.exp(np.maximum(scores - scores.max(axis=0), -30))
+    return shares / shares.sum(axis=0)
 
 
 class Lessons:
@@ -32,9 +40,17 @@ class Lessons:
     """
 
     def __init__(
-        self, keys: LogicKeys, inputs: NDArray[np.uint16], labels: NDArray[np.intp], rng: np.random.Generator
+        self,
+        keys: LogicKeys,
+        inputs: NDArray[np.uint16],
+        labels: NDArray[np.intp],
+        classes: int,
+        rng: np.random.Generator,
     ) -> None:
         self.values, self.rng = inputs.astype(np.float32), rng
+        self.teacher: Callable[[Real], Real] | None = None
+        """Once there is one, its scores make a part of what is wanted."""
+        self._targets = np.eye(classes, dtype=np.float32) * (1 - _SMOOTHING) + _SMOOTHING / classes
         self._keys, self._labels, self._noise = keys, labels, keys.noise_for(inputs.shape[1])
         self._residues = self.values.copy()
         for label in np.unique(labels):
@@ -48,4 +64,7 @@ class Lessons:
             rows, others = rng.integers(len(self.values), size=(2, keys.batch))
             moves = self._noise * rng.standard_normal((keys.batch, 1), np.float32) * self._residues[others]
             values = np.ascontiguousarray((self.values[rows] + moves).T)
-            yield Lesson((step + 1) / steps, keys.learning_rate * rate, values, self._labels[rows])
+            wanted = self._targets[:, self._labels[rows]]
+            if self.teacher:
+                wanted += keys.teaching * (_softmax(self.teacher(values) / _HEAT) - wanted)
+            yield Lesson((step + 1) / steps, keys.learning_rate * rate, values, wanted)

@@ -13,6 +13,8 @@ from archsim.plugin.values import ceil_div
 _SHARE_OF_STEPS = 0.3
 _PRUNING_FROM, _PRUNING_UNTIL, _PRUNING_EVERY = 0.15, 0.95, 20
 _SAMPLE_ROWS = 2048
+_ALIKE = 0.04
+"""Edges between which no more than this share of the rows lies."""
 _SPARE = 1.5
 """A class ends this stage with this many times the quantizers that its chunks have places for."""
 
@@ -99,6 +101,7 @@ class _Sum:
         self._bias.step(lesson.rate * 2 / 3)
 
     def prune(self, total: int, for_each_class: int) -> None:
+        self._merge()
         worth = importance(self.weights.value, self.shares)
         own = largest(worth, min(for_each_class, len(self.features)))
         self.weights.value *= own[..., None]
@@ -106,3 +109,10 @@ class _Sum:
         self.features, self.shares, self._spread = self.features[kept], self.shares[kept], self._spread[kept]
         self.edges.keep(kept, axis=0)
         self.weights.keep(kept, axis=1)
+
+    def _merge(self) -> None:
+        """Two quantizers of a feature can drift to the same edges. One then takes the weights of both."""
+        alike = (np.diff(self.features) == 0) & (np.abs(np.diff(self.shares, axis=0)).max(axis=1) < _ALIKE)
+        for first in np.flatnonzero(alike)[::-1]:
+            self.weights.value[:, first] += self.weights.value[:, first + 1]
+            self.weights.value[:, first + 1] = 0

@@ -93,7 +93,7 @@ def _group(keys: LogicKeys, lessons: Lessons, quantizers: Quantizers, scorer: _S
             reads = largest(importance(weights.value, shares), places)
             weights.value[~reads] *= _DECAY
         centred = (quantizers.above(lesson.values) - quantizers.shares[..., None])[pool]
-        centred = centred.reshape(classes, -1, len(lesson.labels))
+        centred = centred.reshape(classes, -1, keys.batch)
         read = (weights.value * reads[..., None]).reshape(classes, keys.class_chunks, -1)
         slopes = scorer.learn(lesson, read @ centred + offsets.value)
         weights.gradient = (slopes @ centred.transpose(0, 2, 1)).reshape(weights.value.shape)
@@ -124,7 +124,7 @@ def _free_rows(
     first_rows = np.arange(0, sums.size, sums.shape[-1], dtype=np.int32).reshape(*sums.shape[:2], 1)
     for lesson in lessons.stage(_ROWS_SHARE):
         levels = quantizers.above(lesson.values).sum(axis=1, dtype=np.uint8)
-        numbers = np.zeros((*sums.shape[:2], len(lesson.labels)), np.uint8)
+        numbers = np.zeros((*sums.shape[:2], keys.batch), np.uint8)
         for place in reversed(range(keys.chunk)):
             numbers = numbers * np.uint8(keys.levels) + levels[chunks[..., place]]
         looked_up = first_rows + numbers

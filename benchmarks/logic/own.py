@@ -1,0 +1,49 @@
+"""`lookhd-logic` within each budget."""
+
+from archsim.run import functional
+from archsim.run.config import parse_settings, resolve
+from archsim.targets.circuit.rtl.verilog import verilog
+from archsim.targets.cosim import synth
+from archsim.targets.search.fpga.selection import select
+from benchmarks.logic import record
+
+NAME = "lookhd-logic"
+KEYS = {
+    ("UCI HAR", 500): "class_chunks=13 quantizers=110",
+    ("UCI HAR", 1400): "class_chunks=39 quantizers=420",
+    ("ISOLET", 1400): "class_chunks=9 quantizers=280",
+    ("ISOLET", 6000): "class_chunks=43 quantizers=1150",
+    ("MNIST", 800): "class_chunks=14 quantizers=150 noise=0.3",
+    ("MNIST", 2100): "class_chunks=38 quantizers=400 noise=0.3",
+    ("Letter", 1400): "class_chunks=11 quantizers=90",
+    ("Letter", 6000): "class_chunks=52 quantizers=150",
+    ("Cardiotocography", 150): "class_chunks=6 quantizers=24",
+    ("Cardiotocography", 500): "class_chunks=28 quantizers=80",
+}
+"""Set by the model's LUTs and by validation rows, with a few tries each."""
+_EVERY_CYCLE = {"usage.input": "none", "platform.stream_gb_s": 1000, "hardware.objective": "throughput"}
+
+
+def trained(name, keys, seed):
+    """The model, and its design that answers a query in every cycle."""
+    overrides = _EVERY_CYCLE | {"algorithm": parse_settings(keys.split()) | {"seed": seed}}
+    config = resolve(workload=record.SETS[name], algorithm=NAME, overrides=overrides)
+    run = functional.run(config.workload, config.algorithm)
+    return run, select(config, "inference", run.trace)
+
+
+def measure(name, budget):
+    runs, designs = zip(*(trained(name, KEYS[name, budget], seed) for seed in record.SEEDS), strict=True)
+    counted = synth.synthesize(designs[0].pipeline, verilog(designs[0].pipeline))
+    record.keep(
+        name,
+        NAME,
+        budget,
+        keys=KEYS[name, budget],
+        validation=[run.accuracy.validation for run in runs],
+        test=[run.accuracy.test for run in runs],
+        luts=counted.stages["logic"].lut,
+        whole_luts=counted.total.lut,
+        model_luts=[design.resources.lut for design in designs],
+        cycles=round(designs[0].latency_s * designs[0].ports.clock_mhz * 1e6),
+    )

@@ -1,0 +1,68 @@
+"""TreeLUT (Khataei and Bazargan, 2025): boosted trees with narrow leaves, as logic."""
+
+import copy
+import itertools
+import re
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from treelut import TreeLUTClassifier
+from xgboost import XGBClassifier
+
+from benchmarks.logic import record, rivals
+
+NAME = "TreeLUT"
+_FORESTS = {"input_bits": (3, 6), "depth": (2, 3, 4, 6), "rate": (0.7,)}
+_ROUNDS = (3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 33, 40)
+_LEAF_BITS = (2, 3, 4)
+
+
+def _forest(name, seed, input_bits, depth, rate, rounds):
+    dataset, scaler = rivals.scaled(name, seed, input_bits)
+    options = {"max_depth": depth, "learning_rate": rate, "n_estimators": rounds, "max_bin": 2**input_bits}
+    # TreeLUT does not read a forest's own starting scores, so there are none.
+    forest = XGBClassifier(objective="multi:softmax", base_score=0.5, n_jobs=1, random_state=seed, **options)
+    return forest.fit(scaler(dataset.train.x), dataset.train.y), scaler
+
+
+def _candidate(forest, scaler, keys):
+    first = copy.copy(forest)
+    first.n_estimators, first._Booster = keys["rounds"], forest.get_booster()[: keys["rounds"]]
+    model = TreeLUTClassifier(first, keys["input_bits"], keys["leaf_bits"], pipeline=[1, 1, 0])
+    model.convert()
+    size = len(model._extract_unique_features()) + 12 * forest.n_classes_
+    for tree in model._treelut_model:
+        bits = max(node.get("value", 0) for node in tree.values()).bit_length()
+        size += bits * (1 + max(1, len(tree) / 12))
+    return rivals.Candidate(keys, size, lambda x: model.predict(scaler(x)), partial(_luts, model))
+
+
+def _luts(model):
+    """Its strongest form under Yosys: flattened, with a register after every adder, so that each gets a carry chain."""
+    with tempfile.TemporaryDirectory() as folder:
+        model._dir_path = str(Path(folder, "TreeLUT"))
+        model.verilog()
+        texts = {path.stem: path.read_text(encoding="utf-8") for path in Path(folder).rglob("*.v")}
+    for stem in (stem for stem in texts if stem.endswith("_adder")):
+        clocked = texts[stem].replace("always @(*)", "always @(posedge clk)").replace("_adder(", "_adder(input clk, ")
+        texts[stem] = re.sub(r"(stage\w+|o_reg) = ", r"\1 <= ", clocked)
+    texts["TreeLUT"] = texts["TreeLUT"].replace("_adder_inst(", "_adder_inst(.clk(clk), ")
+    scores = rivals.yosys_luts("\n".join(texts.values()), "TreeLUT", "proc; flatten;")
+    return scores + rivals.argmax_luts(model._n_classes, model._sum_bit_length)
+
+
+def measure(name):
+    def refit(keys, seed):
+        return _candidate(*_forest(name, seed, *(keys[key] for key in (*_FORESTS, "rounds"))), keys)
+
+    candidates, classes = [], len(record.dataset(name, 0).class_names)
+    for values in itertools.product(*_FORESTS.values()):
+        own = dict(zip(_FORESTS, values, strict=True))
+        # A tree takes a LUT for every few of its nodes, at the very least.
+        most = max(record.BUDGETS[name]) / classes / max(3, 2 ** own["depth"] / 8)
+        rounds = [count for count in _ROUNDS if count <= max(most, _ROUNDS[0])]
+        forest, scaler = _forest(name, 0, *values, rounds[-1])
+        for count, bits in itertools.product(rounds, _LEAF_BITS):
+            candidates.append(_candidate(forest, scaler, own | {"rounds": count, "leaf_bits": bits}))
+    rivals.measure(name, NAME, candidates, refit)
