@@ -18,7 +18,7 @@ from archsim.targets.cosim import synth, tools
 from benchmarks.logic import record
 
 _FABRIC = fabrics()["7series"]
-_TRIES = 4
+_TRIES, _FEW = 4, 6
 
 
 class Candidate(NamedTuple):
@@ -62,29 +62,32 @@ def accuracy(candidate, rows):
 def measure(name, classifier, candidates, refit):
     """For each budget, the best of `candidates` on validation rows that Yosys finds to be within it.
 
-    Each synthesis corrects the LUTs that a unit of `size` is taken to be. `refit(keys, seed)` trains for another seed.
+    They are trained with the first seed. The best few are then trained with the others, by `refit(keys, seed)`, and
+    judged on the mean. Each synthesis corrects the LUTs that a unit of `size` is taken to be.
     """
-    validation = record.dataset(name, 0).validation
-    ranked = sorted(candidates, key=lambda each: (-accuracy(each, validation), each.size))
-    counted, ratio = {}, 1.0
+    datasets = [record.dataset(name, seed) for seed in record.SEEDS]
+    ranked = sorted(candidates, key=lambda each: (-accuracy(each, datasets[0].validation), each.size))
+    smallest, counted, ratio = min(range(len(ranked)), key=lambda at: ranked[at].size), {}, 1.0
+
+    @functools.cache
+    def seeded(at):
+        return [ranked[at], *(refit(ranked[at].keys, seed) for seed in record.SEEDS[1:])]
+
+    @functools.cache
+    def scores(at, part="validation"):
+        return [accuracy(each, getattr(dataset, part)) for each, dataset in zip(seeded(at), datasets, strict=True)]
+
+    def best(places):
+        return max(places, key=lambda at: sum(scores(at)), default=smallest)
+
     for budget in record.BUDGETS[name]:
         for _ in range(_TRIES):
-            fitting = (at for at, each in enumerate(ranked) if counted.get(at, ratio * each.size) <= budget)
-            at = next(fitting, min(range(len(ranked)), key=lambda at: ranked[at].size))
+            at = best([at for at, each in enumerate(ranked) if counted.get(at, ratio * each.size) <= budget][:_FEW])
             if at in counted:
                 break
             counted[at] = ranked[at].luts()
             ratio = counted[at] / ranked[at].size
-        at = min((at for at in counted if counted[at] <= budget), default=min(counted, key=counted.get))
-        seeded = [ranked[at], *(refit(ranked[at].keys, seed) for seed in record.SEEDS[1:])]
-        pairs = [(each, record.dataset(name, seed)) for each, seed in zip(seeded, record.SEEDS, strict=True)]
-        record.keep(
-            name,
-            classifier,
-            budget,
-            keys=" ".join(f"{key}={value}" for key, value in ranked[at].keys.items()),
-            validation=[accuracy(each, dataset.validation) for each, dataset in pairs],
-            test=[accuracy(each, dataset.test) for each, dataset in pairs],
-            luts=counted[at],
-            candidates=len(ranked),
-        )
+        at = best([at for at in counted if counted[at] <= budget])
+        keys = " ".join(f"{key}={value}" for key, value in ranked[at].keys.items())
+        found = {"validation": scores(at), "test": scores(at, "test"), "luts": counted.get(at) or ranked[at].luts()}
+        record.keep(name, classifier, budget, keys=keys, **found, candidates=len(ranked))

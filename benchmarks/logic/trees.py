@@ -4,7 +4,7 @@ import copy
 import itertools
 import re
 import tempfile
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from treelut import TreeLUTClassifier
@@ -18,6 +18,7 @@ _ROUNDS = (3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 33, 40)
 _LEAF_BITS = (2, 3, 4)
 
 
+@cache
 def _forest(name, seed, input_bits, depth, rate, rounds):
     dataset, scaler = rivals.scaled(name, seed, input_bits)
     options = {"max_depth": depth, "learning_rate": rate, "n_estimators": rounds, "max_bin": 2**input_bits}
@@ -53,16 +54,21 @@ def _luts(model):
 
 
 def measure(name):
-    def refit(keys, seed):
-        return _candidate(*_forest(name, seed, *(keys[key] for key in (*_FORESTS, "rounds"))), keys)
+    classes = len(record.dataset(name, 0).class_names)
 
-    candidates, classes = [], len(record.dataset(name, 0).class_names)
-    for values in itertools.product(*_FORESTS.values()):
-        own = dict(zip(_FORESTS, values, strict=True))
-        # A tree takes a LUT for every few of its nodes, at the very least.
-        most = max(record.BUDGETS[name]) / classes / max(3, 2 ** own["depth"] / 8)
-        rounds = [count for count in _ROUNDS if count <= max(most, _ROUNDS[0])]
-        forest, scaler = _forest(name, 0, *values, rounds[-1])
-        for count, bits in itertools.product(rounds, _LEAF_BITS):
-            candidates.append(_candidate(forest, scaler, own | {"rounds": count, "leaf_bits": bits}))
-    rivals.measure(name, NAME, candidates, refit)
+    def rounds(depth):
+        """A tree takes a LUT for every few of its nodes, at the very least."""
+        most = max(record.BUDGETS[name]) / classes / max(3, 2**depth / 8)
+        return [count for count in _ROUNDS if count <= max(most, _ROUNDS[0])]
+
+    def fitted(keys, seed):
+        forest = _forest(name, seed, *(keys[key] for key in _FORESTS), rounds(keys["depth"])[-1])
+        return _candidate(*forest, keys)
+
+    forests = (dict(zip(_FORESTS, values, strict=True)) for values in itertools.product(*_FORESTS.values()))
+    settings = (
+        own | {"rounds": count, "leaf_bits": bits}
+        for own in forests
+        for count, bits in itertools.product(rounds(own["depth"]), _LEAF_BITS)
+    )
+    rivals.measure(name, NAME, [fitted(keys, 0) for keys in settings], fitted)
