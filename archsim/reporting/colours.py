@@ -9,7 +9,7 @@ from archsim.reporting.figures import PALETTE
 _PRESETS = (
     *("#999999", "#009E73"),
     *("#D55E00", "#A01515"),
-    *("#0072B2", "#56B4E9", "#332288", "#00B8B8"),
+    *("#0072B2", "#6A5ACD", "#56B4E9", "#332288", "#00B8B8"),
     *("#E69F00", "#8C510A", "#B5B800"),
     *("#CC79A7", "#7B2D8E"),
 )
@@ -23,7 +23,7 @@ _STAGES = (
     ("search", "decide"),
     ("update", "count", "weigh"),
     ("bundle", "reduce", "array"),
-    ("fold",),
+    ("fold", "logic"),
     ("measure", "rescale"),
 )
 """The stages of a row share a colour, and differ in their hatching."""
