@@ -74,7 +74,7 @@ def test_the_example_config_resolves(tmp_path):
 
 def test_every_key_is_in_the_manual():
     manual = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
-    configs = [resolve(algorithm=name) for name in ("lookhd", "manihd", "mlp")]
+    configs = [resolve(algorithm=name) for name in ("lookhd", "lookhd-logic", "manihd", "mlp")]
     keys = {*Hardware.model_fields, *(key for config in configs for key in type(config.algorithm).model_fields)}
     assert [key for key in keys - {"name", "family", "description"} if not re.search(rf"[`.]{key}[`=]", manual)] == []
 

@@ -6,6 +6,7 @@ from archsim.learning.gradient.keys import GradientKeys
 from archsim.learning.gradient.layers import ShadowLayer, clipped
 from archsim.learning.gradient.shadows import Real, Shadow, odd, signs, stored
 from archsim.learning.gradient.tables import GradientLearner, train_tables
+from archsim.progress import report as report_progress
 
 __all__ = [
     "Backward",
@@ -21,6 +22,7 @@ __all__ = [
     "descend",
     "odd",
     "one_cycle",
+    "report_progress",
     "signs",
     "stored",
     "train_tables",

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.algorithms.logic.keys import LogicKeys
-from archsim.plugin.gradient import Real, one_cycle
+from archsim.plugin.gradient import Real, one_cycle, report_progress
 
 _SMOOTHING = 0.02
+_REPORTED_EVERY = 50
 _HEAT = 1.5
 """The teacher's scores are divided by this, so that its second choices show."""
 
@@ -30,7 +31,8 @@ class Lesson(NamedTuple):
 
 def _softmax(scores: Real) -> Real:
     shares: Real = np.exp(np.maximum(scores - scores.max(axis=0), -30))
-    return shares / shares.sum(axis=0)
+    shares /= shares.sum(axis=0)
+    return shares
 
 
 class Lessons:
@@ -56,11 +58,13 @@ class Lessons:
         for label in np.unique(labels):
             self._residues[labels == label] -= self.values[labels == label].mean(axis=0)
 
-    def stage(self, share: float, ends_at: float = 1.0) -> Iterator[Lesson]:
+    def stage(self, title: str, share: float, ends_at: float = 1.0) -> Iterator[Lesson]:
         """For a `share` of all the steps. The rate goes through one cycle, or through the first `ends_at` of it."""
         keys, rng = self._keys, self.rng
         steps = max(1, round(share * keys.steps(len(self.values))))
         for step, rate in enumerate(one_cycle(round(steps / ends_at))[:steps].tolist()):
+            if step % _REPORTED_EVERY == 0 or step + 1 == steps:
+                report_progress(f"steps of training {title}", step + 1, steps)
             rows, others = rng.integers(len(self.values), size=(2, keys.batch))
             moves = self._noise * rng.standard_normal((keys.batch, 1), np.float32) * self._residues[others]
             values = np.ascontiguousarray((self.values[rows] + moves).T)

@@ -60,7 +60,7 @@ def choose(keys: LogicKeys, lessons: Lessons, classes: int) -> Quantizers:
     model = _Sum(keys, lessons.values, classes)
     start = len(model.features)
     wanted = min(start, keys.most_quantizers(classes))
-    for step, lesson in enumerate(lessons.stage(_SHARE_OF_STEPS, ends_at=0.75), 1):
+    for step, lesson in enumerate(lessons.stage("the quantizers", _SHARE_OF_STEPS, ends_at=0.75), 1):
         model.learn(lesson)
         along = min(1, (lesson.along - _PRUNING_FROM) / (_PRUNING_UNTIL - _PRUNING_FROM))
         if along > 0 and (step % _PRUNING_EVERY == 0 or lesson.along == 1):

@@ -18,7 +18,7 @@ class Teacher:
         self._first = Shadow(rng.standard_normal((_HIDDEN, features)) / np.sqrt(features), bounded=False)
         self._second = Shadow(np.zeros((classes, _HIDDEN)), bounded=False)
         self._offsets, self._bias = (Shadow(np.zeros((size, 1)), bounded=False) for size in (_HIDDEN, classes))
-        for lesson in lessons.stage(_SHARE_OF_STEPS):
+        for lesson in lessons.stage("the teacher", _SHARE_OF_STEPS):
             self._learn(lesson)
 
     def _layers(self, values: Real) -> tuple[Real, Real, Real]:
