@@ -1,6 +1,7 @@
 """Each report's opening list of conclusions. It is read off the report's own tables, so the two always agree."""
 
 import re
+from collections import Counter
 
 _OPENING = re.compile(r"\A(# .*\n\n)(?:- .*\n(?:  .*\n)*)*\n?")
 
@@ -196,6 +197,23 @@ def importing(report):
     )
 
 
+def logic(report):
+    for row in report.table("The targets"):
+        yield (
+            f"On {row['Data']}, `lookhd-logic` scores **{number(row['Test']):.1f}% in {row['LUTs']} LUTs**. "
+            f"The target of {row['Target']} is {row['Verdict']}."
+        )
+    rows = report.table("Against the field")
+    wins = Counter(row["Classifier"].strip("*") for row in rows if "**" in row["Classifier"])
+    said = ", ".join(f"{name} in {count}" for name, count in wins.most_common())
+    yield f"In {wins.total()} pairs of a data set and a budget of LUTs, the most accurate is **{said}**."
+    row = report.row("Random designs", "All")
+    yield (
+        f"On {row['Designs']} random designs, model and RTL differ by {row['Difference']} cycles and {row['Wrong']} "
+        f"values. LUTs are within {row['LUTs, median error']} of Yosys's at the median."
+    )
+
+
 def plugin(report):
     row = report.row("Test accuracy on ISOLET", "one pass", "1 bit")
     yield f"The plug-in differs from the same algorithm in Torchhd by {row['Difference']} points on ISOLET."
@@ -289,11 +307,9 @@ def vivado(report):
     yield report.sentence("The reader", "every figure")
 
 
-_ALL = (accuracy, activity, axi, comparison, deployment, drift, explorer, features, firmware, fronts, performance)
-REPORTS = {
-    f"{each.__name__}.md": each
-    for each in (*_ALL, importing, leaks, plugin, retraining, robustness, routing, tables, training, validation, vivado)
-}
+_ALL = (accuracy, activity, axi, comparison, deployment, drift, explorer, features, firmware, fronts, importing, leaks)
+_ALL += (logic, performance, plugin, retraining, robustness, routing, tables, training, validation, vivado)
+REPORTS = {f"{each.__name__}.md": each for each in _ALL}
 """The two other reports are written whole, with their conclusions."""
 
 
