@@ -97,8 +97,6 @@ class Timing(Frozen):
     """By how much routing lengthens a path, if the delays above are those of the logic alone."""
     speeds: Mapping[str, float] = {}
     """For parts whose number starts with one of these patterns, the share of those delays that they take."""
-    wire_ns: float = Field(0.0, ge=0)
-    """What a wire across 8,000 LUTs takes. A design's slowest path gains this for each such width after the first."""
     checked_luts: PositiveInt | None = None
     """The largest routed design against which the clock has been checked. A result says if its design is larger."""
     spread: tuple[float, float] = (0.5, 2.0)

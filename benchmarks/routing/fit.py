@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import least_squares
 
-from benchmarks.routing import designs, large, large_errors, record
+from benchmarks.routing import designs, record
 
 _CARRY = ("compare_luts_per_bit", "operand_luts_per_bit", "chain_luts")
 _TIMING = ("add_ns", "choose_ns", "choose_ns_per_bit", "dsp_ns", "ram_ns")
@@ -36,8 +36,6 @@ def fit():
         without_uart = [(d, each["resources"]["lut"] - each["uart_luts"]) for d, each in own]
         _fitted(without_uart, "carry", _CARRY, lambda d: d.resources.lut)
         _fitted([(d, each["fmax_mhz"]) for d, each in own], "timing", _TIMING, lambda d: d.fmax_mhz)
-    wide = [(each.design, each.found["fmax_mhz"]) for each in large_errors.routed(large.FITTED)]
-    _fitted(wide, "timing", ("wire_ns",), lambda d: d.fmax_mhz)
     timed = [
         (designs.built(e["drawn"] | {"board": record.XILINX})[0], e["xilinx_logic_ns"])
         for e in found

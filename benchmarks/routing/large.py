@@ -12,7 +12,7 @@ FITTED = {
     102: ("linear", 20_000),
     103: ("fused", 12_000),
 }
-"""The designs that set the clock's terms for size, each with its kind and roughly its LUTs."""
+"""The designs on which the RTL was mended and a term for size is fitted, each with its kind and roughly its LUTs."""
 HELD_OUT = {
     200: ("direct", 43_000),
     201: ("fused", 43_000),
@@ -21,7 +21,7 @@ HELD_OUT = {
     204: ("folded", 12_000),
     205: ("hdc", 18_000),
 }
-"""Those that test them."""
+"""Those that test the model."""
 LARGEST = 200
 _WIDE_DIGITS = {
     "features": 64,

@@ -1,8 +1,12 @@
 """The model beside what nextpnr was recorded to find for the large designs."""
 
+import math
 from statistics import median
 from typing import NamedTuple
 
+import numpy as np
+
+from archsim.targets.fpga import clock
 from archsim.targets.fpga.costing import Design
 from benchmarks import sections
 from benchmarks.routing import designs, large, record
@@ -29,6 +33,13 @@ def routed(numbers):
     return [Routed(designs.shaped(recorded[number]["drawn"]), recorded[number]) for number in numbers]
 
 
+def wire_ns(fitted):
+    """By least squares, what the period gains for each further width of a small design, if both are squares."""
+    widths = np.array([math.sqrt(each.design.resources.lut / clock.SMALL["lut"]) - 1 for each in fitted])
+    lacking_ns = [1000 / each.found["fmax_mhz"] - 1000 / each.design.fmax_mhz for each in fitted]
+    return widths @ lacking_ns / (widths @ widths)
+
+
 def _row(each, role):
     found, true = each.found, each.found["resources"]
     row = [role, found["drawn"]["kind"], f"{true['lut']:,}", f"{each.error('lut'):+.1%}", f"{each.error('ff'):+.1%}"]
@@ -47,10 +58,11 @@ def section():
     rows += [_row(each, "Fit") for each in sorted(fitted, key=lambda each: each.found["resources"]["lut"])]
     columns = ["Role", "Design", "LUTs", "Error", "FF error", "DSP (model)", "RAM (model)", "Highest MHz", "Error"]
     rtl = record.recorded()[large.LARGEST]["rtl"]
-    return f"""On {len(tests)} designs of {min(sizes):,} to {max(sizes):,} LUTs that set no coefficient, the highest clock
-is within **{median(clocks):.1%}** at the median, and **{max(clocks):.0%}** at worst.
+    return f"""On {len(tests)} designs of {min(sizes):,} to {max(sizes):,} LUTs that set no coefficient,
+the highest clock is within **{median(clocks):.1%}** at the median, and **{max(clocks):.0%}** at worst.
 Their LUTs are within **{max(luts):.1%}** at worst.
 **{sum(each.met for each in tests)}** meet the clock that `build` gave them.
+A term for size, fitted to the {len(fitted)} others, adds {wire_ns(fitted):.2f} ns for each width of a small design.
 
 {sections.table([*columns, "Clock", "Placements"], rows, left=2)}
 

@@ -18,7 +18,7 @@ from archsim.targets.cosim import checks as run
 from archsim.targets.cosim import synth
 from archsim.targets.search.fpga.selection import select
 from benchmarks import sections
-from benchmarks.keys import LEAST_ENERGY
+from benchmarks.keys import DIRECT, LEAST_ENERGY
 from benchmarks.validation import dense, duration, energy, stages
 from benchmarks.validation.random_designs import broadcast_of, random_case
 
@@ -82,7 +82,7 @@ ULTRASCALE = [
 def _config(workload, algorithm, phase, keys, platform="kc705"):
     """A key that starts with a dot is the algorithm's; the others are the phase's hardware."""
     settings = (f"algorithm{word}" if word[0] == "." else f"hardware.{phase}.{word}" for word in keys.split())
-    overrides = LEAST_ENERGY | config.parse_settings(settings)
+    overrides = LEAST_ENERGY | DIRECT | config.parse_settings(settings)
     return config.resolve(workload=workload, algorithm=algorithm, platform=platform, overrides=overrides)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from archsim.run import config, deployment
 from archsim.targets.cosim import checks
 from benchmarks import sections
-from benchmarks.keys import LEAST_ENERGY
+from benchmarks.keys import DIRECT, LEAST_ENERGY
 from benchmarks.validation.random_designs import broadcast_of, random_dense_case
 
 PLATFORMS = "kc705", "icebreaker", "ulx3s-25f"
@@ -61,7 +61,9 @@ def _resolved(workload, algorithm, keys, platform):
     if workload == "watch":
         workload = Path(os.environ["ARCHSIM_DATA"]) / "sensors/watch.csv.gz"
         overrides["workload"] = {"window": 100, "recording": "recording", "group": "subject"}
-    return config.resolve(workload=workload, algorithm=algorithm, platform=platform, overrides=LEAST_ENERGY | overrides)
+    return config.resolve(
+        workload=workload, algorithm=algorithm, platform=platform, overrides=LEAST_ENERGY | DIRECT | overrides
+    )
 
 
 def chosen_section():

@@ -8,7 +8,7 @@ from archsim.schema.fabric import Timing
 from archsim.targets.circuit.structure.fabrics import fabrics
 from archsim.targets.fpga import clock
 from archsim.targets.fpga.cells import Cells, mapper
-from benchmarks.routing import designs, record
+from benchmarks.routing import designs, large, large_errors, record
 
 INFERENCE = {"phases": ("inference",)}
 SMALL = {"algorithm.dim": 64, "window": 2, "chunk_lanes": 1, "encoder": "direct", "accumulators": "lut"}
@@ -30,13 +30,6 @@ def test_the_slowest_kind_of_path_sets_the_clock(cells, part, ns):
         update={"timing": Timing(**delays, routing_factor=2, speeds={"fast": 0.5})}
     )
     assert clock.fmax_mhz(cells, fabric, part) == pytest.approx(1000 / ns)
-
-
-@pytest.mark.parametrize(("luts", "ns"), [(100, 5), (8000, 5), (32_000, 5 + 2), (72_000, 5 + 2 * 2)])
-def test_long_wires_add_to_the_period_as_a_design_grows_wider(luts, ns):
-    delays = {"add_ns": 5, "add_ns_per_bit": 0, "choose_ns": 0, "choose_ns_per_bit": 0, "dsp_ns": 0, "ram_ns": 0}
-    fabric = fabrics()["ecp5"].model_copy(update={"timing": Timing(**delays, wire_ns=2)})
-    assert clock.fmax_mhz(Cells(lut=luts, widest_add=8), fabric, "") == pytest.approx(1000 / ns)
 
 
 def test_paths_are_the_widest_of_their_parts():
@@ -88,3 +81,19 @@ def test_designs_that_set_no_coefficient_are_as_nextpnr_found_them():
             errors.append(abs(design.fmax_mhz / found["fmax_mhz"] - 1))
     assert (len(luts), sum(error <= 0.1 for error in luts), round(max(luts), 3)) == (24, 23, 0.108)
     assert median(errors) < 0.15
+
+
+def test_large_designs_that_set_no_coefficient_are_as_nextpnr_found_them():
+    routed = large_errors.routed(large.HELD_OUT)
+    sizes, errors = (
+        sorted(each.found["resources"]["lut"] for each in routed),
+        [abs(each.clock_error) for each in routed],
+    )
+    assert len(sizes) >= 6 and sizes[0] > 10_000 and sizes[-2] > 40_000
+    assert median(errors) <= 0.15 and max(errors) <= 0.25
+    for each in routed:
+        assert abs(each.error("lut")) <= 0.1
+        assert each.error("bram36") == 0 and each.design.on_board.dsp == each.found["resources"]["dsp"]
+        assert each.found["fmax_mhz"] >= each.found["clock_mhz"] == each.design.ports.clock_mhz
+        low, high = clock.range_mhz(each.design.fmax_mhz, each.design.pipeline.fabric)
+        assert low <= each.found["fmax_mhz"] <= high

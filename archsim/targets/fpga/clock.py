@@ -1,4 +1,4 @@
-"""The highest clock of a design, from the slowest kind of path that it has and from its size."""
+"""The highest clock of a design, from the slowest kind of path that it has."""
 
 import math
 import re
@@ -29,12 +29,7 @@ def fmax_mhz(cells: Cells, fabric: Fabric, part: str) -> float:
         timing.ram_ns if cells.bram else 0,
     )
     speed = next((share for pattern, share in timing.speeds.items() if re.match(pattern, part, re.IGNORECASE)), 1)
-    return 1000 / ((max(paths) * timing.routing_factor + timing.wire_ns * _extra_width(cells.lut)) * speed)
-
-
-def _extra_width(luts: float) -> float:
-    """By how many widths of the largest small design this one is wider, if both are laid out as squares."""
-    return max(math.sqrt(luts / SMALL["lut"]) - 1, 0)
+    return 1000 / (max(paths) * timing.routing_factor * speed)
 
 
 def range_mhz(predicted_mhz: float, fabric: Fabric) -> tuple[float, float]:

@@ -99,7 +99,6 @@ class Design:
     @cached_property
     def fmax_mhz(self) -> float:
         slowest = Cells(
-            lut=self.resources.lut,
             dsp=self.resources.dsp,
             bram=self.resources.bram36,
             widest_add=max(cells.widest_add for *_, cells in self._parts),
