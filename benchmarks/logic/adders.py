@@ -25,7 +25,7 @@ def _fitted(name, seed, input_bits, largest, weights):
     """Trained at its widths, while all but so many weights are pruned, on the same moved rows as `lookhd-logic`."""
     dataset, scaler = rivals.scaled(name, seed, 8)
     noise = parse_settings(own.KEYS[name, record.BUDGETS[name][0]].split()).get("noise")
-    keys = resolve(algorithm=own.NAME).algorithm.model_copy(update={"noise": noise, "epochs": 30})
+    keys = resolve(algorithm=own.NAME).algorithm.model_copy(update={"noise": noise})
     classes, step = len(dataset.class_names), 2 ** (8 - input_bits)
     lessons = Lessons(keys, scaler(dataset.train.x), dataset.train.y, classes, np.random.default_rng(seed))
     cells = lessons.values // step
@@ -33,7 +33,7 @@ def _fitted(name, seed, input_bits, largest, weights):
     matrix, bias = Shadow(np.zeros((classes, len(mean)))), Shadow(np.zeros((classes, 1)), bounded=False)
     log_scale = Shadow(-np.log(largest * spread.mean() * np.sqrt(weights / classes) / 3), bounded=False)
     kept = np.ones(matrix.value.shape, bool)
-    for number, lesson in enumerate(lessons.stage(1.0)):
+    for number, lesson in enumerate(lessons.stage("chunks")):
         if number % 10 == 0 and lesson.along < _PRUNED_AT + 0.15:
             count = round(kept.size * min(1, weights / kept.size) ** min(1, lesson.along / _PRUNED_AT))
             worth = np.abs(matrix.value) * spread

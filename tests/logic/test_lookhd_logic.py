@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import archsim
+from archsim import progress
 from archsim.datasets.load import load
 from archsim.run.config import resolve
 from archsim.schema.workload import Dataset, Rows
@@ -35,6 +36,14 @@ def test_its_tables_have_the_sizes_that_its_keys_give():
     assert (tables.chunks.shape, tables.rows.shape) == ((2, 5, 2), (2, 5, 9))
     assert len(tables.features) <= 7
     assert (tables.rows.min(), tables.rows.max() < 8) == (0, True)
+
+
+@pytest.mark.parametrize("teaching", [0.0, 0.7])
+def test_its_stages_count_as_one_training(teaching):
+    told = []
+    with progress.listening(lambda _, done, total: told.append(done / total)):
+        trained(made(lambda x: x[:, 0] > 0), epochs=3, teaching=teaching)
+    assert (told[0], told[-1]) == (0, 1) and told == sorted(set(told))
 
 
 def test_test_rows_change_nothing():

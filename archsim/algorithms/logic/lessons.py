@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from archsim.algorithms.logic.keys import LogicKeys
 from archsim.plugin.gradient import Real, one_cycle, report_progress
 
+_STAGES = {"teacher": 0.25, "quantizers": 0.3, "chunks": 0.55, "rows": 0.15}
+"""The length of each, as a share of the steps that the keys give."""
+_COUNTED = "steps of training"
 _SMOOTHING = 0.02
 _REPORTED_EVERY = 50
 _HEAT = 1.5
@@ -57,14 +60,18 @@ class Lessons:
         self._residues = self.values.copy()
         for label in np.unique(labels):
             self._residues[labels == label] -= self.values[labels == label].mean(axis=0)
+        stages = [name for name in _STAGES if name != "teacher" or keys.teaching]
+        self._steps = {name: max(1, round(_STAGES[name] * keys.steps(len(inputs)))) for name in stages}
+        self._done, self._total = 0, sum(self._steps.values())
+        report_progress(_COUNTED, 0, self._total)
 
-    def stage(self, title: str, share: float, ends_at: float = 1.0) -> Iterator[Lesson]:
-        """For a `share` of all the steps. The rate goes through one cycle, or through the first `ends_at` of it."""
-        keys, rng = self._keys, self.rng
-        steps = max(1, round(share * keys.steps(len(self.values))))
+    def stage(self, name: str, ends_at: float = 1.0) -> Iterator[Lesson]:
+        """The rate goes through one cycle, or through the first `ends_at` of it."""
+        keys, rng, steps = self._keys, self.rng, self._steps[name]
         for step, rate in enumerate(one_cycle(round(steps / ends_at))[:steps].tolist()):
-            if step % _REPORTED_EVERY == 0 or step + 1 == steps:
-                report_progress(f"steps of training {title}", step + 1, steps)
+            self._done += 1
+            if self._done % _REPORTED_EVERY == 0 or self._done == self._total:
+                report_progress(_COUNTED, self._done, self._total)
             rows, others = rng.integers(len(self.values), size=(2, keys.batch))
             moves = self._noise * rng.standard_normal((keys.batch, 1), np.float32) * self._residues[others]
             values = np.ascontiguousarray((self.values[rows] + moves).T)

@@ -10,11 +10,12 @@ from archsim.algorithms.logic.lessons import Lesson, Lessons
 from archsim.plugin.gradient import Real, Shadow
 from archsim.plugin.values import ceil_div
 
-_SHARE_OF_STEPS = 0.3
 _PRUNING_FROM, _PRUNING_UNTIL, _PRUNING_EVERY = 0.15, 0.95, 20
 _SAMPLE_ROWS = 2048
 _ALIKE = 0.04
 """Edges between which no more than this share of the rows lies."""
+_FIRST_REACH, _NARROWING = 0.5, 0.2
+"""How far an edge feels at first, in deviations of its feature, and the share of that which is left at the end."""
 _SPARE = 1.5
 """A class ends this stage with this many times the quantizers that its chunks have places for."""
 
@@ -60,7 +61,7 @@ def choose(keys: LogicKeys, lessons: Lessons, classes: int) -> Quantizers:
     model = _Sum(keys, lessons.values, classes)
     start = len(model.features)
     wanted = min(start, keys.most_quantizers(classes))
-    for step, lesson in enumerate(lessons.stage("the quantizers", _SHARE_OF_STEPS, ends_at=0.75), 1):
+    for step, lesson in enumerate(lessons.stage("quantizers", ends_at=0.75), 1):
         model.learn(lesson)
         along = min(1, (lesson.along - _PRUNING_FROM) / (_PRUNING_UNTIL - _PRUNING_FROM))
         if along > 0 and (step % _PRUNING_EVERY == 0 or lesson.along == 1):
@@ -93,8 +94,9 @@ class _Sum:
         slopes = lesson.slopes(weights @ centred + self._bias.value)
         self.weights.gradient = (slopes @ centred.T).reshape(self.weights.value.shape)
         self._bias.gradient = slopes.sum(axis=1, keepdims=True)
-        # An edge feels the rows within half a deviation of it, as if its step were a ramp.
-        nearness = np.maximum(1 - 2 * np.abs(distances) / self._spread[..., None], 0)
+        # An edge feels the rows near it, as if its step were a ramp. That narrows, so that two edges can meet.
+        reach = np.maximum(self._spread * np.float32(_FIRST_REACH * _NARROWING**lesson.along), 1)
+        nearness = np.maximum(1 - np.abs(distances) / reach[..., None], 0)
         self.edges.gradient = -((weights.T @ slopes).reshape(nearness.shape) * nearness).sum(axis=-1)
         self.edges.step(lesson.rate / 3 * self._spread)
         self.weights.step(lesson.rate * 2 / 3)

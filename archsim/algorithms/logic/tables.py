@@ -11,8 +11,6 @@ from archsim.algorithms.logic.quantizers import Quantizers, importance, kept_by_
 from archsim.plugin.gradient import Real, Shadow
 from archsim.plugin.values import ConstantTables
 
-_GROUPING_SHARE, _ROWS_SHARE = 0.55, 0.15
-"""Of all the steps."""
 _FIRST_PLACES = 4
 """A chunk starts with this many times the places that it ends with."""
 _NARROWED_AT, _SETTLED_AT, _REGROUPING_EVERY = 0.6, 0.85, 10
@@ -87,7 +85,7 @@ def _group(keys: LogicKeys, lessons: Lessons, quantizers: Quantizers, scorer: _S
     weights = Shadow(start / (deviations[..., None, None] + 1e-6), bounded=False)
     offsets = Shadow(np.zeros((classes, keys.class_chunks, 1)), bounded=False)
 
-    for step, lesson in enumerate(lessons.stage("the chunks", _GROUPING_SHARE)):
+    for step, lesson in enumerate(lessons.stage("chunks")):
         if step % _REGROUPING_EVERY == 0 and lesson.along < _SETTLED_AT:
             places = round(first_places * (keys.chunk / first_places) ** min(1, lesson.along / _NARROWED_AT))
             reads = largest(importance(weights.value, shares), places)
@@ -122,7 +120,7 @@ def _free_rows(
     """Each row now moves on its own, so that a table can hold how its features interact."""
     rows = Shadow(sums, bounded=False, pace=_ROW_PACE)
     first_rows = np.arange(0, sums.size, sums.shape[-1], dtype=np.int32).reshape(*sums.shape[:2], 1)
-    for lesson in lessons.stage("the tables", _ROWS_SHARE):
+    for lesson in lessons.stage("rows"):
         levels = quantizers.above(lesson.values).sum(axis=1, dtype=np.uint8)
         numbers = np.zeros((*sums.shape[:2], keys.batch), np.uint8)
         for place in reversed(range(keys.chunk)):

@@ -6,7 +6,6 @@ from archsim.algorithms.logic.lessons import Lesson, Lessons
 from archsim.plugin.gradient import Real, Shadow
 
 _HIDDEN = 256
-_SHARE_OF_STEPS = 0.25
 _PACE = 0.1
 
 
@@ -18,7 +17,7 @@ class Teacher:
         self._first = Shadow(rng.standard_normal((_HIDDEN, features)) / np.sqrt(features), bounded=False)
         self._second = Shadow(np.zeros((classes, _HIDDEN)), bounded=False)
         self._offsets, self._bias = (Shadow(np.zeros((size, 1)), bounded=False) for size in (_HIDDEN, classes))
-        for lesson in lessons.stage("the teacher", _SHARE_OF_STEPS):
+        for lesson in lessons.stage("teacher"):
             self._learn(lesson)
 
     def _layers(self, values: Real) -> tuple[Real, Real, Real]:
