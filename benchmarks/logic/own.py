@@ -9,16 +9,16 @@ from benchmarks.logic import record
 
 NAME = "lookhd-logic"
 KEYS = {
-    ("UCI HAR", 500): "class_chunks=13 quantizers=110",
-    ("UCI HAR", 1400): "class_chunks=39 quantizers=420",
+    ("UCI HAR", 500): "class_chunks=13 quantizers=120 epochs=150",
+    ("UCI HAR", 1400): "class_chunks=39 quantizers=410 teaching=0.3",
     ("ISOLET", 1400): "class_chunks=9 quantizers=280",
-    ("ISOLET", 6000): "class_chunks=43 quantizers=1150",
-    ("MNIST", 800): "class_chunks=14 quantizers=150 noise=0.3",
-    ("MNIST", 2100): "class_chunks=38 quantizers=400 noise=0.3",
-    ("Letter", 1400): "class_chunks=11 quantizers=90",
-    ("Letter", 6000): "class_chunks=52 quantizers=150",
-    ("Cardiotocography", 150): "class_chunks=6 quantizers=24",
-    ("Cardiotocography", 500): "class_chunks=28 quantizers=80",
+    ("ISOLET", 6000): "class_chunks=44 quantizers=1150",
+    ("MNIST", 800): "class_chunks=14 quantizers=140 noise=0.3",
+    ("MNIST", 2100): "class_chunks=40 quantizers=430 noise=0.3",
+    ("Letter", 1400): "class_chunks=10 quantizers=80 epochs=150",
+    ("Letter", 6000): "class_chunks=52 quantizers=170",
+    ("Cardiotocography", 150): "class_chunks=7 quantizers=28",
+    ("Cardiotocography", 500): "class_chunks=30 quantizers=90",
 }
 """Set by the model's LUTs and by validation rows, with a few tries each."""
 _EVERY_CYCLE = {"usage.input": "none", "platform.stream_gb_s": 1000, "hardware.objective": "throughput"}
