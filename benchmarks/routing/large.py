@@ -22,7 +22,7 @@ HELD_OUT = {
     205: ("hdc", 18_000),
 }
 """Those that test the model."""
-LARGEST = 200
+LARGEST = 201
 _WIDE_DIGITS = {
     "features": 64,
     "classes": 10,
