@@ -35,7 +35,7 @@ def _cheaper(result: Result) -> Iterator[str]:
     price = ", but the device cannot retrain a folded table" if found.is_folded else ""
     yield f"Cheaper: {_offer(found.exact)} with the same answers{price}."
     if found.rounded:
-        yield f"Training with {_offer(found.rounded)}, but rounds that table, which can cost accuracy."
+        yield f"Cheaper still: {_offer(found.rounded)}, but rounds that table, which can cost accuracy."
 
 
 def _offer(pointer: cheaper.Pointer) -> str:

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from archsim.reporting import blocks, diagram, energy_parts, run_plots, run_tables, timeline, trust, utilization
 from archsim.reporting.document import Document, Part, Picture
-from archsim.reporting.tables import on_fpga, phases_of, title
+from archsim.reporting.tables import chosen_for, on_fpga, phases_of, title
 from archsim.run import replay
 from archsim.schema.base import Phase
 from archsim.schema.result import Result
@@ -31,7 +31,7 @@ def document(result: Result) -> Document:
 
 
 def facts(result: Result) -> dict[str, str]:
-    known = run_tables.facts(result)
+    known = run_tables.facts(result) | {"Hardware": chosen_for(result)}
     if query := result.phases.get("inference"):
         joules, low, high = (si(total / query.items, "J") for total in (query.energy_j, *query.energy_range_j))
         known["Inference"] = (
@@ -42,9 +42,9 @@ def facts(result: Result) -> dict[str, str]:
 
 
 def sections(result: Result) -> dict[str, list[Part]]:
-    hardware = run_tables.hardware(result)
+    hardware, routed = run_tables.hardware(result), result.routed
     return {
-        **({"Routed": [run_tables.routed(result)]} if result.routed else {}),
+        **({"Vivado" if routed.vivado else "Routed": [run_tables.routed(result)]} if routed else {}),
         "Costs": [run_tables.costs(result), *run_tables.host_costs(result)],
         **({"Power": [run_tables.power(result, result.usage)]} if result.usage and result.usage.battery else {}),
         "Accuracy": _accuracy(result),

@@ -51,6 +51,10 @@ def chosen_for(result: Result) -> str:
         aim = f"{words[objective]} (hardware.objective={objective})"
         if phase == "inference" and (goal := config.get("chosen", {}).get("goal")):
             aim = f"a study's {', '.join(goal)}"
+        elif on_fpga(result) and any(violation.phase == phase for violation in result.violations):
+            aim = "coming nearest to fitting"
+        elif tables[0].holding(phase):
+            aim += ", with the keys that were set"
         aims.setdefault(aim, []).append(phase)
     if len(aims) == 1:
         return f"chosen for {next(iter(aims))}"

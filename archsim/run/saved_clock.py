@@ -1,4 +1,4 @@
-"""A saved design whose clock is higher than today's model of the part allows."""
+"""A saved design that, by today's model of the part, would not reach its clock."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from archsim.schema.trace import Trace
 
 
 def lowered(config: Config, trace: Trace, phases: Sequence[Phase]) -> Config:
-    """The same design, with each such clock lowered, and a note on it.
+    """The same design, with each such clock lowered and a large one's broadcasts registered, and a note on it.
 
     A clock that the user or the preset has set stays, and so the design does not fit.
     """
@@ -17,10 +17,16 @@ def lowered(config: Config, trace: Trace, phases: Sequence[Phase]) -> Config:
         return config
     saved, notes = config.chosen.by_phase(), []
     for phase in (phase for phase in phases if phase in saved):
-        if "clock_mhz" in config.unchosen().hardware.holding(phase) | config.preset_hardware.holding(phase):
+        pins = config.unchosen().hardware.holding(phase) | config.preset_hardware.holding(phase)
+        if (design := config.algorithm.fpga_backend().build(config, phase, trace, saved[phase])) is None:
             continue
-        design = config.algorithm.fpga_backend().build(config, phase, trace, saved[phase])
-        if design and (slower := design.within_its_clock()) is not design:
+        if "broadcast" not in pins | saved[phase] and (registered := design.for_its_size()) is not design:
+            design, saved[phase] = registered, dict(registered.point)
+            notes.append(
+                f"{phase}: the saved design now registers its broadcasts, which one of its size needs to reach its "
+                "clock; --set hardware.broadcast=direct leaves them out"
+            )
+        if "clock_mhz" not in pins and (slower := design.within_its_clock()) is not design:
             saved[phase] = dict(slower.point)
             notes.append(
                 f"{phase}: the saved design runs at {slower.point['clock_mhz']:g} MHz, "

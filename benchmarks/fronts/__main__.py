@@ -74,15 +74,22 @@ class Entry:
 
 
 class Side:
-    """Three searches: of the plain forms, of the trained ones, and of all four. Each finds what the others miss."""
+    """Searches of the plain forms, of the trained ones, of all four, and of each of `alone`.
 
-    def __init__(self, algorithms, workload, overrides, work):
+    Each finds what the others miss.
+    """
+
+    def __init__(self, algorithms, workload, overrides, work, alone=()):
         options = {"workload": workload, "overrides": LEAST_ENERGY | overrides}
         searches = [
             archsim.explore("frontier", algorithm=pair, trials=TRIALS, out=work / pair[0], **options)
             for pair in (algorithms[:2], algorithms[2:])
         ]
         searches.append(archsim.explore("frontier", algorithm=algorithms, out=work / f"all-{algorithms[0]}", **options))
+        searches += [
+            archsim.explore("frontier", algorithm=name, trials=TRIALS, out=work / f"only-{name}", **options)
+            for name in alone
+        ]
         self.trials = sum(each.trials for each in searches)
         self.study_of = {name: each.study for each in searches for name in each.study.algorithms}
         self.tried = [each for found in searches for each in found.designs if each.status in ("front", "dominated")]
@@ -202,9 +209,9 @@ def aim(study, goal):
     best = max(study.front, key=lambda point: point.validation_accuracy)
     mean = statistics.mean(best.test_by_seed)
     return (
-        f"**The front {'reaches' if best.test_accuracy >= goal else 'does not reach'} {goal:.1%}.** Its most accurate "
-        f"design on validation rows ({best.validation_accuracy:.1%}) scores {best.test_accuracy:.1%} on test rows, and "
-        f"{mean:.1%} over {len(best.test_by_seed)} seeds, at {si(best.energy_per_query_j, 'J')}."
+        f"**With seed 0, the front {'reaches' if best.test_accuracy >= goal else 'does not reach'} {goal:.1%}.** "
+        f"Its most accurate design on validation rows ({best.validation_accuracy:.1%}) scores {best.test_accuracy:.1%} "
+        f"on test rows, and {mean:.1%} over {len(best.test_by_seed)} seeds, at {si(best.energy_per_query_j, 'J')}."
     )
 
 
@@ -245,7 +252,7 @@ def plot(study, dense, presets, title):
 def report(workload, work):
     title, goal = WORKLOADS[workload]
     study = Side(HDC, workload, {}, work)
-    dense = Side(DENSE, workload, DENSE_WIDTHS, work)
+    dense = Side(DENSE, workload, DENSE_WIDTHS, work, alone=["linear-trained"])
     pinned = PAPERS | {name: {} for name in PRESETS}
     presets = {
         name: entry(resolve(workload=workload, algorithm=name, overrides=LEAST_ENERGY | pins))

@@ -23,7 +23,7 @@ def _as_recorded(found):
         for clock in report.figures.clocks[:1]:
             figures |= {"period_ns": clock.period_ns, "slack_ns": clock.slack_ns}
     if report := found.reports.get("power"):
-        figures["power_w"] = report.figures
+        figures["power_w"] = report.figures.total_w
     return figures
 
 

@@ -45,4 +45,4 @@ def test_a_large_design_registers_its_broadcasts_unless_told_not_to(shaped):
 def test_a_design_larger_than_any_that_was_checked_says_so(shaped, window, outside):
     result = shaped(KEYS | {"window": window}, **INFERENCE)
     assert (result.phases["inference"].resources.lut > 80_000) == outside
-    assert any("checked up to 80,000" in note for note in result.notes) == outside
+    assert any("designs of up to 80,000" in note for note in result.notes) == outside

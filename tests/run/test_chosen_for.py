@@ -32,7 +32,7 @@ def stored_hardware(run):
 
 
 def structure(keys):
-    return {key: value for key, value in keys.items() if key != "clock_mhz"}
+    return {key: value for key, value in keys.items() if key not in ("clock_mhz", "broadcast")}
 
 
 def test_a_phases_own_objective_wins_and_outlasts_a_saved_design():
@@ -55,6 +55,17 @@ def test_the_summarys_options_give_the_energies_that_it_names(cli):
         followed = cli("simulate", *small, *option).out
         assert re.search(rf"energy per row +{energy}\n", followed) and "Cheaper" not in followed
     assert "Cheaper" not in cli("simulate", *small, "--set", "hardware.encoder=direct").out
+
+
+def test_the_summary_and_the_page_claim_no_more_than_was_chosen():
+    pinned = archsim.simulate(overrides=SMALL | {"hardware.window": 4})
+    assert chosen_for(pinned).endswith("with the keys that were set")
+    assert chosen_for(pinned) in archsim.report(pinned, format="md")
+    hurried = archsim.simulate(overrides=SMALL | {"hardware.clock_mhz": 600})
+    assert chosen_for(hurried) == "chosen for coming nearest to fitting"
+    (violation,) = hurried.violations
+    assert violation.available - 5 < violation.remedy["hardware.inference.clock_mhz"] <= violation.available
+    assert archsim.simulate(overrides=SMALL | violation.remedy).fits
 
 
 def test_a_sweep_over_objectives_trades_size_on_an_fpga_and_memory_and_time_on_a_processor():
@@ -83,6 +94,18 @@ def test_a_saved_run_keeps_its_design_and_its_objective(tmp_path, name, aim, wit
     again = archsim.simulate(run)
     assert structure(hardware(again)) == structure(stored_hardware(run)) and f"={aim}" in chosen_for(again)
     assert resolve(SAMPLES / name / "config.toml", overrides={"hardware.objective": "area"}).chosen is None
+
+
+def test_a_large_saved_design_says_that_it_gains_registers_and_how_to_do_without():
+    run = SAMPLES / "run-v4-fpga"
+    again, direct = archsim.simulate(run), archsim.simulate(run, overrides={"hardware.broadcast": "direct"})
+    assert hardware(again)["broadcast"] == "registered"
+    assert any("hardware.broadcast=direct leaves them out" in note for note in again.notes)
+    stored = json.loads((run / "result.json").read_text())["phases"]["inference"]
+    assert (direct.phases["inference"].cycles, structure(hardware(direct))) == (
+        stored["cycles"],
+        structure(stored["hardware"]),
+    )
 
 
 def test_a_fourth_format_config_chooses_for_the_least_energy(tmp_path):

@@ -49,6 +49,13 @@ def test_a_missing_kind_leaves_its_figures_empty(run, tmp_path):
     assert "timing constraints" not in archsim.report(run, vivado=tmp_path)
 
 
+@pytest.mark.parametrize("row", ["| PS7   |     0.876 |        1 |  --- |", "| PS8 |  0.876 | 1 |"])
+def test_the_power_of_a_zynqs_processor_is_named(run, tmp_path, row):
+    result = exported(run, tmp_path, {"p": f"{power()}\n{row}\n"})
+    assert result["routed"]["power_w"] == 1.234
+    assert "0.876 W is the Zynq's processor" in result["notes"][-1]
+
+
 def test_the_top_module_gives_the_phase(run, tmp_path, cli):
     result = exported(run, tmp_path, {"r/u": flat(700, top="mine_retrain_axi")})
     assert (result["routed"]["phase"], result["routed"]["vivado"]["differs"]) == ("retrain", [])

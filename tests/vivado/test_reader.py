@@ -37,7 +37,7 @@ def test_each_layout_of_utilization_gives_the_same_figures(read, text):
 )
 def test_reports_appended_in_one_file_are_read_however_it_was_saved(read, saved):
     found = figures(read({"all.txt": saved("".join(whole().values()))}))
-    assert (found["utilization"], found["timing"].clocks[0].fmax_mhz, found["power"]) == (USED, 250, 1.234)
+    assert (found["utilization"], found["timing"].clocks[0].fmax_mhz, found["power"].total_w) == (USED, 250, 1.234)
 
 
 def test_the_main_clock_has_the_most_endpoints_and_any_failure_counts(read):
@@ -70,7 +70,7 @@ def test_a_project_gives_the_latest_stage_of_its_top_design(read):
     stages = {kind: each.header.stage for kind, each in found.reports.items()}
     assert stages == {"utilization": "placed", "timing": "routed", "power": "routed"}
     own = figures(found)
-    assert (own["utilization"], own["timing"].clocks[0].slack_ns, own["power"]) == (USED, 1, 99.5)
+    assert (own["utilization"], own["timing"].clocks[0].slack_ns, own["power"].total_w) == (USED, 1, 99.5)
     assert found.notes == ["Vivado's reports of other designs are left out: fifo on xc7k325tffg900-2."]
 
 
@@ -149,4 +149,4 @@ def test_published_reports(data, tmp_path, name, used, period_ns, slack_ns, watt
     found = figures(folder.read(tmp_path))
     (clock,) = found["timing"].clocks
     assert tuple(found["utilization"].model_dump().values()) == used
-    assert (clock.period_ns, clock.slack_ns, found["power"]) == (period_ns, slack_ns, watts)
+    assert (clock.period_ns, clock.slack_ns, found["power"].total_w) == (period_ns, slack_ns, watts)

@@ -73,7 +73,8 @@ class Encode(Walk):
 
     @property
     def per_beat(self) -> dict[str, int]:
-        return {"features": self.lookup.lanes * self.lookup.chunk, "dimensions": self.lookup.window}
+        lookup = self.lookup
+        return {"features": min(lookup.lanes * lookup.chunk, lookup.features), "dimensions": lookup.window}
 
     @property
     def reach(self) -> int:

@@ -35,7 +35,8 @@ def command(
         typer.Option(
             "--phase",
             metavar="PHASE",
-            help="train, retrain or inference. [default: all in an rpt, inference in a trace]",
+            help="train, retrain or inference. Alone, it asks for a trace. "
+            "[default: all in an rpt, inference in a trace]",
         ),
     ] = None,
     vivado: Annotated[

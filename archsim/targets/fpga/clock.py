@@ -41,8 +41,8 @@ def size_notes(pipeline: Pipeline, resources: Resources) -> Iterator[str]:
     checked = pipeline.fabric.timing.checked_luts
     if checked and resources.lut > checked:
         yield (
-            f"{pipeline.phase}: this design has {resources.lut:,} LUTs, and the clock of its family has been checked "
-            f"up to {checked:,} only, so it may be slower than predicted"
+            f"{pipeline.phase}: this design has {resources.lut:,} LUTs, and the predicted clock rests on routed "
+            f"designs of up to {checked:,}, so it may be slower"
         )
 
 

@@ -34,8 +34,14 @@ class Timing:
     """For all clocks, and for hold times too. None if the design has no constraints."""
 
 
-Figures = Resources | Timing | float
-"""The last is the power in watts."""
+@dataclass(frozen=True)
+class Power:
+    total_w: float
+    processor_w: float
+    """The part of it that a Zynq's processor takes."""
+
+
+Figures = Resources | Timing | Power
 
 
 def read(report: str, command: str) -> tuple[str, Figures] | None:
@@ -46,7 +52,8 @@ def read(report: str, command: str) -> tuple[str, Figures] | None:
     if title is None:
         return None
     if title[1] == "Power Report":
-        return "power", _cell(report, r"Total On-Chip Power \(W\)")
+        processor = re.search(rf"^\| *PS[78] *\| *({_NUMBER}) *\|", report, re.M)
+        return "power", Power(_cell(report, r"Total On-Chip Power \(W\)"), float(processor[1]) if processor else 0)
     if title[1] == "Timing Summary Report":
         return "timing", _timing(report)
     return "utilization", _hierarchy(report) if "Utilization by Hierarchy" in report else _flat(report)

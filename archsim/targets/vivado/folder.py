@@ -67,7 +67,7 @@ def read(folder: Path, part: str = "", phase: str = "inference") -> ReportSet:
     for score in preferences:
         best = [design for design in best if score(design) == max(map(score, best))]
     if len(best) > 1:
-        raise InputError(f"{folder} holds reports of several designs ({_listed(best)}); give a folder with one's")
+        raise InputError(f"{folder} holds reports of several designs ({_listed(best)}); give the folder of one")
     (own,) = best
     latest = {kind: _latest(found, folder) for kind in KINDS if (found := [r for r in own if r.kind == kind])}
     notes = list(_doubts(own, list(latest.values())))
@@ -139,7 +139,7 @@ def _latest(reports: Sequence[Report], folder: Path) -> Report:
         if earlier.figures != report.figures and (report.rank == last or is_rival):
             raise InputError(
                 f"{folder} holds {report.kind} reports of several runs ({earlier.name}, {report.name}); "
-                "give a folder with one's"
+                "give the folder of one run"
             )
     return first[last]
 

@@ -9,7 +9,7 @@ from archsim.schema.base import PHASES, Phase
 from archsim.schema.result import PhaseResult, Resources, Result, Routing, VivadoReport, VivadoSource
 from archsim.targets.circuit.structure.fabrics import fabric_of
 from archsim.targets.vivado import folder as folders
-from archsim.targets.vivado.figures import Timing
+from archsim.targets.vivado.figures import Power, Timing
 from archsim.targets.vivado.folder import ReportSet, phase_of
 from archsim.targets.vivado.header import Part
 
@@ -28,11 +28,13 @@ def with_reports(result: Result, folder: Path, phase: str | None = None) -> Resu
         raise InputError(f"{folder} holds no report of the phase {name}, but of {found.top}")
     assert modelled.resources is not None
     figures = {kind: report.figures for kind, report in found.reports.items()}
-    used, timing, power_w = map(figures.get, folders.KINDS)
+    used, timing, power = map(figures.get, folders.KINDS)
     timing = timing if isinstance(timing, Timing) else None
     clock = timing.clocks[0] if timing and timing.clocks else None
-    differs = list(_differences(found, platform["part"]))
+    differs = list(_differences(found, platform["part"], name))
     notes = [*(note for _, note in differs), *_remarks(found, timing, modelled), *found.notes]
+    if isinstance(power, Power) and power.processor_w:
+        notes.append(f"Of Vivado's power, {power.processor_w:g} W is the Zynq's processor, which the model leaves out.")
     on_chip_j = sum(joules for kind, joules in modelled.energy_breakdown_j.items() if kind not in _OFF_CHIP)
     routed = Routing(
         phase=name,
@@ -42,7 +44,7 @@ def with_reports(result: Result, folder: Path, phase: str | None = None) -> Resu
         timing_met=timing.met if timing else None,
         resources=used if isinstance(used, Resources) else None,
         model_resources=modelled.resources,
-        power_w=power_w if isinstance(power_w, float) else None,
+        power_w=power.total_w if isinstance(power, Power) else None,
         model_power_w=on_chip_j / modelled.time_s if modelled.time_s else None,
         vivado=VivadoSource(
             top=found.top,
@@ -63,11 +65,12 @@ def _phase(result: Result, wanted: str) -> tuple[Phase, PhaseResult]:
     raise InputError(f"this design has no phase {wanted!r} for Vivado's reports; {nearest(wanted, list(ran))}")
 
 
-def _differences(found: ReportSet, part: str) -> Iterator[tuple[str, str]]:
+def _differences(found: ReportSet, part: str, phase: Phase) -> Iterator[tuple[str, str]]:
     if not found.part.agrees(Part(part)):
         yield "part", f"Vivado's part, {found.part.spelled}, is not the run's, which is {part}."
     if phase_of(found.top) is None:
-        yield "top module", f"Vivado's top module, {found.top}, is not the run's, so its figures count other logic."
+        own = f"archsim_{phase}"
+        yield "top module", f"Vivado's top module, {found.top}, is not the run's, such as {own}, so it is other logic."
 
 
 def _remarks(found: ReportSet, timing: Timing | None, modelled: PhaseResult) -> Iterator[str]:

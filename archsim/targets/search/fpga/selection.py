@@ -190,6 +190,9 @@ def _remedy(setup: Setup, design: Design) -> dict[str, Any] | None:
     too_fast = operator.gt(*design.demands["clock_mhz"])
     keys = tuple(key for key in pinned if key != "clock_mhz")
     if too_fast and "clock_mhz" in pinned:
+        lowered = design.within_its_clock()
+        if lowered.fits:
+            return {f"hardware.{phase}.clock_mhz": lowered.point["clock_mhz"]}
         keys = ("clock_mhz", *keys)
     for without in freeings(keys):
         freed = select(setup, phase, trace, without)
