@@ -69,7 +69,8 @@ def _resources(name: str, check: PhaseCheck) -> None:
             f"Yosys's counts include {count(beside.lut)} LUTs and {count(beside.ff)} flip-flops for the DSPs' own "
             "accumulators and registers, which it cannot pack into this family's DSP."
         )
-    console.say(f"Longest logic delay, without routing: {si(check.logic_delay_s or 0, 's')}")
+    if check.logic_delay_s:
+        console.say(f"Longest logic delay, without routing: {si(check.logic_delay_s, 's')}")
 
 
 def _power(name: str, check: PhaseCheck) -> None:

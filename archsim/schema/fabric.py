@@ -111,6 +111,8 @@ class Yosys(Frozen):
     command: str
     library: str
     """The cells' models, which give their delays."""
+    delay_options: str = ""
+    """What `read_verilog` needs to find those delays."""
     lut: Mapping[str, int]
     lutram: Mapping[str, int]
     ff: Mapping[str, int]

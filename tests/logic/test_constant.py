@@ -12,6 +12,7 @@ from archsim.targets.cosim import checks
 from benchmarks.logic.random_designs import random_case
 from benchmarks.validation.random_designs import write_rows
 
+
 CONSTANT = {"hardware.model": "constant"}
 SMALL = {
     "lookhd": {"algorithm": {"dim": 64, "epochs": 1, "levels": 3}},
@@ -94,3 +95,11 @@ def test_the_explorer_finds_logic_where_it_is_best(rows, tmp_path):
     found = archsim.explore("logic", overrides=keys, **options)
     assert {design.settings["hardware.model"] for design in found.designs} == {"stored", "constant"}
     assert {design.hardware.get("model") for design in found.front} == {"constant"}
+
+
+@needs("yosys")
+def test_yosys_counts_its_luts_and_times_them_on_a_part_without_memories_in_use():
+    """An iCE40 UltraPlus takes over a nanosecond for a LUT, and as long for a flip-flop."""
+    check = checks.check(random_case(1), "amaranth", synthesize=True)
+    assert check.model_resources.lut == pytest.approx(check.synth_resources.lut, rel=0.15)
+    assert 3e-9 < check.logic_delay_s < 20e-9

@@ -21,7 +21,7 @@ read_verilog design.v
 {yosys.command} -top {top}
 tee -q -o cells.json stat -json
 flatten
-read_verilog -lib -specify {yosys.library}
+read_verilog -lib -specify {yosys.delay_options} {yosys.library}
 tee -q -o timing.txt sta
 """
 
@@ -32,7 +32,8 @@ class Synthesis:
     stages: dict[str, Resources]
     beside_dsps: Resources
     """The part of `total` that describes a DSP's own registers and accumulator, but that Yosys left outside it."""
-    logic_delay_s: float
+    logic_delay_s: float | None
+    """None if the cells' models have no delays."""
     modules: dict[str, dict[str, int]]
     """Each module's own cells and submodules."""
     critical_path: str
@@ -61,13 +62,13 @@ def synthesize(pipeline: Pipeline, design: Verilog) -> Synthesis:
     stages: dict[str, Counter[str]] = {}
     for label, module in design.parts.items():
         stages.setdefault(owners.get(label, label), Counter()).update(cells(module))
-    delay_ps = max(map(int, re.findall(r"Latest arrival time in .* is (\d+)", timing)))
+    delay_s = max((int(ps) * 1e-12 for ps in re.findall(r"Latest arrival time in .* is (\d+)", timing)), default=None)
     by_stage = {stage: resources(counts, yosys) for stage, counts in stages.items()}
     whole, in_dsps = cells(design.top), Counter[str]()
     for name in (f"{design.top}_{dsp.name}" for dsp in DSP_UNITS):
         in_dsps.update({cell: whole[name] * each for cell, each in cells(name).items()})
     beside_dsps = resources(in_dsps, yosys).model_copy(update={"dsp": 0})
-    return Synthesis(resources(whole, yosys), by_stage, beside_dsps, delay_ps * 1e-12, modules, timing)
+    return Synthesis(resources(whole, yosys), by_stage, beside_dsps, delay_s, modules, timing)
 
 
 def resources(cells: Counter[str], names: Yosys) -> Resources:
