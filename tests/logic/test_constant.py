@@ -8,10 +8,9 @@ from archsim.errors import InputError
 from archsim.run import functional
 from archsim.run.config import resolve
 from archsim.run.configuration import evaluate
-from archsim.targets.cosim import checks
+from archsim.targets.cosim import checks, tools
 from benchmarks.logic.random_designs import random_case
 from benchmarks.validation.random_designs import write_rows
-
 
 CONSTANT = {"hardware.model": "constant"}
 SMALL = {
@@ -97,7 +96,7 @@ def test_the_explorer_finds_logic_where_it_is_best(rows, tmp_path):
     assert {design.hardware.get("model") for design in found.front} == {"constant"}
 
 
-@needs("yosys")
+@pytest.mark.skipif(not tools.find("yosys"), reason="Yosys is not installed")
 def test_yosys_counts_its_luts_and_times_them_on_a_part_without_memories_in_use():
     """An iCE40 UltraPlus takes over a nanosecond for a LUT, and as long for a flip-flop."""
     check = checks.check(random_case(1), "amaranth", synthesize=True)
