@@ -245,7 +245,7 @@ def plot(study, dense, presets, title):
         panel.margins(x=0.1)
     panels[0].set_ylabel("Accuracy")
     drawing.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
-    drawing.suptitle(f"{title} on the KC705: the fronts that {study.trials} trials a side found on validation rows")
+    drawing.suptitle(f"{title} on the KC705: the fronts that {study.trials} HDC and {dense.trials} dense trials found")
     return drawing
 
 
