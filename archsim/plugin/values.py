@@ -7,7 +7,7 @@ from archsim.arith import ceil_div, index_bits, signed_bits
 from archsim.errors import InputError, nearest
 from archsim.learning.datapath import Datapath, binary_datapath, integer_datapath
 from archsim.schema.base import Phase
-from archsim.schema.constants import ConstantMatrix, Constants, ConstantTables
+from archsim.schema.constants import ConstantMatrix, ConstantTables
 from archsim.schema.limits import MAX_ARRAY_BYTES, MAX_CLASSES, MAX_DIM, MAX_FEATURES, MIN_SAMPLE_ROWS
 from archsim.schema.trace import HostStep, Layer, Trace, stored_bytes
 from archsim.schema.workload import Dataset, Rows, Shape, Workload
@@ -20,7 +20,6 @@ __all__ = [
     "MIN_SAMPLE_ROWS",
     "ConstantMatrix",
     "ConstantTables",
-    "Constants",
     "Datapath",
     "Dataset",
     "HostStep",

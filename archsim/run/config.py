@@ -391,5 +391,6 @@ def _typed(section: str, types: Mapping[str, type[T]], table: Table) -> T:
     own = types[table[key]]
     for name in (name for name in table if name not in own.model_fields):
         if owners := [other for other, kind in types.items() if name in kind.model_fields]:
-            raise UnknownKey(f"{section}.{name} is a key of {' and '.join(owners)}, not of {table[key]}")
+            listed = " and ".join(filter(None, [", ".join(owners[:-1]), owners[-1]]))
+            raise UnknownKey(f"{section}.{name} is a key of {listed}, not of {table[key]}")
     return validate(own, table, section)

@@ -14,7 +14,7 @@ from archsim.targets.cosim import toggles
 from archsim.targets.cosim.agreement import compare
 from archsim.targets.search.fpga.selection import select
 from benchmarks.activity.designs import drawn, workload
-from benchmarks.keys import LEAST_ENERGY
+from benchmarks.keys import DIRECT, LEAST_ENERGY
 
 PATH = Path(__file__).parent.parent / "measured" / "toggles.jsonl"
 FITTED, UNSEEN = range(26), range(26, 50)
@@ -34,7 +34,7 @@ def save(row):
 
 def count(seed):
     given = drawn(seed)
-    resolved = _resolved(given, workload(given["workload"]), LEAST_ENERGY | given["overrides"])
+    resolved = _resolved(given, workload(given["workload"]), LEAST_ENERGY | DIRECT | given["overrides"])
     (case,) = deployment.prepare(resolved, [given["phase"]], _ROWS)[1]
     if case.design.cycles > _MOST_CYCLES:
         (case,) = deployment.prepare(resolved, [given["phase"]], _FEWER_ROWS)[1]
@@ -64,7 +64,7 @@ def row(seed, point, trace, counted):
 def design(recorded):
     """Today's model of a recorded design."""
     given, kept = drawn(recorded["seed"]), recorded["trace"]
-    keys = {key: value for key, value in given["overrides"].items() if not key.startswith("workload.")}
+    keys = DIRECT | {key: value for key, value in given["overrides"].items() if not key.startswith("workload.")}
     keys |= {f"hardware.{given['phase']}.{key}": value for key, value in recorded["hardware"].items()}
     typed = {
         "class_rows": tuple(kept["class_rows"]),

@@ -15,10 +15,17 @@ from archsim.run.config import parse_settings, resolve
 from benchmarks.logic import own, record, rivals
 
 NAME = "alkaid"
-_INPUT_BITS, _LARGEST_WEIGHTS = (1, 2, 3, 4, 6), (1, 3, 7)
-_SIZES = (0.7, 1.0, 1.3)
-"""Of a budget, by the rough count of a LUT for each bit of each weight's feature."""
+_INPUT_BITS = (1, 2, 3, 4, 6)
+_WEIGHT_LUTS = {1: 0.1, 3: 1.7, 7: 2.5}
+"""By the largest weight, roughly the LUTs that a weight takes beyond one for each bit of its feature."""
+_SIZES = (0.78, 0.97)
+"""Of a budget, by that rough count."""
 _PRUNED_AT = 0.6
+
+
+def _class_luts(classes, input_bits, largest):
+    """Roughly, for the biases and the choice of the best class."""
+    return classes * 2 * (input_bits + 5 + largest.bit_length())
 
 
 def _fitted(name, seed, input_bits, largest, weights):
@@ -49,7 +56,7 @@ def _fitted(name, seed, input_bits, largest, weights):
             shadow.step(lesson.rate)
     offsets = np.rint(bias.value / scale - integers @ mean)[:, 0]
     integers = integers.T.astype(np.float64)
-    size = input_bits * np.count_nonzero(integers) + classes * 2 * (input_bits + 6)
+    size = (input_bits + _WEIGHT_LUTS[largest]) * np.count_nonzero(integers) + _class_luts(classes, input_bits, largest)
     return rivals.Candidate(
         {"input_bits": input_bits, "largest": largest, "weights": weights},
         size,
@@ -76,8 +83,9 @@ def _luts(matrix, offsets, bits):
 def measure(name):
     dataset = record.dataset(name, 0)
     classes, settings = len(dataset.class_names), set()
-    for bits, largest, budget, size in itertools.product(_INPUT_BITS, _LARGEST_WEIGHTS, record.BUDGETS[name], _SIZES):
-        weights = round(max(size * budget - classes * 2 * (bits + 6), budget / 10) / (bits + 1))
+    for bits, largest, budget, size in itertools.product(_INPUT_BITS, _WEIGHT_LUTS, record.BUDGETS[name], _SIZES):
+        left = max(size * budget - _class_luts(classes, bits, largest), budget / 10)
+        weights = round(left / (bits + _WEIGHT_LUTS[largest]))
         settings.add((bits, largest, min(weights, classes * dataset.shape.features)))
     candidates = [_fitted(name, 0, *setting) for setting in sorted(settings)]
     rivals.measure(name, NAME, candidates, lambda keys, seed: _fitted(name, seed, **keys))

@@ -13,8 +13,10 @@ from xgboost import XGBClassifier
 from benchmarks.logic import record, rivals
 
 NAME = "TreeLUT"
-_FORESTS = {"input_bits": (3, 6), "depth": (2, 3, 4, 6), "rate": (0.7,)}
-_ROUNDS = (3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 33, 40)
+_FORESTS = {"input_bits": (3, 6), "depth": (2, 3, 4, 6), "rate": (0.4, 0.7)}
+_ROUNDS = (3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 33, 40, 50, 60)
+_SHALLOW, _FEW_CLASSES = 3, 6
+"""A budget holds many rounds only of such trees, and the lower rate needs many."""
 _LEAF_BITS = (2, 3, 4)
 
 
@@ -59,6 +61,7 @@ def measure(name):
     def rounds(depth):
         """A tree takes a LUT for every few of its nodes, at the very least."""
         most = max(record.BUDGETS[name]) / classes / max(3, 2**depth / 8)
+        most = most if depth <= _SHALLOW else min(most, 40)
         return [count for count in _ROUNDS if count <= max(most, _ROUNDS[0])]
 
     def fitted(keys, seed):
@@ -69,6 +72,7 @@ def measure(name):
     settings = (
         own | {"rounds": count, "leaf_bits": bits}
         for own in forests
+        if own["rate"] == max(_FORESTS["rate"]) or (own["depth"] <= _SHALLOW and classes <= _FEW_CLASSES)
         for count, bits in itertools.product(rounds(own["depth"]), _LEAF_BITS)
     )
     rivals.measure(name, NAME, [fitted(keys, 0) for keys in settings], fitted)

@@ -55,7 +55,7 @@ def test_a_saved_design_does_not_keep_the_clock_of_its_old_board(tmp_path):
     ("arguments", "words"),
     [
         (["--set", "algorithm.projection=lda"], "is a key of manihd, not of lookhd"),
-        (["-a", "manihd", "--set", "algorithm.levels=4"], "is a key of hdc and lookhd, not of manihd"),
+        (["-a", "manihd", "--set", "algorithm.levels=4"], "is a key of hdc, lookhd and lookhd-logic, not of manihd"),
         (["--set", "platform.cores=2"], "not of fpga"),
         (["-a", "lookhd", "-a", "manihd"], "compare takes several"),
         (["-w", "digits", "--workload", "isolet"], "-w is given 2 times"),

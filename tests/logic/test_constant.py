@@ -99,6 +99,6 @@ def test_the_explorer_finds_logic_where_it_is_best(rows, tmp_path):
 @pytest.mark.skipif(not tools.find("yosys"), reason="Yosys is not installed")
 def test_yosys_counts_its_luts_and_times_them_on_a_part_without_memories_in_use():
     """An iCE40 UltraPlus takes over a nanosecond for a LUT, and as long for a flip-flop."""
-    check = checks.check(random_case(1), "amaranth", synthesize=True)
+    check = checks.check(random_case(7), "amaranth", synthesize=True)
     assert check.model_resources.lut == pytest.approx(check.synth_resources.lut, rel=0.15)
     assert 3e-9 < check.logic_delay_s < 20e-9

@@ -30,7 +30,8 @@ def options(installed, tmp_path, monkeypatch):
 
 def test_it_has_the_figures_that_the_release_gave(options):
     keys = KEYS | {"hardware.objective": "energy"}
-    fpga, cpu = (archsim.simulate(**options, platform=name, overrides=keys) for name in ("kc705", "cortex-m4"))
+    fpga = archsim.simulate(**options, platform="kc705", overrides=keys | {"hardware.broadcast": "direct"})
+    cpu = archsim.simulate(**options, platform="cortex-m4", overrides=keys)
     assert (fpga.accuracy.test, fpga.accuracy.validation_by_epoch) == (50 / 60, [22 / 30, 17 / 30, 24 / 30])
     sizes = [(phase.cycles, phase.resources.lut, phase.resources.ff) for phase in fpga.phases.values()]
     assert sizes == [(1097, 5095, 3302), (2913, 12755, 10534), (265, 5090, 3461)]

@@ -146,7 +146,9 @@ def test_each_fold_chooses_for_itself(table, monkeypatch):
 def test_refusals(cli, monkeypatch, tmp_path):
     cli("explore", "-a", "auto", "-o", tmp_path / "study").refused("auto has nothing to search")
     cli("drift", "-a", "auto").refused("auto has no trainable encoder")
-    cli("simulate", "-a", "auto", "--set", "algorithm.levels=8").refused("levels is a key of hdc and lookhd")
+    cli("simulate", "-a", "auto", "--set", "algorithm.levels=8").refused(
+        "levels is a key of hdc, lookhd and lookhd-logic"
+    )
     (tmp_path / "shape.toml").write_text("[workload]\nfeatures = 5\nclasses = 2\ntrain_rows = 50\ntest_rows = 9\n")
     cli("simulate", tmp_path / "shape.toml", "-a", "auto").refused("auto chooses on rows")
 

@@ -18,7 +18,7 @@ MODELS = {
         "linear-trained": [1.5],
         "lookhd": "73e673a6f70b",
         "lookhd-logic": [28.39, 1.6],
-        "lookhd-trained": [5477],
+        "lookhd-trained": [5415],  # 5477 with AVX2, and 5353 with AVX-512
         "manihd-trained": [98],
         "mlp-trained": [1.9, 1.1],
         "lookhd-paper": "893f482f3f4f",

@@ -80,7 +80,7 @@ def _other_models(setup: Setup) -> Iterator[Refusal]:
         if key == "model" and value not in offered:
             reason = f"{name} is always compiled into logic, so hardware.model cannot be {value}"
             if value == "constant":
-                reason = f"{name} cannot be compiled into logic; hardware.model=constant is for lookhd, hdc and linear"
+                reason = f"{name} cannot be compiled into logic; leave out hardware.model"
             yield Refusal(dotted_key(phase, key), reason)
 
 

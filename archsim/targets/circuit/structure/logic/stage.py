@@ -64,7 +64,7 @@ def _compiled(constants: Constants, features: int, width: int, lut_inputs: int, 
     if (bits := _heap_bits(constants, lut_inputs)) > MOST_HEAP_BITS:
         raise InputError(
             f"as logic, this model would add up about {bits:,} bits, and the limit is {MOST_HEAP_BITS:,}; "
-            "use fewer algorithm.features or narrower weights, or try -a lookhd-logic"
+            "use fewer algorithm.features, or narrower weights or tables"
         )
     builder = Builder(features * constants.input_bits, lut_inputs)
     if isinstance(constants, ConstantMatrix):
