@@ -35,7 +35,7 @@ class StageResult(Frozen):
     blocked: int
     idle: int
     resources: Resources | None
-    """None for a stage without primitives, such as the DRAM. Its controller counts in `fits` alone."""
+    """None for a stage without primitives, such as the DRAM. Its controller is not in the phase's resources."""
     energy_j: float
     """The stage's clock, logic, DSP, block RAM and DRAM traffic, without the powers that are always drawn."""
 

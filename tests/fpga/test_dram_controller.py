@@ -4,6 +4,7 @@ import tomllib
 
 import pytest
 
+import archsim
 from archsim import catalog
 from archsim.run.config import resolve
 from archsim.schema.platform import Fpga
@@ -85,3 +86,17 @@ def test_a_chosen_design_leaves_room_for_the_controller(shaped, budget):
     chosen = shaped(keys, features=64, classes=10, platform="arty-a7-35", phases=("inference",)).phases["inference"]
     assert chosen.fits
     assert chosen.resources.lut + 5134 <= LUT_SHARE * budget
+
+
+def test_a_table_of_designs_counts_it_so_that_streaming_does_not_pass_for_small():
+    keys = {
+        "algorithm.epochs": 1,
+        "algorithm.epoch_rows": 0,
+        "hardware.feature_lanes": 1,
+        "hardware.component_lanes": 1,
+    }
+    streamed = archsim.simulate(algorithm="linear", overrides=keys | {"hardware.matrix_memory": "dram"})
+    swept = archsim.sweep(algorithms=["linear"], overrides=keys | {"hardware.matrix_memory": ["bram", "dram"]}, jobs=1)
+    on_chip, in_dram = (row.lut for row in swept.rows)
+    controller = streamed.config["platform"]["dram"]["controller"]
+    assert on_chip < controller["lut"] == in_dram - streamed.phases["inference"].resources.lut

@@ -9,7 +9,7 @@ from archsim.schema.config import Boundary
 from archsim.schema.device import Platform
 from archsim.schema.goal import Score
 from archsim.schema.hardware import Refusal
-from archsim.schema.result import Resources
+from archsim.schema.result import PhaseResult
 from archsim.schema.trace import Trace
 from archsim.targets.duty import Costed
 from archsim.targets.search import processor
@@ -35,7 +35,7 @@ class Kind:
     """Why no design of a phase fits; None if one does."""
     boundaries: Mapping[Boundary, str]
     """What each energy boundary holds, as a clause."""
-    metrics: Mapping[str, Callable[[Platform, Resources], float]] = field(default_factory=dict)
+    metrics: Mapping[str, Callable[[Platform, PhaseResult], float]] = field(default_factory=dict)
     """The metrics that only this kind has."""
 
 

@@ -28,7 +28,7 @@ def costs(platform: Platform, phases: Mapping[Phase, PhaseResult | None], usage:
         metrics["training_energy_j"] = sum(result.energy_j for result in training)
     if inference.resources:
         for name, measure in KINDS[platform.kind].metrics.items():
-            metrics[name] = measure(platform, inference.resources)
+            metrics[name] = measure(platform, inference)
     return metrics
 
 

@@ -18,7 +18,7 @@ def compiled(stage: Logic, cells: Mapper) -> StageModel:
     beat += registers(delay * word_bits) + Cells(lut=3) * (stage.beats > 1)
     done_at = delay + netlist.depth + index_bits(stage.classes)
     row = _netlist(netlist, cells) + cells.best(stage.classes, stage.sum_bits) + registers(done_at)
-    note = "a model that is logic cannot be retrained or loaded; after every change it is synthesized anew"
+    note = "the model is compiled into logic, so a new model needs a new bitstream"
     return StageModel({stage.name: beat, stage.sends: row}, latency=done_at + 1, note=note)
 
 

@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Protocol, runtime_checkable
 
 from archsim.schema.base import PHASES, Phase
@@ -11,7 +12,7 @@ from archsim.schema.device import Platform
 from archsim.schema.goal import Score
 from archsim.schema.hardware import Objective, Refusal, dotted_key
 from archsim.schema.platform import Fpga
-from archsim.schema.result import Resources
+from archsim.schema.result import PhaseResult, Resources
 from archsim.schema.trace import Trace
 from archsim.schema.usage import Usage
 from archsim.targets import duty
@@ -117,17 +118,24 @@ def misfit(setup: Setup, phase: Phase, trace: Trace) -> str | None:
     return next(shortages.violations(nearest, None, "")).message if nearest else None
 
 
-def _chip_share(platform: Platform, resources: Resources) -> float:
+def _needed(name: str, platform: Platform, inference: PhaseResult) -> float:
+    """With the controller of a design that streams from DRAM, which would otherwise pass for a small one."""
+    assert isinstance(platform, Fpga)
+    count: float = getattr(inference.resources, name)
+    if "dram" in inference.hardware.values():
+        count += getattr(dram_controller.of(platform), name)
+    return count
+
+
+def _chip_share(platform: Platform, inference: PhaseResult) -> float:
     """The greatest share that a design takes of any resource."""
     assert isinstance(platform, Fpga)
-    return float(max(count / max(getattr(platform.budget, name), 0.5) for name, count in resources))
+    budget = {name: max(getattr(platform.budget, name), 0.5) for name in Resources.model_fields}
+    return float(max(_needed(name, platform, inference) / available for name, available in budget.items()))
 
 
-METRICS: dict[str, Callable[[Platform, Resources], float]] = {
-    "lut": lambda _, resources: resources.lut,
-    "ff": lambda _, resources: resources.ff,
-    "dsp": lambda _, resources: resources.dsp,
-    "bram36": lambda _, resources: resources.bram36,
+METRICS: dict[str, Callable[[Platform, PhaseResult], float]] = {
+    **{name: partial(_needed, name) for name in ("lut", "ff", "dsp", "bram36")},
     "chip_share": _chip_share,
 }
 
