@@ -112,8 +112,9 @@ def test_a_first_format_bitstream_reports_its_routed_figures():
     assert "Routed; timing met" in archsim.report(SAMPLES / "build-v1", format="rpt")
 
 
-def test_a_fourth_format_run_of_trained_tables_answers_as_it_did_and_is_verified_as_it_is():
-    run, rows = SAMPLES / "run-v4", SAMPLES / "folders-v1" / "rows.csv"
+@pytest.mark.parametrize("name", ["run-v4", "run-v5-logic"])
+def test_a_run_of_trained_tables_answers_as_it_did_and_is_verified_as_it_is(name):
+    run, rows = SAMPLES / name, SAMPLES / "folders-v1" / "rows.csv"
     assert archsim.predict(run, rows).predictions == pd.read_csv(run / "answers.csv").prediction.tolist()
     stored = json.loads((run / "result.json").read_text())
     assert archsim.simulate(run).accuracy.model_dump() == stored["accuracy"]
