@@ -4,7 +4,17 @@ from pathlib import Path
 
 from archsim.cli import console
 from archsim.reporting.run_tables import setting
-from archsim.reporting.study import accuracy_columns, accuracy_legend, describe, figures, label, quantity, shown
+from archsim.reporting.study import (
+    accuracy_columns,
+    cost_legend,
+    describe,
+    figures,
+    label,
+    quantity,
+    robust_column,
+    shown,
+    table_legend,
+)
 from archsim.schema.metrics import ACCURACIES
 from archsim.schema.study import PICKS, Design, Exploration
 
@@ -33,7 +43,7 @@ def show(exploration: Exploration, folder: Path) -> None:
     if exploration.binding:
         console.say(f"Constraints that bind: {', '.join(exploration.binding)}.")
     written = [name for name in ("trials.csv", "pareto.png", "utilization.rpt") if (folder / name).exists()]
-    console.say(f"\nEnergy is an estimate, {exploration.conditions()}.")
+    console.say(f"\n{cost_legend(exploration)}")
     console.say(f"In {folder}: {', '.join(written)} and more.")
 
 
@@ -50,14 +60,13 @@ def _table(exploration: Exploration, costs: list[str]) -> None:
     if exploration.queries_per_s and len({(point.trial, point.platform) for point in kept}) < len(kept):
         columns["MHz"] = [setting(point.hardware.get("clock_mhz", "")) for point in kept]
     columns |= {label(exploration, name): [quantity(name, getattr(point, name)) for point in kept] for name in costs}
-    columns |= accuracy_columns(exploration, kept)
-    columns["robust"] = ["yes" if point.robust else "no" for point in kept]
+    columns |= accuracy_columns(exploration, kept) | robust_column(exploration, kept)
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     console.table(list(columns), zip(*columns.values(), strict=True), left=0)
     if len(kept) < len(points):
         console.say(f"({len(kept)} of the front's {len(points):,} designs; trials.csv has them all)")
     majority = points[0].majority_accuracy
-    console.say("\nA robust design stays on the front across the ranges of the energy coefficients.")
-    for line in accuracy_legend(exploration):
+    console.say("")
+    for line in table_legend(exploration):
         console.say(line)
     console.say(f"Always answering the majority class scores {majority:.1%}.\n" if majority else "")

@@ -29,6 +29,20 @@ def shown(exploration: Exploration) -> list[str]:
     return [name for name in METRICS if exploration.study.uses(name) or name in rated]
 
 
+def shows_energy(exploration: Exploration) -> bool:
+    """Whether a figure that is shown rests on the energy coefficients."""
+    return any(METRICS[name].unit in ("J", "W", LIFE) for name in shown(exploration))
+
+
+def robust_column(exploration: Exploration, points: list[FrontPoint]) -> dict[str, list[str]]:
+    return {"robust": ["yes" if point.robust else "no" for point in points]} if shows_energy(exploration) else {}
+
+
+def cost_legend(exploration: Exploration) -> str:
+    estimated = "Energy is an estimate" if shows_energy(exploration) else "Costs are estimates"
+    return f"{estimated}, {exploration.conditions()}."
+
+
 def label(exploration: Exploration, name: str) -> str:
     return f"life on {exploration.battery}" if METRICS[name].unit == LIFE else METRICS[name].label
 
@@ -50,7 +64,7 @@ def repeated(point: FrontPoint, name: str) -> list[float]:
 
 
 def accuracy_columns(exploration: Exploration, points: list[FrontPoint]) -> dict[str, list[str]]:
-    """Each is over the seeds or folds, as `accuracy_legend` says, but for the test accuracy of the config file."""
+    """Each is over the seeds or folds, as `table_legend` says, but for the test accuracy of the config file."""
 
     def spread(scores: list[float], single: float | None = None) -> str:
         return f"{fmean(scores):.1%} ± {100 * stdev(scores):.1f}" if len(scores) > 1 else quantity(ACCURACY, single)
@@ -62,8 +76,10 @@ def accuracy_columns(exploration: Exploration, points: list[FrontPoint]) -> dict
     return columns | {f"test, {exploration.repeats}": [spread(point.test_by_seed) for point in points]}
 
 
-def accuracy_legend(exploration: Exploration) -> list[str]:
+def table_legend(exploration: Exploration) -> list[str]:
     said = []
+    if shows_energy(exploration):
+        said.append("A robust design stays on the front across the ranges of the energy coefficients.")
     if exploration.study.uses(BALANCED):
         said.append("Balanced accuracy is the mean recall of the classes, on validation rows.")
     if any(len(point.test_by_seed) > 1 for point in exploration.front):

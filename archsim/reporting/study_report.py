@@ -10,7 +10,17 @@ from matplotlib.figure import Figure
 from archsim.reporting import pareto, run_report, run_tables, trust
 from archsim.reporting.document import Document, Part, Picture, Table, Tip
 from archsim.reporting.run_tables import setting
-from archsim.reporting.study import accuracy_columns, accuracy_legend, describe, figures, label, quantity, shown
+from archsim.reporting.study import (
+    accuracy_columns,
+    cost_legend,
+    describe,
+    figures,
+    label,
+    quantity,
+    robust_column,
+    shown,
+    table_legend,
+)
 from archsim.schema.metrics import ACCURACIES, ACCURACY, METRICS
 from archsim.schema.result import Result
 from archsim.schema.study import PICKS, Exploration
@@ -79,13 +89,9 @@ def _front(exploration: Exploration) -> Table:
         columns[key.removeprefix("algorithm.")] = [setting(point.settings.get(key, "")) for point in points]
     for name in (name for name in shown(exploration) if name not in ACCURACIES):
         columns[label(exploration, name)] = [quantity(name, getattr(point, name)) for point in points]
-    columns |= accuracy_columns(exploration, points)
-    columns["robust"] = ["yes" if point.robust else "no" for point in points]
-    caption = (
-        f"The Pareto front, chosen on validation rows. Energy is an estimate, {exploration.conditions()}; "
-        "a robust design stays on the front across its range."
-    )
-    caption = " ".join([caption, *accuracy_legend(exploration)])
+    columns |= accuracy_columns(exploration, points) | robust_column(exploration, points)
+    caption = f"The Pareto front, chosen on validation rows. {cost_legend(exploration)}"
+    caption = " ".join([caption, *table_legend(exploration)])
     if majority := points[0].majority_accuracy:
         caption += f" Always answering the majority class scores {majority:.1%}."
     return Table.of(caption, columns, left=2)

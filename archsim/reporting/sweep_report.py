@@ -11,6 +11,7 @@ from archsim.reporting.run_report import TRUST
 from archsim.reporting.run_tables import setting
 from archsim.reporting.sweep_points import Point, cost, points
 from archsim.reporting.tables import to_csv
+from archsim.reporting.units import count
 from archsim.schema.sweep import Sweep, records
 from archsim.schema.units import duration, si
 
@@ -53,6 +54,8 @@ def table(sweep: Sweep) -> Table:
     if any(row.battery_life_s for row in sweep.rows):
         costs["battery life"] = "battery_life_s", duration
     costs |= {"latency": ("latency_s", partial(si, unit="s")), "model": ("model_bytes", partial(si, unit="B"))}
+    if any(row.lut for row in sweep.rows):
+        costs["LUTs"] = "lut", lambda mean: count(round(mean))
     for label, (name, text) in costs.items():
         columns[label] = [_cost(point, name, text) for point in means]
     caption = [f"Energy is an estimate, {sweep.conditions()}."]

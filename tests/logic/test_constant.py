@@ -5,6 +5,7 @@ import pytest
 
 import archsim
 from archsim.errors import InputError
+from archsim.reporting import study, sweep_report
 from archsim.run import functional
 from archsim.run.config import resolve
 from archsim.run.configuration import evaluate
@@ -94,6 +95,16 @@ def test_the_explorer_finds_logic_where_it_is_best(rows, tmp_path):
     found = archsim.explore("logic", overrides=keys, **options)
     assert {design.settings["hardware.model"] for design in found.designs} == {"stored", "constant"}
     assert {design.hardware.get("model") for design in found.front} == {"constant"}
+    assert "robust" not in study.robust_column(found, found.front)
+    assert "nergy" not in " ".join([study.cost_legend(found), *study.table_legend(found)])
+
+
+def test_a_sweep_shows_the_luts_of_each_setting(rows):
+    keys = {"algorithm.epochs": 1, "algorithm.class_chunks": [2, 8]}
+    found = archsim.sweep(workloads=[rows], algorithms=["lookhd-logic"], overrides=keys)
+    few, many = (row.lut for row in found.rows)
+    assert few < many
+    assert [row[-1] for row in sweep_report.table(found).rows] == [f"{few:,}", f"{many:,}"]
 
 
 @pytest.mark.skipif(not tools.find("yosys"), reason="Yosys is not installed")
