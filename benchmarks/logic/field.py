@@ -52,7 +52,8 @@ def _plot():
         for classifier, (style, colour) in _STYLES.items():
             found = [each for each in record.recorded() if (each["set"], each["classifier"]) == (name, classifier)]
             luts, tests = [each["luts"] for each in found], [fmean(each["test"]) for each in found]
-            panel.plot(luts, tests, style, color=colour, label=classifier)
+            deviations = [stdev(each["test"]) for each in found]
+            panel.errorbar(luts, tests, deviations, fmt=style, color=colour, capsize=3, label=classifier)
         if name in PUBLISHED:
             panel.plot(*PUBLISHED[name], "*", color="#555555", markersize=12, label="DWN, as published (not rerun)")
         panel.set(title=name, xlabel="LUTs", ylabel="Test accuracy", xlim=(0, None))
@@ -62,7 +63,9 @@ def _plot():
         panel.grid(alpha=0.25)
     spare.axis("off")
     spare.legend(*panels[list(record.SETS).index("MNIST")].get_legend_handles_labels(), loc="center", frameon=False)
-    drawing.suptitle("Accuracy against LUTs on a 7-series part, with quantizers and argmax; the mean of three seeds")
+    drawing.suptitle(
+        "Accuracy against 7-series LUTs, with quantizers and argmax: the mean and deviation of three seeds"
+    )
     return drawing
 
 
