@@ -1,4 +1,4 @@
-"""Seeded random designs of 10,000 to 45,000 LUTs for the ECP5-85F. Each number has its kind and its size."""
+"""Seeded random designs of 10,000 to 70,000 LUTs for the ECP5-85F. Each number has its kind and its size."""
 
 import itertools
 import random
@@ -20,9 +20,10 @@ HELD_OUT = {
     203: ("table", 12_000),
     204: ("folded", 12_000),
     205: ("hdc", 18_000),
+    206: ("direct", 68_000),
 }
 """Those that test the model."""
-LARGEST = 201
+LARGEST = 206
 _WIDE_DIGITS = {
     "features": 64,
     "classes": 10,
