@@ -4,18 +4,7 @@ from pathlib import Path
 
 from archsim.cli import console
 from archsim.reporting.run_tables import setting
-from archsim.reporting.study import (
-    accuracy_columns,
-    cost_legend,
-    describe,
-    figures,
-    label,
-    quantity,
-    robust_column,
-    shown,
-    table_legend,
-)
-from archsim.schema.metrics import ACCURACIES
+from archsim.reporting.study import cost_legend, describe, figure_columns, figures, table_legend
 from archsim.schema.study import PICKS, Design, Exploration
 
 _ROWS = 25
@@ -28,7 +17,7 @@ def show(exploration: Exploration, folder: Path) -> None:
         f"{exploration.trainings:,} trained; {fitting:,} designs fit, {len(exploration.front):,} on the front\n"
     )
     if exploration.front:
-        _table(exploration, [name for name in shown(exploration) if name not in ACCURACIES])
+        _table(exploration)
     picks: dict[str, Design | None] = {name: getattr(exploration, name) for name in PICKS}
     if shortfall := exploration.shortfall:
         console.say(f"The front is empty: {shortfall.message}.")
@@ -47,7 +36,7 @@ def show(exploration: Exploration, folder: Path) -> None:
     console.say(f"In {folder}: {', '.join(written)} and more.")
 
 
-def _table(exploration: Exploration, costs: list[str]) -> None:
+def _table(exploration: Exploration) -> None:
     points = exploration.front
     every = -(-len(points) // _ROWS)
     named = points[-1], exploration.knee, exploration.best
@@ -59,8 +48,7 @@ def _table(exploration: Exploration, costs: list[str]) -> None:
     columns |= {key.partition(".")[2]: [str(point.settings.get(key, "")) for point in kept] for key in keys}
     if exploration.queries_per_s and len({(point.trial, point.platform) for point in kept}) < len(kept):
         columns["MHz"] = [setting(point.hardware.get("clock_mhz", "")) for point in kept]
-    columns |= {label(exploration, name): [quantity(name, getattr(point, name)) for point in kept] for name in costs}
-    columns |= accuracy_columns(exploration, kept) | robust_column(exploration, kept)
+    columns |= figure_columns(exploration, kept)
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     console.table(list(columns), zip(*columns.values(), strict=True), left=0)
     if len(kept) < len(points):

@@ -3,7 +3,7 @@
 from statistics import fmean, stdev
 
 from archsim.reporting.units import count
-from archsim.schema.metrics import ACCURACY, BALANCED, LIFE, METRICS
+from archsim.schema.metrics import ACCURACIES, ACCURACY, BALANCED, LIFE, METRICS
 from archsim.schema.study import Design, Exploration, FrontPoint
 from archsim.schema.units import duration, percent, si
 
@@ -29,17 +29,13 @@ def shown(exploration: Exploration) -> list[str]:
     return [name for name in METRICS if exploration.study.uses(name) or name in rated]
 
 
-def shows_energy(exploration: Exploration) -> bool:
+def _shows_energy(exploration: Exploration) -> bool:
     """Whether a figure that is shown rests on the energy coefficients."""
     return any(METRICS[name].unit in ("J", "W", LIFE) for name in shown(exploration))
 
 
-def robust_column(exploration: Exploration, points: list[FrontPoint]) -> dict[str, list[str]]:
-    return {"robust": ["yes" if point.robust else "no" for point in points]} if shows_energy(exploration) else {}
-
-
 def cost_legend(exploration: Exploration) -> str:
-    estimated = "Energy is an estimate" if shows_energy(exploration) else "Costs are estimates"
+    estimated = "Energy is an estimate" if _shows_energy(exploration) else "Costs are estimates"
     return f"{estimated}, {exploration.conditions()}."
 
 
@@ -63,6 +59,16 @@ def repeated(point: FrontPoint, name: str) -> list[float]:
     return point.balanced_by_seed if name == BALANCED else point.validation_by_seed
 
 
+def figure_columns(exploration: Exploration, points: list[FrontPoint]) -> dict[str, list[str]]:
+    """The columns of a table of the front that follow its settings."""
+    costs = (name for name in shown(exploration) if name not in ACCURACIES)
+    columns = {label(exploration, name): [quantity(name, getattr(point, name)) for point in points] for name in costs}
+    columns |= accuracy_columns(exploration, points)
+    if _shows_energy(exploration):
+        columns["robust"] = ["yes" if point.robust else "no" for point in points]
+    return columns
+
+
 def accuracy_columns(exploration: Exploration, points: list[FrontPoint]) -> dict[str, list[str]]:
     """Each is over the seeds or folds, as `table_legend` says, but for the test accuracy of the config file."""
 
@@ -78,7 +84,7 @@ def accuracy_columns(exploration: Exploration, points: list[FrontPoint]) -> dict
 
 def table_legend(exploration: Exploration) -> list[str]:
     said = []
-    if shows_energy(exploration):
+    if _shows_energy(exploration):
         said.append("A robust design stays on the front across the ranges of the energy coefficients.")
     if exploration.study.uses(BALANCED):
         said.append("Balanced accuracy is the mean recall of the classes, on validation rows.")

@@ -10,18 +10,8 @@ from matplotlib.figure import Figure
 from archsim.reporting import pareto, run_report, run_tables, trust
 from archsim.reporting.document import Document, Part, Picture, Table, Tip
 from archsim.reporting.run_tables import setting
-from archsim.reporting.study import (
-    accuracy_columns,
-    cost_legend,
-    describe,
-    figures,
-    label,
-    quantity,
-    robust_column,
-    shown,
-    table_legend,
-)
-from archsim.schema.metrics import ACCURACIES, ACCURACY, METRICS
+from archsim.reporting.study import cost_legend, describe, figure_columns, figures, quantity, table_legend
+from archsim.schema.metrics import ACCURACY, METRICS
 from archsim.schema.result import Result
 from archsim.schema.study import PICKS, Exploration
 
@@ -87,9 +77,7 @@ def _front(exploration: Exploration) -> Table:
     }
     for key in dict.fromkeys(key for point in points for key in point.settings):
         columns[key.removeprefix("algorithm.")] = [setting(point.settings.get(key, "")) for point in points]
-    for name in (name for name in shown(exploration) if name not in ACCURACIES):
-        columns[label(exploration, name)] = [quantity(name, getattr(point, name)) for point in points]
-    columns |= accuracy_columns(exploration, points) | robust_column(exploration, points)
+    columns |= figure_columns(exploration, points)
     caption = f"The Pareto front, chosen on validation rows. {cost_legend(exploration)}"
     caption = " ".join([caption, *table_legend(exploration)])
     if majority := points[0].majority_accuracy:

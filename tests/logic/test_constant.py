@@ -95,7 +95,7 @@ def test_the_explorer_finds_logic_where_it_is_best(rows, tmp_path):
     found = archsim.explore("logic", overrides=keys, **options)
     assert {design.settings["hardware.model"] for design in found.designs} == {"stored", "constant"}
     assert {design.hardware.get("model") for design in found.front} == {"constant"}
-    assert "robust" not in study.robust_column(found, found.front)
+    assert "robust" not in study.figure_columns(found, found.front)
     assert "nergy" not in " ".join([study.cost_legend(found), *study.table_legend(found)])
 
 
