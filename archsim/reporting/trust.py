@@ -32,7 +32,7 @@ _CLAIMS = {
     "clock": (
         "FPGA time",
         "estimated",
-        "Cycles at the clock given. The highest clock is predicted from the slowest kind of path and the size. "
+        "Cycles at the clock given. The highest clock is predicted from the slowest kind of path. "
         "That is checked against nextpnr for Lattice parts. "
         "A Xilinx part's routing is fitted to Vivado's reports of other designs.",
     ),
