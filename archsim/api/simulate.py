@@ -33,6 +33,7 @@ def simulate(
     overrides: Mapping[str, Any] | None = None,
     out: str | Path | None = None,
     force: bool = False,
+    baselines: bool = False,
     progress: Progress | None = None,
 ) -> Result:
     """Train, test and cost one configuration; or cost a model that has been trained.
@@ -46,6 +47,7 @@ def simulate(
     `overrides` maps dotted keys, such as "algorithm.dim", to values. With `out`, the run and its
     trained model are saved in that folder.
     `force` allows replacing a different result there, or a file that archsim did not write.
+    `baselines` also trains the model without compression, for `accuracy.uncompressed_test`, and a logistic regression.
     `progress` is called in a training by the gradient rule, with what is counted, how many are done, and their number.
     """
     start = starts.of(config, Changes(workload, algorithm, platform, overrides), trains_configs=True)
@@ -54,7 +56,7 @@ def simulate(
     with claim(out, "simulate", run_folder.FILES, inputs, force) as output, reporting:
         design = chosen(start.config)
         check(design, start.model)
-        model = start.model or compared(design, train(design))
+        model = start.model or compared(design, train(design), baselines)
         result = cost(design, model)
         if output:
             documents = run_folder.documents(result, model_file.to_bytes(model, design))

@@ -54,11 +54,13 @@ def with_learned_keys(
         order = rng.permutation(len(labels))
         for first in range(0, len(order), _BATCH_ROWS):
             batch = order[first : first + _BATCH_ROWS]
-            scores = current.memory.scores(queries[batch])
+            scores = current.memory.scores(rows := queries[batch])
             scores[np.arange(len(batch)), labels[batch]] -= schedule(algorithm, current, query_length).margin
-            signs = one_hot[labels[batch]] - one_hot[scores.argmax(axis=1)]
+            winners = scores.argmax(axis=1)
+            wrong = np.flatnonzero(winners != labels[batch])
+            signs = one_hot[labels[batch[wrong]]] - one_hot[winners[wrong]]
             # These sums are of integers below 2**24, so they are exact, and alike on every machine.
-            classes += step * (signs.T @ queries[batch].astype(np.float32)).astype(np.float64)
+            classes += np.multiply(signs.T @ rows[wrong].astype(np.float32), step, dtype=np.float64)
             current = _keyed(classes, start)
         stops.append(marked(current))
     best_marks, best = max(stops, key=lambda stop: int(stop[0].sum()))
@@ -67,17 +69,16 @@ def with_learned_keys(
 
 def _keyed(classes: NDArray[np.float64], like: Compressed) -> Compressed:
     """The compressed model that is nearest to `classes`. What they all share cannot change a winner."""
-    path, centred = like.memory.datapath, classes - classes.mean(axis=0)
+    path = like.memory.datapath
+    placed = np.zeros((path.vectors, path.per_vector, path.dim))
+    centred = np.subtract(classes, classes.mean(axis=0), out=placed.reshape(-1, path.dim)[: path.classes])
     # A vector is the mean of its classes, and the last vector may have fewer.
-    vector_of = np.arange(path.classes) // path.per_vector
-    centred /= np.bincount(vector_of)[vector_of, None]
-    keys = _signs(centred[: path.per_vector])
-    if path.vectors > 1:
-        missing = path.vectors * path.per_vector - path.classes
-        placed = np.pad(centred, ((0, missing), (0, 0))).reshape(path.vectors, path.per_vector, path.dim)
-        for _ in range(_ROUNDS):
-            vectors = (placed * keys).sum(axis=1, keepdims=True)
-            keys = _signs((placed * vectors).sum(axis=0))
+    placed[:-1] /= path.per_vector
+    placed[-1] /= path.classes - path.per_vector * (path.vectors - 1)
+    keys = _signs(placed[0])
+    for _ in range(_ROUNDS if path.vectors > 1 else 0):
+        vectors = np.einsum("vpd,pd->vd", placed, keys.astype(np.float64))
+        keys = _signs(np.einsum("vpd,vd->pd", placed, vectors))
     compressed = master_copy(centred, keys, path)
     return replace(compressed, class_length=_SIGN_SHARE * compressed.class_length)
 

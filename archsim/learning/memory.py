@@ -10,6 +10,7 @@ from archsim.learning.datapath import Datapath
 
 _BLOCK_PRODUCTS = 850_000
 """OpenBLAS is twice as fast on products below a million terms, whose operands it does not copy."""
+_FEWEST_ROWS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,37 +29,43 @@ class Memory:
     @cached_property
     def weights(self) -> NDArray[np.float32]:
         """Classes x D. A stored v stands for 2v + 1, so the values are symmetric and one bit is +-1."""
-        odd = self.stored
-        odd += odd
-        odd += 1
-        if not self.datapath.compressed:
-            return odd.astype(np.float32)
-        keyed = odd.astype(np.float32)[:, None, :] * self.keys.astype(np.float32)
-        return keyed.reshape(-1, self.datapath.dim)[: self.datapath.classes]
+        return weights_of(self.datapath, self.master, self.keys.astype(np.float32))
 
     def scores(self, queries: NDArray[np.signedinteger]) -> NDArray[np.int64]:
-        """Rows x classes. Exact in float64, since the limits keep every sum below 2**53."""
-        scores = np.empty((len(queries), self.datapath.classes), np.int64)
-        block = max(16, _BLOCK_PRODUCTS // self.weights.size)
-        for start in range(0, len(queries), block):
-            rows = queries[start : start + block].astype(np.float32)
-            if self._exact_in_float32(rows):
-                scores[start : start + block] = rows @ self.weights.T
-            else:
-                scores[start : start + block] = rows.astype(np.float64) @ self._wide_weights.T
-        return scores
-
-    def _exact_in_float32(self, rows: NDArray[np.float32]) -> bool:
-        """It is exact up to 2**24. No partial sum exceeds the product of a row's length and a class's."""
-        path = self.datapath
-        if path.score_bits <= 24:
-            return True
-        return float(np.vecdot(rows, rows).max()) * path.dim * 4.0**path.model_bits < 2**47
-
-    @cached_property
-    def _wide_weights(self) -> NDArray[np.float64]:
-        return self.weights.astype(np.float64)
+        """Rows x classes."""
+        return scores_of(self.datapath, self.weights, queries)
 
     def predict(self, queries: NDArray[np.signedinteger]) -> NDArray[np.intp]:
         """The best class; a tie goes to the lowest index."""
         return np.asarray(self.scores(queries).argmax(axis=1))
+
+
+def weights_of(path: Datapath, master: NDArray[np.int32], keys: NDArray[np.float32]) -> NDArray[np.float32]:
+    """As `Memory.weights`."""
+    odd = master >> (path.master_bits - path.model_bits)
+    odd += odd
+    odd += 1
+    if not path.compressed:
+        return odd.astype(np.float32)
+    return (odd.astype(np.float32)[:, None, :] * keys).reshape(-1, path.dim)[: path.classes]
+
+
+def scores_of(path: Datapath, weights: NDArray[np.float32], queries: NDArray[np.signedinteger]) -> NDArray[np.int64]:
+    """As `Memory.scores`. They are exact in float64, since the limits keep every sum below 2**53."""
+    scores, wide = np.empty((len(queries), path.classes), np.int64), None
+    block = max(_FEWEST_ROWS, _BLOCK_PRODUCTS // weights.size)
+    for start in range(0, len(queries), block):
+        rows = queries[start : start + block].astype(np.float32)
+        if _exact_in_float32(path, rows):
+            scores[start : start + block] = rows @ weights.T
+        else:
+            wide = weights.astype(np.float64) if wide is None else wide
+            scores[start : start + block] = rows.astype(np.float64) @ wide.T
+    return scores
+
+
+def _exact_in_float32(path: Datapath, rows: NDArray[np.float32]) -> bool:
+    """It is exact up to 2**24. No partial sum exceeds the product of a row's length and a class's."""
+    if path.score_bits <= 24:
+        return True
+    return float(np.vecdot(rows, rows).max()) * path.dim * 4.0**path.model_bits < 2**47

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from archsim.arith import ceil_div
 from archsim.learning.compress import Compressed
 from archsim.learning.learner import Learner
-from archsim.learning.memory import Memory
+from archsim.learning.memory import Memory, scores_of, weights_of
 
 _SETTLING_HALVINGS = 4
 
@@ -48,6 +48,9 @@ class Retrainer:
 
     def __init__(self, memory: Memory) -> None:
         self._path, self._master, self._keys = memory.datapath, memory.master.copy(), memory.keys.copy()
+        self._real_keys, self._whole_keys = memory.keys.astype(np.float32), memory.keys.astype(np.int32)
+        self._real_weights: NDArray[np.float32] | None = None
+        self._saturating = False
         self.saturations = 0
 
     @property
@@ -65,7 +68,9 @@ class Retrainer:
         return winners
 
     def _scores(self, queries: NDArray[np.signedinteger]) -> NDArray[np.int64]:
-        return Memory(self._path, self._master, self._keys).scores(queries)
+        if self._real_weights is None:
+            self._real_weights = weights_of(self._path, self._master, self._real_keys)
+        return scores_of(self._path, self._real_weights, queries)
 
     def _update(
         self,
@@ -79,26 +84,52 @@ class Retrainer:
         wrong = np.flatnonzero(winners != labels)
         if not len(wrong):
             return 0
-        # Each mistake has two terms, for its class and for the winner. Each term goes to one stored vector.
-        vectors, places = np.divmod(np.stack([labels[wrong], winners[wrong]], axis=1), len(self._keys))
-        signs = self._keys[places]
-        signs[:, 1] *= -1
-        # Within one vector the two terms meet before the adder saturates.
-        apart = vectors[:, 0] != vectors[:, 1]
-        signs[~apart, 0] += signs[~apart, 1]
-        applied = np.stack([np.ones_like(apart), apart], axis=1)
-        sums = queries[np.repeat(wrong, 1 + apart)].astype(np.int32) << shift
-        sums *= signs[applied]
+        self._real_weights = None
+        vectors, sums = self._terms(queries[wrong].astype(np.int32) << shift, labels[wrong], winners[wrong])
+        # Few batches saturate, unless the one before did. Without saturation, each term takes one addition.
+        if not self._saturating and self._added_within(vectors, sums, limit):
+            return 0
         lowest, highest = np.int32(-limit), np.int32(limit - 1)
-        for vector, exact in zip(vectors[applied].tolist(), sums, strict=True):
+        for vector, exact in zip(vectors, sums, strict=True):
             master = self._master[vector]
             exact += master
             np.minimum(np.maximum(exact, lowest, out=master), highest, out=master)
-        return int(np.count_nonzero((sums < lowest) | (sums > highest)))
+        saturations = int(np.count_nonzero((sums < lowest) | (sums > highest)))
+        self._saturating = saturations > 0
+        return saturations
+
+    def _terms(
+        self, steps: NDArray[np.int32], labels: NDArray[np.intp], winners: NDArray[np.intp]
+    ) -> tuple[list[int], NDArray[np.int32]]:
+        """What the mistakes add, in order, and the stored vector to which each term goes."""
+        keys, places, vectors = self._whole_keys, len(self._keys), list[int]()
+        terms = np.empty((2 * len(steps), self._path.dim), np.int32)
+        for step, negated, label, winner in zip(steps, -steps, labels.tolist(), winners.tolist(), strict=True):
+            gainer, loser, first = label // places, winner // places, terms[len(vectors)]
+            if gainer == loser:
+                # Within one vector the two terms meet before the adder saturates.
+                np.multiply(step, keys[label % places] - keys[winner % places], out=first)
+                vectors.append(gainer)
+            else:
+                np.multiply(step, keys[label % places], out=first)
+                np.multiply(negated, keys[winner % places], out=terms[len(vectors) + 1])
+                vectors += gainer, loser
+        return vectors, terms[: len(vectors)]
+
+    def _added_within(self, vectors: list[int], terms: NDArray[np.int32], limit: int) -> bool:
+        """Add the terms, unless some sum on the way would saturate."""
+        latest, sums = dict[int, NDArray[np.int32]](), np.empty_like(terms)
+        for vector, term, total in zip(vectors, terms, sums, strict=True):
+            latest[vector] = np.add(latest[vector] if vector in latest else self._master[vector], term, out=total)
+        if sums.min() < -limit or sums.max() >= limit:
+            return False
+        for vector, total in latest.items():
+            self._master[vector] = total
+        return True
 
 
 class CompiledRetrainer(Retrainer):
-    """The same results, from loops that are about three times as fast once Numba has loaded."""
+    """The same results, from loops that are about twice as fast once Numba has loaded."""
 
     def __init__(self, memory: Memory) -> None:
         super().__init__(memory)
@@ -135,8 +166,8 @@ class CompiledRetrainer(Retrainer):
         return kernels.update(self._master, self._keys, rows, labels.astype(np.intp), winners, shift, limit)
 
 
-_WORTH_COMPILING = 8 * 10**8
-"""Products that take NumPy about as long as Numba takes to load."""
+_WORTH_COMPILING = 1.5e10
+"""Products on which Numba saves about as much time as it takes to load."""
 _products = 0
 
 

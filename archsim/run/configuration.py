@@ -15,6 +15,9 @@ from archsim.schema.result import Accuracy, DataSummary, Result
 from archsim.targets.search import keys
 from archsim.targets.search.designs import ONLY_INFERENCE, Choice, best
 
+_GOOD_ENOUGH = 0.9
+"""A model with this validation accuracy is not compared with a logistic regression unless that is asked for."""
+
 
 def evaluate(config: Config, phases: tuple[Phase, ...] = PHASES) -> Result:
     """Train, and cost `phases`; the others are None."""
@@ -45,12 +48,17 @@ def train(config: Config) -> TrainedModel:
     return replace(model, reported_accuracy=accuracy, advice=advice)
 
 
-def compared(config: Config, model: TrainedModel) -> TrainedModel:
-    """The same model, beside one that is not compressed and beside the baseline. Each takes a further training."""
-    accuracy, advice = _with_uncompressed(config, model.reported_accuracy), model.advice
-    if not (config.chooser or config.algorithm.bit_error_rate):
+def compared(config: Config, model: TrainedModel, baselines: bool) -> TrainedModel:
+    """With `baselines`, the same model beside one that is not compressed, and beside a logistic regression.
+
+    Each takes a further training. A model that errs often is held against the logistic regression in any case.
+    """
+    accuracy, advice = model.reported_accuracy, model.advice
+    errs_often = accuracy is not None and accuracy.validation < _GOOD_ENOUGH
+    if (baselines or errs_often) and not (config.chooser or config.algorithm.bit_error_rate):
         note = shortfall(model)
         advice += (note,) if note else ()
+    accuracy = _with_uncompressed(config, accuracy) if baselines else accuracy
     return replace(model, reported_accuracy=accuracy, advice=advice)
 
 

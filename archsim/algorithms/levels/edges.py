@@ -18,7 +18,7 @@ def fit_edges(algorithm: LevelKeys, inputs: NDArray[np.uint16]) -> NDArray[np.in
         return linear_edges(levels, bits)
     place = equalized_edges if algorithm.quantizer == "equalized" else kmeans_edges
     if algorithm.own_edges:
-        return np.array([place(np.bincount(values), levels, bits) for values in inputs.T])
+        return np.array([place(np.bincount(values), levels, bits) for values in np.ascontiguousarray(inputs.T)])
     counts = sum(np.bincount(rows.ravel(), minlength=2**bits) for rows in np.array_split(inputs, 64))
     return place(np.asarray(counts), levels, bits)
 
@@ -56,14 +56,13 @@ def kmeans_edges(counts: NDArray[np.intp], levels: int, bits: int) -> NDArray[np
     below = [0, *np.cumsum(counts).tolist()]
     sums = [0, *np.cumsum(counts * np.arange(len(counts))).tolist()]
 
-    def ranges(edges: list[int]) -> list[tuple[int, int]]:
-        return list(pairwise([0, *(edge + 1 for edge in edges), len(counts)]))
-
+    bounds = [0, *(edge + 1 for edge in used), len(counts)]
     for _ in range(_MOST_ROUNDS):
-        means = [(sums[end] - sums[start]) / (below[end] - below[start]) for start, end in ranges(used)]
-        moved = [int((lower + upper) / 2) for lower, upper in pairwise(means)]
-        empties_a_level = any(below[start] == below[end] for start, end in ranges(moved))
-        if moved == used or empties_a_level:
+        means = [(sums[end] - sums[start]) / (below[end] - below[start]) for start, end in pairwise(bounds)]
+        moved = [0, *[int((lower + upper) / 2) + 1 for lower, upper in pairwise(means)], len(counts)]
+        empties_a_level = len({below[bound] for bound in moved}) < len(moved)
+        if moved == bounds or empties_a_level:
             break
-        used = moved
+        bounds = moved
+    used = [bound - 1 for bound in bounds[1:-1]]
     return np.array(used + edges[len(used) :], np.int64)

@@ -1,7 +1,7 @@
 """The level encoder of baseline HDC and of LookHD (LookHD paper, equations 1 to 3)."""
 
 from dataclasses import dataclass
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,20 @@ _BLOCK_VALUES = 2**23
 
 _SCATTER_COST = 30
 """Multiply-adds of a matrix product that take about as long as adding one place's result into an encoding."""
+
+_SECOND_SHIFT = 12
+_SECOND_ROW = 2**_SECOND_SHIFT
+"""A float32 holds 24 bits exactly. Where the sums fit in 12, one product gives two rows, the second times this."""
+
+
+class _Product(NamedTuple):
+    """What the features at one place of each chunk add to the dimensions `dims`, if they exceed `level`."""
+
+    place: int
+    level: int
+    dims: NDArray[np.intp]
+    terms: NDArray[np.float32]
+    """Those dimensions x chunks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,23 +61,39 @@ class LevelEncoder:
 
     def _encode_by_place(self, codes: NDArray[np.uint8], encoded: NDArray[np.signedinteger]) -> None:
         """Few dimensions change from one level to the next, and they are the same ones in every chunk."""
-        dim, rises = self.levels.shape[1], np.diff(self.levels, axis=0)
-        changed = [np.flatnonzero(rise) for rise in rises]
-        positions = np.ascontiguousarray(self.positions.T)
-        base = np.zeros(dim, encoded.dtype)
-        for place in range(self.chunk):
-            chunks = len(range(place, codes.shape[1], self.chunk))
-            base += np.roll(self.levels[0], place) * self.positions[:chunks].sum(axis=0)
-        block = max(64, _BLOCK_VALUES // 32 // dim)
+        base, products = self._products(codes.shape[1])
+        paired = codes.shape[1] < _SECOND_ROW // 2
+        block = 2 * max(32, _BLOCK_VALUES // 32 // len(base))
         for start in range(0, len(codes), block):
-            columns = np.ascontiguousarray(codes[start : start + block].T)
-            total = np.repeat(base[:, None], columns.shape[1], axis=1)
-            for place, (level, dims) in product(range(self.chunk), enumerate(changed)):
+            rows, out = codes[start : start + block], encoded[start : start + block]
+            firsts = ceil_div(len(rows), 2) if paired else len(rows)
+            seconds, columns = len(rows) - firsts, np.ascontiguousarray(rows.T)
+            total = np.zeros((len(base), firsts), np.float32)
+            for place, level, dims, terms in products:
                 above = (columns[place :: self.chunk] > level).astype(np.float32)
-                rotated = (dims + place) % dim
-                terms = positions[rotated, : len(above)] * rises[level, dims, None]
-                total[rotated] += (terms.astype(np.float32) @ above).astype(total.dtype)
-            encoded[start : start + block] = total.T
+                above[:, :seconds] += _SECOND_ROW * above[:, firsts:]
+                total[dims] += terms @ above[:, :firsts]
+            sums = total.T.astype(np.int32, order="C")
+            upper = (sums[:seconds] + _SECOND_ROW // 2) >> _SECOND_SHIFT
+            sums[:seconds] -= upper << _SECOND_SHIFT
+            out[:firsts], out[firsts:] = sums, upper
+            out += out
+            out += base.astype(out.dtype)
+
+    def _products(self, features: int) -> tuple[NDArray[np.int64], list[_Product]]:
+        """The encoding of a row whose levels are all 0, and half of what each higher level adds at each place."""
+        dim, halves = self.levels.shape[1], np.diff(self.levels, axis=0) // 2
+        base, products = np.zeros(dim, np.int64), []
+        positions = np.ascontiguousarray(self.positions.T)
+        for place in range(self.chunk):
+            chunks = len(range(place, features, self.chunk))
+            base += np.roll(self.levels[0], place) * self.positions[:chunks].sum(axis=0, dtype=np.int32)
+            for level, half in enumerate(halves):
+                changed = np.flatnonzero(half)
+                dims = (changed + place) % dim
+                terms = positions[dims, :chunks] * half[changed, None]
+                products.append(_Product(place, level, dims, terms.astype(np.float32)))
+        return base, products
 
     def _encode_whole(self, codes: NDArray[np.uint8], encoded: NDArray[np.signedinteger]) -> None:
         """One product over all features and levels, which is the faster way when chunks are few."""

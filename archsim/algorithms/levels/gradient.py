@@ -31,8 +31,11 @@ class TrainableLevels:
         check_size(algorithm, columns * max(dim, start.classes, batch), "algorithm.dim, levels or batch")
         self._start, self._encoder, self._centres = start, encoder, algorithm.centre
         # The last chunk is filled up with features that have no level.
-        self._padding = (0, 0), (0, chunks * encoder.chunk - self._features)
-        self._codes = np.pad(encoder.quantize(inputs), self._padding, constant_values=levels)
+        padding = (0, 0), (0, chunks * encoder.chunk - self._features)
+        self._codes = np.pad(encoder.quantize(inputs), padding, constant_values=levels)
+        # For each place in a chunk, the dimensions in the order that rotates a vector to it, and back.
+        places = np.arange(encoder.chunk)[:, None]
+        self._turned, self._turned_back = (np.arange(dim) - places) % dim, (np.arange(dim) + places) % dim
         self._each_level = np.arange(levels, dtype=np.uint8)[:, None]
         self._shares = np.array([np.mean(self._codes == level, axis=0) for level in range(levels)], np.float32)
         self._levels = Shadow(_LEVEL_START * encoder.levels)
@@ -53,7 +56,7 @@ class TrainableLevels:
         mean = self._shares.ravel() @ terms
         residue = mean - self._centre(mean)
         centred = (self._codes[rows, None, :] == self._each_level) - self._shares
-        centred *= np.pad(shown, self._padding)[:, None, :]
+        centred[:, :, : self._features] *= shown[:, None, :]
         centred = centred.reshape(len(rows), -1)
         scores = centred @ (terms @ weights.T) + weights @ residue
 
@@ -77,14 +80,16 @@ class TrainableLevels:
 
     def _rotated(self) -> Real:
         """Levels x places x D: the level vectors, rotated for each place in a chunk."""
-        levels = signs(self._levels.value)
-        return np.stack([np.roll(levels, place, axis=1) for place in range(self._encoder.chunk)], axis=1)
+        return signs(self._levels.value).take(self._turned, axis=1)
 
     def _terms_backward(self, by_terms: Real, rotated: Real, positions: Real) -> None:
         by_terms = by_terms.reshape(len(rotated), len(positions), *rotated.shape[1:])
         self._positions.gradient = np.einsum("lcpd,lpd->cd", by_terms, rotated)
         by_place = np.einsum("lcpd,cd->pld", by_terms, positions)
-        self._levels.gradient = np.sum([np.roll(own, -place, axis=1) for place, own in enumerate(by_place)], axis=0)
+        gradient = by_place[0].copy()
+        for own, order in zip(by_place[1:], self._turned_back[1:], strict=True):
+            gradient += own.take(order, axis=1)
+        self._levels.gradient = gradient
 
     def _centre(self, mean: Real) -> Real:
         if not self._centres:

@@ -1,3 +1,7 @@
+from typing import Annotated
+
+import typer
+
 import archsim
 from archsim.cli import options
 
@@ -10,6 +14,10 @@ def command(
     algorithm: options.Algorithm = None,
     platform: options.Platform = None,
     settings: options.Settings = None,
+    baselines: Annotated[
+        bool,
+        typer.Option("--baselines", help="Also train the model uncompressed, and a logistic regression, to compare."),
+    ] = False,
     out: options.Out = None,
     force: options.Force = False,
     as_json: options.Json = False,
@@ -20,7 +28,14 @@ def command(
     flags = {"workload.label": label, "workload.test_path": test}
     overrides = options.overrides(settings) | {key: value for key, value in flags.items() if value is not None}
     result = archsim.simulate(
-        config, workload=workload, algorithm=algorithm, platform=platform, overrides=overrides, out=out, force=force
+        config,
+        workload=workload,
+        algorithm=algorithm,
+        platform=platform,
+        overrides=overrides,
+        out=out,
+        force=force,
+        baselines=baselines,
     )
     if as_json:
         console.say(result.model_dump_json(indent=2, ensure_ascii=True))

@@ -24,16 +24,16 @@ class ShadowMemory:
 
     def weights(self) -> Real:
         """`Memory.weights`, scaled to lie within -1 and 1."""
-        keyed = self._rounded()[:, None, :] * signs(self._keys.value)
-        return keyed.reshape(-1, self._path.dim)[: self._path.classes]
+        self._stored, self._signs = self._rounded()[:, None, :], signs(self._keys.value)
+        return (self._stored * self._signs).reshape(-1, self._path.dim)[: self._path.classes]
 
     def backward(self, slopes: Real) -> None:
-        """From the gradient by `weights`."""
+        """From the gradient by the last `weights`."""
         path = self._path
-        missing = path.vectors * path.per_vector - path.classes
-        placed = np.pad(slopes, ((0, missing), (0, 0))).reshape(path.vectors, path.per_vector, path.dim)
-        self._vectors.gradient = (placed * signs(self._keys.value)).sum(axis=1)
-        self._keys.gradient = (placed * self._rounded()[:, None, :]).sum(axis=0)
+        placed = np.zeros((path.vectors, path.per_vector, path.dim), slopes.dtype)
+        placed.reshape(-1, path.dim)[: path.classes] = slopes
+        self._vectors.gradient = (placed * self._signs).sum(axis=1)
+        self._keys.gradient = (placed * self._stored).sum(axis=0)
 
     def memory(self) -> Memory:
         path = self._path

@@ -32,7 +32,7 @@ class Shadow:
         unbiased = (1 - _SQUARE_DECAY**self._steps) ** 0.5 / (1 - _MEAN_DECAY**self._steps)
         self.value -= rate * unbiased * self._pace * self._mean / np.sqrt(self._square)
         if self._bounded:
-            np.clip(self.value, -1, 1, out=self.value)
+            np.minimum(np.maximum(self.value, -1, out=self.value), 1, out=self.value)
 
 
 def signs(shadows: Real) -> Real:
@@ -43,7 +43,7 @@ def signs(shadows: Real) -> Real:
 def odd(shadows: Real, bits: int) -> Real:
     """The weights 2v + 1 of stored values v of `bits`. A shadow of 1 stands for the weight 2**bits."""
     half = 2 ** (bits - 1)
-    return np.asarray(2 * np.clip(np.floor(shadows * half), -half, half - 1) + 1)
+    return np.asarray(2 * np.minimum(np.maximum(np.floor(shadows * half), -half), half - 1) + 1)
 
 
 def stored(shadows: Real, bits: int) -> NDArray[np.int64]:

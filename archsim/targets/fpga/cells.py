@@ -79,10 +79,12 @@ class Cells:
         )
 
 
+@lru_cache(maxsize=4096)
 def registers(bits: int) -> Cells:
     return Cells(ff=bits)
 
 
+@lru_cache(maxsize=4096)
 def logic(bits: int) -> Cells:
     """Registered bits, each a function that fits one LUT."""
     return Cells(lut=bits, ff=bits, paired=bits)
@@ -123,22 +125,26 @@ class Mapper:
         """Its sum is cleared on the way into the adder, and with `signs` its term is inverted."""
         return logic(bits) + Cells(lut=bits * (signs + self.fabric.carry.operand_luts_per_bit)) + self._chain(bits)
 
+    @_remembered
     def subtractor(self, bits: int) -> Cells:
         """With its register."""
         return logic(bits) + Cells(lut=bits * self.fabric.carry.operand_luts_per_bit) + self._chain(bits)
 
+    @_remembered
     def comparator(self, bits: int, chooses: bool = False) -> Cells:
         """With `chooses`, its outcome steers a word of that width before the next register."""
         carry = self.fabric.carry
         luts = carry.compare_luts_per_bit * bits + carry.compare_luts
         return Cells(lut=luts, widest_add=bits, widest_choice=bits * chooses)
 
+    @_remembered
     def multiplier(self, a_bits: int, b_bits: int) -> Cells:
         """A DSP with its registers, for two signed operands."""
         if self.fabric.dsp.holds == "everything":
             return self._dsps(a_bits, b_bits)
         return self._dsps(a_bits, b_bits) + registers(a_bits + b_bits - 1)
 
+    @_remembered
     def mac(self, a_bits: int, b_bits: int, sum_bits: int) -> Cells:
         """The same, with an accumulator in place of the last register."""
         if self.fabric.dsp.holds == "everything":
@@ -154,6 +160,7 @@ class Mapper:
         cells += Cells(lut=2 * (a_bits + b_bits - dsp.a_bits + 1), widest_add=a_bits + b_bits) * (count - 1)
         return cells + registers(a_bits + b_bits + across) if dsp.holds == "nothing" else cells
 
+    @_remembered
     def holder(self, parts: int, bits: int, wraps: bool) -> Cells:
         """A register that is loaded whole and then shows its parts in turn."""
         shifted = parts if wraps and parts > 1 else parts - 1
@@ -163,18 +170,22 @@ class Mapper:
         columns = ceil_div(bits, ceil_div(BITS_PER_COPY, parts))
         return held + Cells(lut=3, ff=columns * (1 + (parts > 1)))
 
+    @_remembered
     def enables(self, bits: int) -> Cells:
         """The copies of the enable of a register so wide."""
         return registers(self.registered * ceil_div(bits, BITS_PER_COPY))
 
+    @_remembered
     def copies(self, bits: int, lanes: int) -> int:
         """How many registers of so many bits hold a signal that is broadcast to `lanes`."""
         return ceil_div(lanes, lanes_per_copy(bits)) if self.registered else 1
 
+    @_remembered
     def broadcast(self, bits: int, cycles: int, lanes: int) -> Cells:
         """A delay, whose last register is copied."""
         return registers(bits * (cycles - 1 + self.copies(bits, lanes)) if cycles else 0)
 
+    @_remembered
     def shift_register(self, cycles: int, bits: int) -> Cells:
         """A delay of up to `cycles`, made of LUTs where the fabric can. Otherwise it takes half as many registers."""
         if depth := self.fabric.lutram and self.fabric.lutram.shift_depth:
@@ -233,6 +244,7 @@ class Mapper:
         choosing = ceil_div(rows - 1, self._ways - 1) * bits + rows * (rows > 1)
         return Cells(lut=choosing, lutram=group.luts * rows * ceil_div(bits, width))
 
+    @_remembered
     def in_block_ram(self, ram: Ram) -> bool:
         return ram.style(self.fabric) == "bram"
 

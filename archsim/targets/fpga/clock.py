@@ -16,8 +16,8 @@ SMALL = {"lut": 8000, "bram36": 32, "dsp": 32}
 """The most that a design takes of each resource and is still small, so that its wires are short."""
 
 
-def is_large(resources: Resources) -> bool:
-    return any(getattr(resources, name) > most for name, most in SMALL.items())
+def is_large(resources: Resources, times: int = 1) -> bool:
+    return any(getattr(resources, name) > times * most for name, most in SMALL.items())
 
 
 def fmax_mhz(cells: Cells, fabric: Fabric, part: str) -> float:

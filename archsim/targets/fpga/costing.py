@@ -30,6 +30,8 @@ from archsim.targets.fpga.tally import tally
 from archsim.targets.fpga.terms import Terms
 
 _TOO_SLOW = 1e30
+_MOST_GROWTH = 2
+"""Registering its broadcasts never makes a design this many times as large."""
 _BIT_CYCLES = 50
 """Of the UART of a design that is costed with another link, roughly. It only sizes two counters."""
 
@@ -116,11 +118,14 @@ class Design:
             replace(self, pipeline=self.pipeline.registered()) if self.point.get("broadcast") == "registered" else self
         )
 
-    def for_its_size(self) -> Self:
-        """The same design, with registered broadcasts if it is large."""
-        if not clock.is_large(self.resources):
+    def for_its_size(self, likely_large: bool = False) -> Self:
+        """The same design, with registered broadcasts if it is large. A right guess halves the time that this takes."""
+        if not likely_large and not clock.is_large(self.resources):
             return self
-        return replace(self, point={**self.point, "broadcast": "registered"}).as_keyed()
+        registered = replace(self, point={**self.point, "broadcast": "registered"}).as_keyed()
+        if likely_large and clock.is_large(registered.resources, _MOST_GROWTH):
+            return registered
+        return registered if clock.is_large(self.resources) else self
 
     def within_its_clock(self) -> Self:
         """The same design, at a lower clock if it cannot be relied on to reach its own."""

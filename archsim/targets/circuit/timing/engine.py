@@ -1,7 +1,7 @@
-"""The SimPy engine: one process a stage, one store a queue."""
+"""The SimPy engine: each stage is a process, which waits for tokens in queues."""
 
 import itertools
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -38,22 +38,28 @@ def run(
 ) -> None:
     """Run every event of `program`, changing `state`. `pauses` lengthen a stage's leads, step by step."""
     env = simpy.Environment()
-    stores = {queue: simpy.Store(env) for queue in program.scope.queues}
-    for queue, store in stores.items():
-        store.items.extend(state.queues[queue])
+    queues = {queue: deque(state.queues[queue]) for queue in program.scope.queues}
+    # A queue has one stage that takes from it. This is the event for which that stage waits, while the queue is empty.
+    awaited: dict[str, simpy.Event] = {}
 
-    def stage(name: str) -> Generator[simpy.Event, int, None]:
+    def stage(name: str) -> Generator[simpy.Event, None, None]:
         delays = itertools.chain((pauses or {}).get(name, ()), itertools.repeat(0))
         for step, pause in zip(steps(program, name), delays, strict=False):
             start = fed = state.clocks[name] + step.lead + pause
             for queue in step.takes:
-                # A token is stored when the work that makes it starts, stamped with when it will be there.
-                stamp = yield stores[queue].get()
+                if not queues[queue]:
+                    awaited[queue] = env.event()
+                    yield awaited[queue]
+                # A token is queued when the work that makes it starts, stamped with when it will be there.
+                stamp = queues[queue].popleft()
                 start = max(start, stamp)
                 fed = fed if queue.endswith(CREDIT) else max(fed, stamp)
-            yield env.timeout(start - env.now)
+            if start != env.now:
+                yield env.timeout(start - env.now)
             for queue, delay in step.puts:
-                stores[queue].put(start + delay)
+                queues[queue].append(start + delay)
+                if queue in awaited:
+                    awaited.pop(queue).succeed()
             state.blocked[name] += start - fed
             state.clocks[name] = start + step.cycles
             if observer:
@@ -63,4 +69,4 @@ def run(
     env.run()
     if stuck := [name for name, process in processes.items() if process.is_alive]:
         raise RuntimeError(f"the pipeline is deadlocked in {', '.join(stuck)}")
-    state.queues |= {queue: tuple(store.items) for queue, store in stores.items()}
+    state.queues |= {queue: tuple(tokens) for queue, tokens in queues.items()}

@@ -9,7 +9,7 @@ from dataclasses import replace
 from operator import ge
 
 from archsim.errors import InputError
-from archsim.schema.hardware import Objective
+from archsim.schema.hardware import MARGINS, Objective
 from archsim.targets.circuit.structure.family import Point
 from archsim.targets.fpga.costing import Design
 from archsim.targets.search.fpga.figures import figures, for_estimates, simulated
@@ -47,7 +47,11 @@ def choose(space: Space, objective: Objective) -> Design:
 
     def find(aim: Aim, leader: Design | None) -> Design:
         if leader is None:
-            return _shallowest(space, _leader(space, _Ranking(space, aim, estimate), aim), aim)
+            finalists = _finalists(space, _Ranking(space, aim, estimate))
+            # Such a leader only sets the margin, and simulating a phase of training is the slowest step of a search.
+            if objective in MARGINS and space.family.phase != "inference":
+                return finalists[0]
+            return _shallowest(space, _simulated_best(finalists, aim), aim)
         if not leader.fits:
             return leader
         ranked = _Ranking(space, for_estimates(aim, leader, estimate(leader)), estimate)
@@ -58,11 +62,15 @@ def choose(space: Space, objective: Objective) -> Design:
     return pursue(objective, find, simulated)
 
 
-def _leader(space: Space, ranked: "_Ranking", aim: Aim) -> Design:
+def _finalists(space: Space, ranked: "_Ranking") -> list[Design]:
     finalists = sorted(ranked.refined(), key=ranked.rough)[:_SIMULATED]
     if not finalists:
         bits = space.family.fabric.dsp.sum_bits
         raise InputError(f"these scores are too wide for a DSP's {bits} bits; use hardware.accumulators=lut")
+    return finalists
+
+
+def _simulated_best(finalists: list[Design], aim: Aim) -> Design:
     best = finalists[0]
     for rival in finalists[1:]:
         best = rival if _beats(rival, best, aim) else best

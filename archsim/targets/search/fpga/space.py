@@ -45,6 +45,7 @@ class Space:
     pins: Mapping[str, Any]
     """Sizes and the clock; the keys that name a structure have already thinned out `variants`."""
     _designs: dict[tuple[Any, ...], Design | None] = field(default_factory=dict)
+    _last_was_large: bool = False
 
     @property
     def _clock_mhz(self) -> float:
@@ -62,7 +63,8 @@ class Space:
             return None
         pinned = {"broadcast": self.pins["broadcast"]} if "broadcast" in self.pins else {}
         design = Design(point | pinned, pipeline, self.platform, self.trace, self.terms)
-        design = design.as_keyed() if pinned else design.for_its_size()
+        design = design.as_keyed() if pinned else design.for_its_size(self._last_was_large)
+        self._last_was_large = design.pipeline.fabric.registers_broadcasts
         return design if "clock_mhz" in self.pins else design.within_its_clock()
 
     def grid(self, variant: Point) -> Iterator[Point]:
