@@ -12,6 +12,8 @@ from archsim.schema.metrics import ACCURACIES, ACCURACY, METRICS, Values, loss
 NEAR_BEST = 0.10
 """Without a constraint on accuracy, designs this close to the best are those worth having."""
 CONSTRAINTS = {f"{metric.bound}_{name}": name for name, metric in METRICS.items()}
+BUDGETS = ("lut", "ff", "dsp", "bram36", "chip_share", "power_w")
+"""The metrics whose limits hold in every phase that the device runs. Other limits hold for inference."""
 
 Score = tuple[float, Sequence[float]]
 """How far a design misses the constraints, and its loss in each objective."""
@@ -57,6 +59,11 @@ class Goal(Settings):
     def accuracy_floor(self) -> float | None:
         return self.constraints.get(f"min_{self.accuracy}")
 
+    @property
+    def budgets(self) -> dict[str, float]:
+        """The limits that hold in every phase, by their metrics."""
+        return {CONSTRAINTS[key]: limit for key, limit in self.constraints.items() if CONSTRAINTS[key] in BUDGETS}
+
     def uses(self, name: str) -> bool:
         return name in self.objectives or any(CONSTRAINTS[key] == name for key in self.constraints)
 
@@ -70,7 +77,7 @@ class Goal(Settings):
         """
         named = ((key, CONSTRAINTS[key], limit) for key, limit in self.constraints.items())
         return {
-            key: (loss(name, values[name]) - loss(name, limit)) / (NEAR_BEST if name in ACCURACIES else 1)
+            key: (loss(name, limited(values, name)) - loss(name, limit)) / (NEAR_BEST if name in ACCURACIES else 1)
             for key, name, limit in named
             if values.get(name) is not None
         }
@@ -81,6 +88,12 @@ class Goal(Settings):
     def miss(self, values: Values) -> float:
         """The sum of the overshoots of the constraints that a design misses; 0 if it meets them all."""
         return sum(max(0.0, overshoot) for overshoot in self.overshoots(values).values())
+
+
+def limited(values: Values, name: str) -> float:
+    """The figure that a limit on a metric applies to: the worst in any phase and on any workload."""
+    worst: float = (values.get("worst") or {}).get(name, values[name])
+    return worst
 
 
 def _hint(word: str, known: Mapping[str, Any]) -> str:

@@ -47,6 +47,8 @@ class Setup:
     """What the algorithm's preset pins. It yields to `hardware`, and is ignored where it does not apply."""
     imported: str | None = None
     """A digest of the model, if that was fitted elsewhere. No change of `algorithm` can then give another."""
+    budgets: tuple[tuple[str, float], ...] = ()
+    """A study's limits on the designs that train, each after the name of its metric."""
 
     @property
     def input(self) -> str:

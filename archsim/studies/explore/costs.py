@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from archsim.schema.base import PHASES, Frozen
 from archsim.schema.goal import Goal
 from archsim.schema.result import PhaseResult
@@ -9,6 +11,7 @@ from archsim.schema.trace import Trace
 from archsim.targets.duty import energy_range_j
 from archsim.targets.search import metrics, service
 from archsim.targets.search.designs import Choice, energy_metrics, search
+from archsim.targets.search.kinds import kind_of
 from archsim.targets.setup import Setup
 
 _TRAINING = "training_energy_j"
@@ -23,29 +26,45 @@ class Costs(Frozen):
     metrics: dict[str, float]
     energy_ranges_j: dict[str, Ranges]
     """For each metric that rises and falls with an energy, that energy's parts."""
+    in_training: dict[str, float] = Field(default_factory=dict)
+    """For each of the goal's budgets, the most that a phase of training takes."""
 
 
 def designs(setup: Setup, trace: Trace, goal: Goal) -> list[Costs] | str:
-    """The front of designs, or why none is fast enough for the rate. Training is costed if the goal names it."""
-    found = search(setup, trace, goal, PHASES if goal.uses(_TRAINING) else ("inference",))
-    kept = [_costs(setup, choice) for choice in found if choice.usage and choice.usage.keeps_up]
+    """The front of designs, or why none is fast enough for the rate. Training is costed if the goal bears on it."""
+    found = search(setup, trace, goal, PHASES if goal.uses(_TRAINING) or goal.budgets else ("inference",))
+    kept = [_costs(setup, goal, choice) for choice in found if choice.usage and choice.usage.keeps_up]
     assert found[0].usage is not None
     return kept or service.falls_behind(found[0].usage)
 
 
-def _costs(setup: Setup, choice: Choice) -> Costs:
+def _costs(setup: Setup, goal: Goal, choice: Choice) -> Costs:
     assert choice.usage is not None
     results = choice.results
     inference = results["inference"]
     ranges = dict.fromkeys(energy_metrics(setup), _ranges(setup, [inference], inference.items))
     training = [result for phase, result in results.items() if phase != "inference"]
-    if training:
+    if training and goal.uses(_TRAINING):
         ranges[_TRAINING] = _ranges(setup, training, 1)
+    taken = [_taken(setup, result) for result in training]
     return Costs(
         hardware={phase: result.hardware for phase, result in results.items() if result.hardware},
-        metrics=metrics.costs(setup.platform, results, choice.usage),
+        metrics=metrics.costs(setup.platform, results if _TRAINING in ranges else {"inference": inference}, choice.usage),
         energy_ranges_j=ranges,
+        in_training={name: max(each[name] for each in taken) for name in goal.budgets if taken and name in taken[0]},
     )
+
+
+def _taken(setup: Setup, phase: PhaseResult) -> dict[str, float]:
+    """What a phase takes of each budget that its platform has."""
+    measures = kind_of(setup).metrics if phase.resources else {}
+    resources = {name: measure(setup.platform, phase) for name, measure in measures.items()}
+    return resources | {"power_w": phase.energy_j / phase.time_s}
+
+
+def needs_every_update(goal: Goal) -> bool:
+    """Whether its costs depend on the course of a training, which a study does not store."""
+    return goal.uses(_TRAINING) or "power_w" in goal.budgets
 
 
 def _ranges(setup: Setup, phases: list[PhaseResult], items: int) -> Ranges:

@@ -1,5 +1,6 @@
 """One design, costed: roughly for ranking, or by simulation."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -30,6 +31,8 @@ from archsim.targets.fpga.tally import tally
 from archsim.targets.fpga.terms import Terms
 
 _TOO_SLOW = 1e30
+_NOTHING = 1e-6
+"""Stands in for a budget of 0."""
 _MOST_GROWTH = 2
 """Registering its broadcasts never makes a design this many times as large."""
 _BIT_CYCLES = 50
@@ -147,6 +150,21 @@ class Design:
     @cached_property
     def fits(self) -> bool:
         return all(needed <= available for needed, available in self.demands.values())
+
+    @cached_property
+    def over_budget(self) -> float:
+        """0 if it keeps to the budgets of its terms. Otherwise it nears 1 as the design exceeds them further."""
+        ratios = [self._budgeted(name) / max(limit, _NOTHING) for name, limit in self.terms.budgets]
+        over = sum(math.log(ratio) for ratio in ratios if ratio > 1)
+        return over / (1 + over)
+
+    def _budgeted(self, name: str) -> float:
+        if name == "power_w":
+            return self.tallied(self.rough_cycles).total_j * self.ports.clock_mhz * 1e6 / self.rough_cycles
+        if name == "chip_share":
+            budget = self.platform.budget
+            return max(self.demands[key][0] / max(getattr(budget, key), 0.5) for key in Resources.model_fields)
+        return self.demands[name][0]
 
     @cached_property
     def schedule(self) -> Schedule:

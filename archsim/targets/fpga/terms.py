@@ -23,6 +23,8 @@ class Terms:
     """Given if the link is the UART that `archsim build` makes."""
     idle: str | None = None
     """The idle mode that was asked for."""
+    budgets: tuple[tuple[str, float], ...] = ()
+    """As `Setup.budgets`."""
 
     @classmethod
     def of(cls, setup: Setup, phase: Phase, trace: Trace) -> "Terms":
@@ -31,7 +33,7 @@ class Terms:
             bits = front.window * len(front.channels) * front.sample_bits
         boundary = setup.simulation.energy_boundary
         if phase != "inference":
-            return cls(boundary, None, bits)
+            return cls(boundary, None, bits, budgets=setup.budgets)
         return cls(boundary, setup.link, bits, uart=Uart.of(setup), idle=setup.usage.idle)
 
     def clock_mhz(self, wanted_mhz: float) -> float:

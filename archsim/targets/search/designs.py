@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -43,11 +44,12 @@ def search(setup: Setup, trace: Trace, goal: Goal, phases: Sequence[Phase] = PHA
     """The Pareto front under `goal`. If no design meets its constraints or the rate, those that come nearest.
 
     The goal decides between the designs of inference. Each phase is a design of its own, so all the choices share
-    those that train, which are chosen for `hardware.objective`.
+    those that train, which are chosen for `hardware.objective` within the goal's budgets.
     """
+    budgeted = replace(setup, budgets=tuple(goal.budgets.items()))
     running = [phase for phase in setup.phases if phase in phases and trace.items(phase)]
     training: dict[Phase, Costed] = {
-        phase: kind_of(setup).choose(setup, phase, trace) for phase in running if phase != "inference"
+        phase: kind_of(setup).choose(budgeted, phase, trace) for phase in running if phase != "inference"
     }
     if "inference" not in running:
         return [Choice(training, None)]

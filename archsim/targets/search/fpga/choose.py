@@ -98,11 +98,13 @@ def _widest(space: Space) -> Space:
 
 
 def _excess(design: Design) -> float:
-    """0 for a design with room to route; up to 1 for one that only just fits; else more, by its overshoots."""
+    """0 for a design with room to route; up to 1 if it only just fits; up to 2 if it is over budget; else more."""
     if not design.fits:
-        return 1 + sum(
+        return 2 + sum(
             needed / max(available, 0.5) for needed, available in design.demands.values() if needed > available
         )
+    if design.over_budget:
+        return 1 + design.over_budget
     share = design.lut_share
     # In steps, so that a few LUTs do not outweigh any amount of energy.
     return math.ceil(share * _SHARE_STEPS) / _SHARE_STEPS if share > LUT_SHARE else 0

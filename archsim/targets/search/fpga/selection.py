@@ -118,20 +118,20 @@ def misfit(setup: Setup, phase: Phase, trace: Trace) -> str | None:
     return next(shortages.violations(nearest, None, "")).message if nearest else None
 
 
-def _needed(name: str, platform: Platform, inference: PhaseResult) -> float:
+def _needed(name: str, platform: Platform, phase: PhaseResult) -> float:
     """With the controller of a design that streams from DRAM, which would otherwise pass for a small one."""
     assert isinstance(platform, Fpga)
-    count: float = getattr(inference.resources, name)
-    if "dram" in inference.hardware.values():
+    count: float = getattr(phase.resources, name)
+    if "dram" in phase.hardware.values():
         count += getattr(dram_controller.of(platform), name)
     return count
 
 
-def _chip_share(platform: Platform, inference: PhaseResult) -> float:
+def _chip_share(platform: Platform, phase: PhaseResult) -> float:
     """The greatest share that a design takes of any resource."""
     assert isinstance(platform, Fpga)
     budget = {name: max(getattr(platform.budget, name), 0.5) for name in Resources.model_fields}
-    return float(max(_needed(name, platform, inference) / available for name, available in budget.items()))
+    return float(max(_needed(name, platform, phase) / available for name, available in budget.items()))
 
 
 METRICS: dict[str, Callable[[Platform, PhaseResult], float]] = {

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -63,10 +64,17 @@ class ArrayDesign(Design):
 
     @cached_property
     def excess(self) -> float:
-        """0 with room to route; otherwise the greatest share that it needs of any resource."""
-        if self.fits and self.lut_share <= LUT_SHARE:
-            return 0
-        return max(needed / max(available, 0.5) for needed, available in self.demands.values())
+        """0 with room to route. It is more if the design is crowded, over budget, or too large for the part."""
+        share = max(needed / max(available, 0.5) for needed, available in self.demands.values())
+        if not self.fits:
+            return 2 + share
+        if self.over_budget:
+            return 1 + self.over_budget
+        return share if self.lut_share > LUT_SHARE else 0
+
+    @cached_property
+    def tally(self) -> Counter[str]:
+        return self.activity
 
 
 def run(setup: Setup, phase: Phase, trace: Trace) -> Costed:
@@ -185,7 +193,7 @@ def _notes(design: ArrayDesign, pins: dict[str, Any]) -> Iterator[str]:
     for key, value in pins.items():
         if design.point[key] != value:
             yield f"{phase}: hardware.{key} is cut from {value} to the {design.point[key]} that there is work for"
-    if design.fits and design.excess:
+    if design.fits and design.lut_share > LUT_SHARE:
         yield f"{phase}: the array takes over {LUT_SHARE:.0%} of the LUTs, so timing may not close"
     if design.fits:
         yield from clock.size_notes(design.pipeline, design.resources)
