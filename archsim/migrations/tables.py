@@ -2,6 +2,7 @@
 
 from archsim.migrations.chain import Document, Migration
 from archsim.schema.device import NO_INPUT
+from archsim.schema.metrics import with_delay
 
 
 def _fill(table: Document, **defaults: object) -> None:
@@ -30,12 +31,28 @@ def _comparison_2_to_3(comparison: Document) -> Document:
     return comparison
 
 
+def _comparison_3_to_4(comparison: Document) -> Document:
+    """Each row names its workload."""
+    for row in comparison["rows"]:
+        _fill(row, workload=comparison["workload"])
+    return comparison
+
+
 def _sweep_1_to_2(sweep: Document) -> Document:
     """Rows gain their own notes. Early files of version 1 could not name a latency, so no row was late."""
     for row in sweep["rows"]:
         _fill(row, notes=[])
         if row.get("in_time") is None and not row.get("error"):
             row["in_time"] = True
+    return sweep
+
+
+def _sweep_2_to_3(sweep: Document) -> Document:
+    """Rows gain the energy-delay product."""
+    for row in sweep["rows"]:
+        energy_j, latency_s = row.get("energy_per_query_j"), row.get("latency_s")
+        if energy_j is not None and latency_s is not None:
+            _fill(row, **with_delay(energy_j, latency_s))
     return sweep
 
 
@@ -57,6 +74,6 @@ def _exploration_2_to_3(exploration: Document) -> Document:
     return exploration
 
 
-COMPARISON: list[Migration] = [_comparison_1_to_2, _comparison_2_to_3]
-SWEEP: list[Migration] = [_sweep_1_to_2]
+COMPARISON: list[Migration] = [_comparison_1_to_2, _comparison_2_to_3, _comparison_3_to_4]
+SWEEP: list[Migration] = [_sweep_1_to_2, _sweep_2_to_3]
 EXPLORATION: list[Migration] = [_exploration_1_to_2, _exploration_2_to_3]

@@ -53,7 +53,10 @@ def table(sweep: Sweep) -> Table:
     costs: dict[str, tuple[str, Callable[[float], str]]] = {title: (field, partial(si, unit=unit))}
     if any(row.battery_life_s for row in sweep.rows):
         costs["battery life"] = "battery_life_s", duration
-    costs |= {"latency": ("latency_s", partial(si, unit="s")), "model": ("model_bytes", partial(si, unit="B"))}
+    costs["latency"] = "latency_s", partial(si, unit="s")
+    if field == "energy_per_query_j":
+        costs["energy x delay"] = "energy_delay_js", partial(si, unit="J s")
+    costs["model"] = "model_bytes", partial(si, unit="B")
     if any(row.lut for row in sweep.rows):
         costs["LUTs"] = "lut", lambda mean: count(round(mean))
     for label, (name, text) in costs.items():

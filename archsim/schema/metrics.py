@@ -34,6 +34,7 @@ METRICS = {
     "energy_per_query_j": Metric("energy per query", "J"),
     "training_energy_j": Metric("training energy", "J"),
     "latency_s": Metric("latency", "s"),
+    "energy_delay_js": Metric("energy-delay product", "J s"),
     "throughput_per_s": Metric("throughput", "queries/s", maximise=True),
     "power_w": Metric("power", "W"),
     "average_power_w": Metric("average power", "W"),
@@ -49,6 +50,11 @@ METRICS = {
 
 Values = Mapping[str, Any]
 """Metrics by name. One that a design does not have is None or absent."""
+
+
+def with_delay(energy_per_query_j: float, latency_s: float) -> dict[str, float]:
+    """A latency, and the energy-delay product that follows from it."""
+    return {"latency_s": latency_s, "energy_delay_js": energy_per_query_j * latency_s}
 
 
 def loss(name: str, value: float) -> float:
@@ -67,6 +73,7 @@ class Metrics(Frozen):
     energy_per_query_j: float | None = None
     training_energy_j: float | None = None
     latency_s: float | None = None
+    energy_delay_js: float | None = None
     throughput_per_s: float | None = None
     power_w: float | None = None
     """With queries back to back, as is `throughput_per_s`."""

@@ -8,7 +8,7 @@ from archsim.schema.metrics import Figures
 from archsim.schema.tabular import Overview, Records, Tabular
 from archsim.schema.usage import conditions, fed, pace
 
-SWEEP_VERSION = 2
+SWEEP_VERSION = 3
 _CONDITIONS = ("simulation.energy_boundary", "usage.queries_per_s", "usage.input")
 
 

@@ -10,7 +10,8 @@ from archsim.run.config import override
 from archsim.run.configuration import evaluate
 from archsim.run.settings import Config
 from archsim.schema.base import Frozen
-from archsim.schema.comparison import COMPARED, Comparison, Outcome, Row
+from archsim.schema.comparison import COMPARED, Comparison, Outcome, Row, ratio
+from archsim.schema.metrics import with_delay
 from archsim.schema.processor import Processor
 from archsim.schema.result import PhaseResult, Result
 from archsim.studies.auto.choice import chosen
@@ -25,25 +26,42 @@ class _Measured(Frozen):
     outcome: Outcome
 
 
-def baselines(cells: Sequence[Cell], baseline: str | None) -> list[int]:
-    """For each cell, the index of its baseline: one for all, an algorithm on its platform, or the reverse."""
-    if baseline is None:
-        return [0] * len(cells)
-    choices: dict[str, list[int]] = {}
-    places = {(cell.algorithm, cell.platform): index for index, cell in enumerate(cells)}
-    for index, named in enumerate(cells):
-        choices[named.label.lower()] = [index] * len(cells)
-        choices[named.algorithm.lower()] = [places[named.algorithm, cell.platform] for cell in cells]
-        choices[named.platform.lower()] = [places[cell.algorithm, named.platform] for cell in cells]
-    if baseline.lower() not in choices:
-        raise InputError(f"the baseline {baseline!r} is not among those compared; {nearest(baseline, choices)}")
-    return choices[baseline.lower()]
+def baselines(cells: Sequence[Cell] | Sequence[Row], baseline: str | None) -> list[int]:
+    """For each cell, the index of its baseline on the same workload.
+
+    That is one design for all, an algorithm on the cell's platform, or the reverse.
+    """
+    places = {(cell.workload, cell.algorithm, cell.platform): index for index, cell in enumerate(cells)}
+
+    def against(algorithm: str | None, platform: str | None) -> list[int]:
+        return [places[cell.workload, algorithm or cell.algorithm, platform or cell.platform] for cell in cells]
+
+    choices: dict[str, tuple[str | None, str | None]] = {}
+    for named in cells:
+        choices[named.label.lower()] = named.algorithm, named.platform
+        choices[named.algorithm.lower()] = named.algorithm, None
+        choices[named.platform.lower()] = None, named.platform
+    name = cells[0].label if baseline is None else str(baseline)
+    if name.lower() not in choices:
+        raise InputError(f"the baseline {baseline!r} is not among those compared; {nearest(name, choices)}")
+    return against(*choices[name.lower()])
+
+
+def rebased(comparison: Comparison, baseline: str) -> Comparison:
+    """The same figures, with their ratios to another baseline."""
+    others = [comparison.rows[index] for index in baselines(comparison.rows, baseline)]
+    rows = [
+        row.model_copy(update={"baseline": other.label, "ratios": _ratios(row, other)})
+        for row, other in zip(comparison.rows, others, strict=True)
+    ]
+    return comparison.model_copy(update={"rows": rows})
 
 
 def side_by_side(cells: Sequence[Cell], against: Sequence[int], batch: int | None) -> tuple[Comparison, list[Result]]:
     """The comparison, and the result behind each of its rows. Without a `batch`, one is chosen for each processor."""
     first, notes = cells[0].config, []
-    queries = functional.assumed(first.workload, first.algorithm).trace.queries
+    workloads = {cell.workload: cell.config for cell in cells}
+    queries = min(functional.assumed(each.workload, each.algorithm).trace.queries for each in workloads.values())
     if batch and batch > queries:
         notes.append(f"the batch is {queries}, not {batch}, as there are no more test rows")
         batch = queries
@@ -52,6 +70,7 @@ def side_by_side(cells: Sequence[Cell], against: Sequence[int], batch: int | Non
     rows = [
         Row(
             **dict(own),
+            workload=cell.workload,
             algorithm=cell.algorithm,
             platform=cell.platform,
             baseline=cells[index].label,
@@ -60,11 +79,11 @@ def side_by_side(cells: Sequence[Cell], against: Sequence[int], batch: int | Non
         for cell, own, index in zip(cells, outcomes, against, strict=True)
     ]
     comparison = Comparison(
-        workload=first.workload.name,
+        workload=", ".join(workloads),
         batch=batch,
         energy_boundary=first.simulation.energy_boundary,
-        majority=rows[0].majority_accuracy,
-        test_rows=rows[0].test_rows,
+        majority=rows[0].majority_accuracy if len(workloads) == 1 else None,
+        test_rows=rows[0].test_rows if len(workloads) == 1 else None,
         queries_per_s=first.usage.queries_per_s,
         inputs={cell.platform: cell.config.input for cell in cells},
         battery=first.usage.cell.title if first.usage.cell else None,
@@ -102,11 +121,10 @@ def _measure(batch: int | None, config: Config) -> _Measured:
     low_j, high_j = (joules / inference.items for joules in inference.energy_range_j)
     training = [phase for name, phase in result.phases.items() if phase and name != "inference"]
     outcome = Outcome(
-        **dict(own) | {"latency_s": latency_s, "batch": own.batch or batch},
+        **dict(own) | with_delay(inference.energy_j / inference.items, latency_s) | {"batch": own.batch or batch},
         accuracy=own.test_accuracy,
         size_bytes=result.model_bytes,
         energy_per_query_range_j=(low_j, high_j),
-        energy_delay_js=inference.energy_j / inference.items * latency_s,
         training_time_s=sum(phase.time_s for phase in training) if training else None,
         training_host_time_s=known_sum(phase.host.time_s for phase in result.phases.values() if phase and phase.host),
         training_fits=all(phase.fits for phase in training),
@@ -122,8 +140,4 @@ def _curve(config: Config, inference: PhaseResult) -> list[tuple[float, float]]:
 
 def _ratios(own: Outcome, baseline: Outcome) -> dict[str, float | None]:
     names = [name for name in COMPARED if name != "battery_life_s" or own.battery_life_s]
-    return {name: _ratio(getattr(own, name), getattr(baseline, name)) for name in names}
-
-
-def _ratio(value: float | None, base: float | None) -> float | None:
-    return value / base if base and value is not None else None
+    return {name: ratio(own, baseline, name) for name in names}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from archsim.schema.base import Phase
 from archsim.schema.device import Platform
+from archsim.schema.metrics import with_delay
 from archsim.schema.result import PhaseResult
 from archsim.schema.usage import UsageResult
 from archsim.targets.search.kinds import KINDS
@@ -13,9 +14,10 @@ def costs(platform: Platform, phases: Mapping[Phase, PhaseResult | None], usage:
     """By their names in `Metrics`. One that the design does not have is left out."""
     inference = phases["inference"]
     assert inference is not None
+    energy_j = inference.energy_j / inference.items
     metrics = {
-        "energy_per_query_j": inference.energy_j / inference.items,
-        "latency_s": inference.latency_s,
+        "energy_per_query_j": energy_j,
+        **with_delay(energy_j, inference.latency_s),
         "throughput_per_s": usage.max_queries_per_s,
         "power_w": usage.busy_power_w,
         "average_power_w": usage.average_power_w,
