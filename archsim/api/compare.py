@@ -1,11 +1,15 @@
 """`archsim.compare`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from archsim.errors import InputError
+from archsim.reporting import measures
+from archsim.reporting.normalized import RATIOS
+from archsim.reporting.paper import Paper
 from archsim.run import run_folder
 from archsim.run.config import dotted
 from archsim.run.storage.outputs import Documents, claim
@@ -18,35 +22,59 @@ from archsim.studies.grid import Names, grid, listed
 def compare(
     *,
     workload: str | Path | None = None,
+    workloads: Names = None,
     algorithms: Names = None,
     platforms: Names = None,
     baseline: str | None = None,
     batch: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    metrics: str | Sequence[str] | None = None,
+    width: str | None = None,
+    font_size: float | str | None = None,
     out: str | Path | None = None,
     force: bool = False,
 ) -> Comparison:
-    """Train each algorithm once on one workload, and cost it on each platform.
+    """Train each algorithm once on one `workload` or on each of `workloads`, and cost it on each platform.
 
-    `baseline` is "ALGORITHM@PLATFORM", an algorithm or a platform; by default the first row. Queries
+    `baseline` is "ALGORITHM@PLATFORM", an algorithm or a platform; by default the first row of each workload.
+    Queries
     arrive `batch` at a time; left out, a batch is chosen for each processor, as in `simulate`. Each of `overrides`
     applies to the rows that have that key.
 
     With `out`, the table, the plots and each row's run are saved in that folder.
+    With several workloads, or any of `metrics`, `width` and `font_size`, so are bars that are normalized to the
+    baseline, set for print: by default of energy and delay, "3.33in" wide and in 8 points.
     `force` allows replacing a different result there, or a file that archsim did not write.
     """
     overrides = dotted(overrides or {})
     space = {key: [value] for key, value in overrides.items()}
-    cells = grid([workload], listed(algorithms, "algorithm"), listed(platforms, "platform"), space)
+    if workload is not None and workloads is not None:
+        raise InputError("give workload or workloads, not both")
+    if isinstance(workload, list | tuple) and workload and isinstance(workload[0], str | Path):
+        raise InputError("workload takes one; give several as workloads")
+    shown, paper = measures.chosen(metrics, RATIOS), Paper.of(width, font_size)
+    if out is None and (shown or paper):
+        raise InputError("a metric, a width and a font size apply to the bars that are saved; give a folder with -o")
+    data = [workload] if workloads is None else listed(workloads, "workload")
+    cells = grid(data, listed(algorithms, "algorithm"), listed(platforms, "platform"), space)
+    has_bars = bool(shown or paper) or len({cell.workload for cell in cells}) > 1
     against, batch = baselines(cells, baseline), _batch(batch, overrides)
-    runs = ["runs/" + re.sub(r"[^\w-]+", "-", f"{number:02}-{cell.label}")[:80] for number, cell in enumerate(cells, 1)]
+    labels = [f"{cell.workload}-{cell.label}" if len(data) > 1 else cell.label for cell in cells]
+    runs = ["runs/" + re.sub(r"[^\w-]+", "-", f"{number:02}-{label}")[:80] for number, label in enumerate(labels, 1)]
     names = [f"comparison.{suffix}" for suffix in ("json", "csv", "png", "svg")] + ["power.png", "power.svg"]
     names += [f"runs/[0-9][0-9]*-*/{name}" for name in (run_folder.RESULT_FILE, run_folder.CONFIG_FILE)]
+    names += [f"bars.{suffix}" for suffix in ("csv", "pdf", "svg", "png")] if has_bars else []
     inputs = run_folder.inputs(cell.config for cell in cells).about(batch=[str(batch or "chosen")])
     with claim(out, "compare", names, inputs, force) as output:
         comparison, results = side_by_side(cells, against, batch)
         if output:
-            output.save(_documents(comparison, dict(zip(runs, results, strict=True))))
+            documents = dict(_documents(comparison, dict(zip(runs, results, strict=True))))
+            try:
+                documents |= _bars(comparison, shown, paper or Paper.column()) if has_bars else {}
+            except InputError as error:
+                output.save(documents)
+                raise InputError(f"{error}; the comparison is saved, and `archsim report` can draw it") from error
+            output.save(documents)
     return comparison
 
 
@@ -60,6 +88,13 @@ def _batch(batch: int | None, overrides: Mapping[str, Any]) -> int | None:
     if overrides.get(key, batch) != batch:
         raise InputError(f"the batch is given as both {batch} and {key}={overrides[key]}; all rows share one")
     return batch
+
+
+def _bars(comparison: Comparison, metrics: Sequence[str], paper: Paper) -> Documents:
+    from archsim.reporting import bar_plot, figures, formats
+
+    made = formats.figure_files(partial(bar_plot.plot, comparison, metrics), paper, figures.IMAGE_FORMATS)
+    return {f"bars.{suffix}": content for suffix, content in made.items()}
 
 
 def _documents(comparison: Comparison, runs: Mapping[str, Result]) -> Documents:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -12,9 +13,12 @@ from archsim.learning.outcome import TrainedModel
 from archsim.migrations.chain import Migration, upgraded
 from archsim.migrations.runs import build as migrated_build
 from archsim.migrations.tables import COMPARISON, SWEEP
-from archsim.reporting import formats, rpt, tables
-from archsim.reporting.figures import IMAGE_FORMATS, render
+from archsim.reporting import formats, measures, rpt, tables
+from archsim.reporting.document import Picture
+from archsim.reporting.figures import IMAGE_FORMATS
 from archsim.reporting.formats import DOCUMENT_FORMATS, FORMATS, Subject
+from archsim.reporting.normalized import RATIOS
+from archsim.reporting.paper import Paper
 from archsim.run import replay, saved_model, subjects
 from archsim.run import run_folder as runs
 from archsim.run.storage import outputs, swap
@@ -26,6 +30,7 @@ from archsim.schema.drift import Drift
 from archsim.schema.result import Result
 from archsim.schema.study import Exploration
 from archsim.schema.sweep import Sweep
+from archsim.studies.compare import rebased
 from archsim.studies.explore import study_folder as studies
 from archsim.targets.vivado.routed import with_reports
 
@@ -41,6 +46,10 @@ def report(
     format: str | None = None,
     out: str | Path | None = None,
     figure: str | None = None,
+    width: str | None = None,
+    font_size: float | str | None = None,
+    metrics: str | Sequence[str] | None = None,
+    baseline: str | None = None,
     cycles: tuple[int, int] | None = None,
     phase: str | None = None,
     vivado: str | Path | None = None,
@@ -49,22 +58,33 @@ def report(
     """Export what `simulate`, `explore`, `compare`, `sweep` or `drift` returned, or the folder that it saved.
 
     The format is the one given, else the suffix of `out`, else `rpt` for an FPGA design and `md` for the
-    rest. `figure` names the image of a `png`, `svg` or `pdf`. A `trace` covers `cycles`, from the first up to
-    the second, of one `phase`. An `rpt` covers every phase, or only `phase`.
+    rest. `figure` names the image of a `png`, `svg` or `pdf`; as `csv` it gives the numbers that it shows.
+    With a `width`, such as "3.33in", or a `font_size` in points, the image is set for print, and its numbers are
+    saved beside `out` as a CSV. `metrics` are those of a comparison's bars or of a sweep's plot, and `baseline`
+    takes the place of a comparison's own.
+
+    A `trace` covers `cycles`, from the first up to the second, of one `phase`.
+    An `rpt` covers every phase, or only `phase`.
     A study's `rpt` and `trace` are those of its recommended design.
     `vivado` is a folder with Vivado's reports, whose figures are set beside the model's. A study is then exported
     as its recommended design, and `phase` says which phase's reports to take, in any format.
     `force` allows `out` to replace a file that is not an earlier report of the same source.
     """
     name = _format(format, out, cycles is not None, phase is not None and vivado is None)
-    if figure is not None and name not in IMAGE_FORMATS:
-        raise InputError(f"a figure is an image; give it one of the formats {', '.join(IMAGE_FORMATS)}")
+    paper, shown = Paper.of(width, font_size), measures.chosen(metrics, RATIOS)
+    is_figure = name in IMAGE_FORMATS or (name == "csv" and (figure is not None or bool(shown)))
+    if (figure is not None or shown) and not is_figure:
+        raise InputError(f"a figure is an image; give it one of the formats {', '.join(IMAGE_FORMATS)}, or csv")
+    if paper and name not in IMAGE_FORMATS:
+        raise InputError(f"a width and a font size apply to the formats {', '.join(IMAGE_FORMATS)}")
     file = _saved_file(Path(source)) if isinstance(source, str | os.PathLike) else None
     folder, subject = (None, source) if file is None else (file.parent, _LOADERS[file.name](file))
     if not isinstance(subject, Subject):
         raise InputError(f"report takes a folder, a run, a study or a comparison, not {type(subject).__name__}")
     origin = file or subjects.short(subject.model_dump_json())
     read = _inputs(subject, file)
+    if baseline is not None:
+        subject = _rebased(subject, baseline)
     if vivado is not None:
         reports = files.path_of(vivado, "vivado", "it names the folder with Vivado's reports")
         if (run := _run(subject, folder)) is None:
@@ -77,6 +97,12 @@ def report(
     export = (
         None if out is None else Export(Path(out), Inputs(tuple(read)), force, predictions=False, sources=(origin,))
     )
+    if name and is_figure:
+        draw = _picture(subject, _run(subject, folder), figure, shown).draw
+        made = formats.figure_files(draw, paper, [] if name == "csv" else [name])
+        if export:
+            _save_figure(export, made[name], str(made["csv"]) if paper else None)
+        return made[name]
     if name == "trace" and folder and (run := _run(subject, folder)):
         model = saved_model.recorded(folder if run is subject else folder / studies.RUN_FOLDER, run)
         content: str | bytes = _trace(run, cycles or _TRACE_CYCLES, phase or "inference", model)
@@ -84,7 +110,7 @@ def report(
         located = studies.located(subject, folder) if folder and isinstance(subject, Exploration) else subject
         content = formats.csv(located) if name == "csv" else formats.json(located)
     else:
-        content = _export(subject, _run(subject, folder), name, figure, cycles or _TRACE_CYCLES, phase)
+        content = _export(subject, _run(subject, folder), name, cycles or _TRACE_CYCLES, phase)
     if export:
         export.save(content)
     return content
@@ -152,11 +178,41 @@ def _run(subject: Subject, folder: Path | None) -> Result | None:
     return subject if isinstance(subject, Result) else None
 
 
+def _rebased(subject: Subject, baseline: str) -> Comparison:
+    if not isinstance(subject, Comparison):
+        raise InputError("a baseline applies to a comparison")
+    return rebased(subject, baseline)
+
+
+def _picture(subject: Subject, run: Result | None, figure: str | None, metrics: list[str]) -> Picture:
+    if isinstance(subject, Sweep):
+        measures.chosen(metrics)
+    document = formats.document(subject, run, metrics)
+    if (picture := document.pictures.get((figure or document.cover).lower())) is None:
+        raise InputError(f"there is no figure {figure!r} here; choose from {', '.join(document.pictures)}")
+    if metrics and picture.name not in ("bars", "sweep"):
+        raise InputError(f"a metric applies to a comparison's bars or to a sweep, not to the figure {picture.name}")
+    return picture
+
+
+def _save_figure(export: Export, image: str | bytes, numbers: str | None) -> None:
+    """Neither file is written unless both may be."""
+    saved = [(export, image)]
+    # A device or a pipe has no place beside it.
+    if numbers is not None and (export.path.is_file() or not export.path.exists()):
+        if export.path.suffix.lower() == ".csv":
+            raise InputError(f"{export.path} is the name of the figure's numbers; give the image another suffix")
+        saved.append((replace(export, path=export.path.with_suffix(".csv")), numbers))
+    for each, content in saved:
+        each.check(content.encode() if isinstance(content, str) else content)
+    for each, content in saved:
+        each.save(content)
+
+
 def _export(
     subject: Subject,
     run: Result | None,
     name: str | None,
-    figure: str | None,
     cycles: tuple[int, int],
     phase: str | None,
 ) -> str | bytes:
@@ -164,11 +220,6 @@ def _export(
         name = "md" if isinstance(subject, Comparison | Drift | Sweep) or (run and not tables.on_fpga(run)) else "rpt"
     if name in DOCUMENT_FORMATS:
         return DOCUMENT_FORMATS[name](formats.document(subject, run))
-    if name in IMAGE_FORMATS:
-        document = formats.document(subject, run)
-        if (picture := document.pictures.get((figure or document.cover).lower())) is None:
-            raise InputError(f"there is no figure {figure!r} here; choose from {', '.join(document.pictures)}")
-        return render(picture.draw(), name)
     if run is None:
         raise InputError(_why_no_run(subject, f"format {name}"))
     return rpt.utilization(run, phase) if name == "rpt" else _trace(run, cycles, phase or "inference", run._kept.model)

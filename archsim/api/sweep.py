@@ -12,6 +12,7 @@ from archsim.errors import InputError
 from archsim.migrations import tables
 from archsim.migrations.chain import upgraded
 from archsim.progress import Progress
+from archsim.reporting import measures
 from archsim.run import run_folder, subjects
 from archsim.run.config import check_overrides
 from archsim.run.storage.outputs import claim
@@ -35,6 +36,7 @@ def sweep(
     platforms: Names = None,
     overrides: Mapping[str, Any] | None = None,
     seeds: int = 1,
+    metrics: str | Sequence[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     out: str | Path | None = None,
@@ -50,11 +52,15 @@ def sweep(
 
     With `out`, the table and the plot are saved in that folder, as is each run when it ends; the same call then
     resumes. `force` allows replacing a different result there, or a file that archsim did not write.
+    `metrics` are those that the plot shows, by default accuracy and energy.
     `progress` is called with what is being counted, how many are done, and how many there will be.
     """
     check_jobs(jobs)
     if type(seeds) is not int or seeds < 1:
         raise InputError(f"seeds cannot be {seeds!r}: it should be a whole number, at least 1")
+    shown = measures.chosen(metrics)
+    if shown and out is None:
+        raise InputError("metrics apply to the plot that is saved; give a folder as out")
     names = listed(workloads, "workload"), listed(algorithms, "algorithm"), listed(platforms, "platform")
     space = _space({} if overrides is None else overrides)
     if (count := math.prod(map(len, (*names, *space.values()))) * seeds) > MAX_RUNS:
@@ -68,7 +74,7 @@ def sweep(
         if output:
             from archsim.reporting.sweep_report import documents
 
-            output.save(documents(found))
+            output.save(documents(found, shown))
     return found
 
 

@@ -27,6 +27,10 @@ Algorithm = Annotated[
 Platform = Annotated[
     str | None, typer.Option("-p", "--platform", metavar="NAME_OR_PATH", help="The device. [default: kc705]")
 ]
+Workloads = Annotated[
+    list[str] | None,
+    typer.Option("-w", "--workload", metavar="NAME_OR_PATH", help="The data; repeat it. [default: digits]"),
+]
 Algorithms = Annotated[
     list[str] | None,
     typer.Option("-a", "--algorithm", metavar="NAME", help=f"A classifier; repeat it. [default: {DEFAULT}]"),
@@ -42,6 +46,17 @@ Scheduler = Annotated[str | None, typer.Option("--scheduler", metavar="ADDRESS",
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a key, such as algorithm.dim=4000."),
+]
+Metrics = Annotated[
+    list[str] | None,
+    typer.Option("--metric", metavar="NAME", help="What to plot, such as energy_delay_js or lut; repeat it."),
+]
+Width = Annotated[
+    str | None,
+    typer.Option("--width", metavar="LENGTH", help="Set the figure for print at this width, such as 3.33in or 85mm."),
+]
+FontSize = Annotated[
+    str | None, typer.Option("--font-size", metavar="POINTS", help="The size of all its text in print. [default: 8]")
 ]
 Out = Annotated[Path | None, typer.Option("-o", "--out", metavar="DIR", help="Save in this folder.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace another result, or your file; never an input.")]

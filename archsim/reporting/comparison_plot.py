@@ -5,36 +5,38 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter
 
-from archsim.reporting import error_bars, power_plot
-from archsim.reporting.figures import MARKERS, PALETTE, figure, literal, render, wrapped
+from archsim.reporting import error_bars, normalized, power_plot
+from archsim.reporting.figures import MARKERS, PALETTE, Drawing, figure, literal, render, shortened, subplots, wrapped
+from archsim.reporting.normalized import works
+from archsim.reporting.paper import Paper
 from archsim.reporting.tables import to_csv
+from archsim.reporting.units import count
 from archsim.schema.comparison import Comparison, Row, records
 from archsim.schema.metrics import LIFE
 from archsim.schema.units import ESTIMATED, duration, percent, si, two_digits
+from archsim.schema.usage import pace
 
 
 class Column(NamedTuple):
     title: str
     unit: str
-    fits: Callable[[Row], bool] = lambda row: row.delivers
-    """Whether the row's figure is that of a design which works."""
 
 
 COLUMNS = {
-    "accuracy": Column("accuracy", "%", lambda _: True),
+    "accuracy": Column("accuracy", "%"),
     "latency_s": Column("latency", "s"),
-    "throughput_per_s": Column("throughput", "/s", lambda row: bool(row.fits)),
+    "throughput_per_s": Column("throughput", "/s"),
     "energy_per_query_j": Column("energy a query", "J"),
     "energy_delay_js": Column("energy x delay", "J s"),
     "average_power_w": Column("average power", "W"),
     "battery_life_s": Column("battery life", LIFE),
     "busy_share": Column("time busy", "share"),
-    "size_bytes": Column("size", "B", lambda _: True),
-    "training_time_s": Column("training time", "s", lambda row: row.training_fits),
-    "training_energy_j": Column("training energy", "J", lambda row: row.training_fits),
+    "size_bytes": Column("size", "B"),
+    "training_time_s": Column("training time", "s"),
+    "training_energy_j": Column("training energy", "J"),
 }
 MISFIT = "*"
 MISFIT_MEANING = "does not fit, cannot keep up, or answers too late"
@@ -67,27 +69,66 @@ def shared_batch(comparison: Comparison) -> int | None:
 
 
 def heading(comparison: Comparison) -> str:
-    batch = ""
-    if size := shared_batch(comparison):
-        batch = f", in batches of {size:,} queries" if size > 1 else ", one query at a time"
     battery = f"; the battery is {comparison.battery}" if comparison.battery else ""
-    return f"{comparison.workload}{batch}: estimates {comparison.conditions()}{battery}"
+    return f"{comparison.workload}{_batches(comparison)}: estimates {comparison.conditions()}{battery}"
+
+
+def _batches(comparison: Comparison) -> str:
+    if size := shared_batch(comparison):
+        return f", in batches of {size:,} queries" if size > 1 else ", one query at a time"
+    return ""
+
+
+def circumstances(comparison: Comparison) -> str:
+    """The conditions in a few words, for a figure in print."""
+    batch = ", processors in batches" if batch_legend(comparison) else _batches(comparison)
+    rate = f", {pace(comparison.queries_per_s)}" if comparison.queries_per_s else ""
+    return f"{comparison.energy_boundary} boundary{rate}{batch}"
+
+
+def places(comparison: Comparison) -> list[str]:
+    """The fields that tell the rows apart. They are the first columns of a table."""
+    return ["workload", "algorithm", "platform"] if len(comparison.workloads) > 1 else ["algorithm", "platform"]
+
+
+def place_cells(row: Row, comparison: Comparison) -> list[str]:
+    return [getattr(row, name) for name in places(comparison)]
 
 
 def figure_table(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
     """The titles and the cells. Batches that were chosen stand beside the platforms."""
-    titles = ["algorithm", "platform", *(column.title for column in columns(comparison).values())]
-    cells = [[row.algorithm, row.platform, *figure_cells(row, comparison)] for row in comparison.rows]
-    if any(row.batch not in (None, comparison.batch) for row in comparison.rows):
-        titles.insert(2, "batch")
-        for own, row in zip(cells, comparison.rows, strict=True):
-            own.insert(2, f"{row.batch:,}" if row.batch else "")
+    rows, left = comparison.rows, len(places(comparison))
+    titles = [*places(comparison), *(column.title for column in columns(comparison).values())]
+    cells = [[*place_cells(row, comparison), *figure_cells(row, comparison)] for row in rows]
+    if any(row.batch not in (None, comparison.batch) for row in rows):
+        titles.insert(left, "batch")
+        for own, row in zip(cells, rows, strict=True):
+            own.insert(left, f"{row.batch:,}" if row.batch else "")
+    if any(row.lut is not None for row in rows):
+        titles.append("LUTs")
+        for own, row in zip(cells, rows, strict=True):
+            own.append("" if row.lut is None else _marked(count(row.lut), row.delivers))
     return titles, cells
 
 
 def ratio_table(comparison: Comparison) -> tuple[list[str], list[list[str]]]:
-    titles = ["algorithm", "platform", *(column.title for column in columns(comparison).values())]
-    return titles, [[row.algorithm, row.platform, *ratio_cells(row, comparison)] for row in comparison.rows]
+    """With several workloads, each design's geometric means come last."""
+    shown = columns(comparison)
+    cells = [[*place_cells(row, comparison), *ratio_cells(row, comparison)] for row in comparison.rows]
+    if len(comparison.workloads) > 1:
+        means = ([own[-1] for own in normalized.bars(comparison, key).values()] for key in shown)
+        for design in zip(*means, strict=True):
+            pairs = zip(design, shown.values(), strict=True)
+            texts = [_ratio_text(bar.ratio, column.unit) if bar.ratio else "n/a" for bar, column in pairs]
+            cells.append([normalized.MEAN, design[0].row.algorithm, design[0].row.platform, *texts])
+    return [*places(comparison), *(column.title for column in shown.values())], cells
+
+
+def mean_legend(comparison: Comparison) -> str:
+    """Empty for one workload."""
+    if len(comparison.workloads) == 1:
+        return ""
+    return f"{normalized.MEAN} is the geometric mean over the workloads. {normalized.NO_MEAN}"
 
 
 def batch_legend(comparison: Comparison) -> str:
@@ -107,22 +148,23 @@ def figure_cells(row: Row, comparison: Comparison) -> list[str]:
     def text(value: float | None, unit: str) -> str:
         return "unknown" if value is None else special[unit](value) if unit in special else si(value, unit)
 
-    return [_marked(text(getattr(row, key), col.unit), col.fits(row)) for key, col in columns(comparison).items()]
+    return [_marked(text(getattr(row, key), col.unit), works(row, key)) for key, col in columns(comparison).items()]
 
 
 def ratio_cells(row: Row, comparison: Comparison) -> list[str]:
-    def text(ratio: float | None, unit: str) -> str:
-        if ratio is None:
-            return "unknown"
-        if unit in (*ESTIMATED, LIFE):
-            return two_digits(ratio)
-        return f"{ratio:,.0f}" if ratio >= 99.95 else f"{ratio:#.3g}"
-
-    baseline = next(other for other in comparison.rows if other.label == row.baseline)
+    baseline = comparison.baseline_of(row)
     return [
-        _marked(text(row.ratios[key], column.unit), column.fits(row) and column.fits(baseline))
+        _marked(_ratio_text(row.ratios.get(key), column.unit), works(row, key) and works(baseline, key))
         for key, column in columns(comparison).items()
     ]
+
+
+def _ratio_text(ratio: float | None, unit: str) -> str:
+    if ratio is None:
+        return "unknown"
+    if unit in (*ESTIMATED, LIFE):
+        return two_digits(ratio)
+    return f"{ratio:,.0f}" if ratio >= 99.95 else f"{ratio:#.3g}"
 
 
 def _marked(text: str, fits: bool) -> str:
@@ -139,40 +181,36 @@ def documents(comparison: Comparison) -> dict[str, str | bytes]:
     }
 
 
-def plot(comparison: Comparison) -> Figure:
-    """A panel for each figure, with a line for each algorithm and a mark for each platform."""
-    algorithms = list(dict.fromkeys(row.algorithm for row in comparison.rows))
-    platforms = list(dict.fromkeys(row.platform for row in comparison.rows))
-    drawing = figure(13, 2.6 + len(algorithms) * max(0.7, 0.2 * len(platforms)))
-    shown = columns(comparison)
-    axes = drawing.subplots(2, -(-len(shown) // 2), sharey=True).ravel()
-    for spare in axes[len(shown) :]:
-        spare.remove()
-    for axis, key in zip(axes, shown, strict=False):
+def plot(comparison: Comparison, paper: Paper | None = None) -> Drawing:
+    """A panel for each figure, with a line for each workload's algorithm and a mark for each platform."""
+    lines = list(dict.fromkeys((row.workload, row.algorithm) for row in comparison.rows))
+    platforms, shown = list(dict.fromkeys(row.platform for row in comparison.rows)), columns(comparison)
+    across = paper.columns(len(shown)) if paper else math.ceil(len(shown) / 2)
+    inches = 2.6 + len(lines) * max(0.7, 0.2 * len(platforms))
+    each = 2.9 + len(lines) * max(1.2, 0.45 * len(platforms))
+    drawing = figure(13, inches, paper, math.ceil(len(shown) / across) * each)
+    axes = subplots(drawing, len(shown), across, sharey=True)
+    for axis, key in zip(axes, shown, strict=True):
         for row in comparison.rows:
-            place = platforms.index(row.platform)
+            place, line = platforms.index(row.platform), lines.index((row.workload, row.algorithm))
             if key not in _OF_THE_ALGORITHM:
                 offset = 0.7 * ((place + 0.5) / len(platforms) - 0.5)
-                _mark(axis, row, key, algorithms.index(row.algorithm) + offset, _style(place))
+                _mark(drawing, axis, row, key, line + offset, _style(place))
             elif place == 0:
-                _mark(axis, row, key, algorithms.index(row.algorithm), {"color": "black", "marker": "d"})
-                if key == "accuracy" and row.accuracy is not None and comparison.test_rows:
-                    bars, height = (
-                        100 * error_bars.around(row.accuracy, comparison.test_rows),
-                        algorithms.index(row.algorithm),
-                    )
-                    axis.errorbar(100 * row.accuracy, height, xerr=bars, color="black", linewidth=1, capsize=2)
-        _dress(axis, key, len(algorithms), comparison.majority)
-    if comparison.test_rows:
+                _mark(drawing, axis, row, key, line, {"color": "black", "marker": "d"})
+        _dress(axis, key, len(lines), comparison)
+    if any(row.test_rows for row in comparison.rows):
         axes[0].set_xlabel(f"bars: {error_bars.MEANING}", fontsize=8)
-    axes[0].set_yticks(range(len(algorithms)), list(map(literal, algorithms)))
-    axes[0].set_ylim(len(algorithms) - 0.5, -0.5)
+    names = [", ".join(line) if len(comparison.workloads) > 1 else line[1] for line in lines]
+    axes[0].set_yticks(range(len(lines)), list(map(shortened if paper else literal, names)))
+    axes[0].set_ylim(len(lines) - 0.5, -0.5)
     keys = {literal(name): _style(place) for place, name in enumerate(platforms)}
     if not all_deliver(comparison):
         keys[f"hollow: {MISFIT_MEANING}"] = {"color": "black", "marker": "o", "markerfacecolor": "white"}
-    handles = [Line2D([], [], linestyle="", **style) for style in keys.values()]
-    drawing.legend(handles, keys, loc="outside lower center", ncols=min(len(keys), 7), frameon=False)
-    drawing.suptitle(f"{wrapped(heading(comparison), 130)}\n{batch_legend(comparison)}".strip())
+    drawing.key({name: Line2D([], [], linestyle="", **style) for name, style in keys.items()}, min(len(keys), 7))
+    drawing.heading(f"{wrapped(heading(comparison), 130)}\n{batch_legend(comparison)}".strip())
+    if paper:
+        drawing.remark(f"Estimates; {circumstances(comparison)}.", paper.letters)
     return drawing
 
 
@@ -180,25 +218,38 @@ def _style(place: int) -> dict[str, Any]:
     return {"color": PALETTE[place % len(PALETTE)], "marker": MARKERS[(place + place // len(PALETTE)) % len(MARKERS)]}
 
 
-def _mark(axis: Axes, row: Row, key: str, height: float, style: dict[str, Any]) -> None:
+def _mark(drawing: Drawing, axis: Axes, row: Row, key: str, height: float, style: dict[str, Any]) -> None:
     if (value := getattr(row, key)) is None:
         return
+    factor, ends = _PLOTTED.get(COLUMNS[key].unit, ("", 1))[1], error_bars.ends(value, None)
     if key == "energy_per_query_j":
+        ends = dict(zip(ends, row.energy_per_query_range_j, strict=True))
         axis.plot(row.energy_per_query_range_j, [height] * 2, color=style["color"], linewidth=1)
-    face = style["color"] if COLUMNS[key].fits(row) else "white"
-    axis.plot(value * _PLOTTED.get(COLUMNS[key].unit, ("", 1))[1], height, markerfacecolor=face, **style)
+    face = style["color"] if works(row, key) else "white"
+    axis.plot(value * factor, height, markerfacecolor=face, markersize=4 if drawing.paper else None, **style)
+    if key == "accuracy" and row.test_rows:
+        bar = error_bars.around(value, row.test_rows)
+        ends = error_bars.ends(value, bar)
+        axis.errorbar(value * factor, height, xerr=bar * factor, color="black", linewidth=1, capsize=2)
+    place = {"workload": row.workload, "algorithm": row.algorithm}
+    place["platform"] = "" if key in _OF_THE_ALGORITHM else row.platform
+    drawing.numbers.append({"metric": key, **place, "value": value, **ends, "works": works(row, key)})
 
 
-def _dress(axis: Axes, key: str, lines: int, majority: float | None) -> None:
+def _dress(axis: Axes, key: str, lines: int, comparison: Comparison) -> None:
     title = f"{COLUMNS[key].title} ({_PLOTTED.get(COLUMNS[key].unit, (COLUMNS[key].unit, 1))[0]})"
     if key == "accuracy":
-        title = "accuracy: unknown without data" if majority is None else f"test {title}; majority {majority:.1%}"
-        axis.tick_params(labelbottom=majority is not None)
+        is_known = any(row.accuracy is not None for row in comparison.rows)
+        title = f"test {title}" if is_known else "accuracy: unknown without data"
+        if comparison.majority is not None:
+            title += f"; majority {comparison.majority:.1%}"
+        axis.tick_params(labelbottom=is_known)
     else:
         axis.set_xscale("log")
         low, high = axis.get_xlim()
         # Whole decades, so that at least two ticks have labels.
         axis.set_xlim(10 ** math.floor(math.log10(low)), 10 ** math.ceil(math.log10(high)))
+        axis.xaxis.set_major_formatter(EngFormatter())
         axis.tick_params(which="minor", labelbottom=False)
     if key == "energy_per_query_j":
         title += ", with its range"

@@ -1,9 +1,10 @@
 """What the reports of a comparison and of a drift experiment hold."""
 
+from collections.abc import Sequence
 from functools import partial
 
+from archsim.reporting import bar_plot, drift, drift_plot, power_plot, trust
 from archsim.reporting import comparison_plot as compare
-from archsim.reporting import drift, drift_plot, power_plot, trust
 from archsim.reporting.comparison_plot import MISFIT, MISFIT_LEGEND
 from archsim.reporting.document import Document, Part, Picture, Table
 from archsim.reporting.run_report import TRUST
@@ -12,7 +13,8 @@ from archsim.schema.drift import Drift
 from archsim.schema.units import si
 
 
-def document(comparison: Comparison) -> Document:
+def document(comparison: Comparison, metrics: Sequence[str] = ()) -> Document:
+    """`metrics` are those that the bars show."""
     rows, majority = comparison.rows, comparison.majority
     warnings = [] if compare.all_deliver(comparison) else [MISFIT_LEGEND]
     floor = "" if majority is None else f"Always answering the majority class scores {majority:.1%}."
@@ -23,31 +25,32 @@ def document(comparison: Comparison) -> Document:
     battery = f"The battery is {comparison.battery}." if comparison.battery else ""
     overlap = "Where two energy ranges overlap, the estimates do not settle which is lower."
     of_figures = " ".join(filter(None, [batch, boundary, battery, floor, *warnings]))
-    of_ratios = " ".join([f"As multiples of {baselines}.", boundary, *warnings])
+    of_ratios = " ".join(
+        filter(None, [f"As multiples of {baselines}.", compare.mean_legend(comparison), boundary, *warnings])
+    )
+    left = len(compare.places(comparison))
+    bars = Picture("bars", "Each design over its baseline.", partial(bar_plot.plot, comparison, metrics))
     sections: dict[str, list[Part]] = {
         "Figures": [
-            Table(
-                of_figures,
-                *compare.figure_table(comparison),
-                2,
-            ),
+            Table(of_figures, *compare.figure_table(comparison), left),
             Picture("comparison", overlap, partial(compare.plot, comparison)),
             _ranges(comparison, warnings),
         ],
-        "Ratios": [Table(of_ratios, *compare.ratio_table(comparison), 2)],
+        "Ratios": [Table(of_ratios, *compare.ratio_table(comparison), left), bars],
         "Notes": [comparison.notes] if comparison.notes else [],
-        TRUST: [trust.of_many(majority is not None)],
+        TRUST: [trust.of_many(any(row.accuracy is not None for row in rows))],
     }
     if any(row.power_curve for row in rows):
         caption = "Each row's design at every rate, with the clock, the batch and the idle mode chosen for it."
         sections["Figures"].append(Picture("power", caption, partial(power_plot.plot, comparison)))
-    if len(rows) == 1:
+    if len(rows) == 1 and not metrics:
         del sections["Ratios"]
     facts = {
         "Algorithms": ", ".join(dict.fromkeys(row.algorithm for row in rows)),
         "Platforms": ", ".join(dict.fromkeys(row.platform for row in rows)),
     }
-    return Document(f"Comparison on {comparison.workload}", facts, warnings, sections, "comparison")
+    cover = "bars" if metrics or len(comparison.workloads) > 1 else "comparison"
+    return Document(f"Comparison on {comparison.workload}", facts, warnings, sections, cover)
 
 
 def _ranges(comparison: Comparison, warnings: list[str]) -> Table:
@@ -55,9 +58,11 @@ def _ranges(comparison: Comparison, warnings: list[str]) -> Table:
     for row in comparison.rows:
         joules = row.energy_per_query_low_j, row.energy_per_query_j, row.energy_per_query_high_j
         mark = "" if row.delivers else MISFIT
-        rows.append([row.algorithm, row.platform, *("" if each is None else mark + si(each, "J") for each in joules)])
+        cells = ["" if each is None else mark + si(each, "J") for each in joules]
+        rows.append([*compare.place_cells(row, comparison), *cells])
     caption = f"The range of the energy of a query, {comparison.conditions()}."
-    return Table(" ".join([caption, *warnings]), ["algorithm", "platform", "low", "estimate", "high"], rows, 2, True)
+    places = compare.places(comparison)
+    return Table(" ".join([caption, *warnings]), [*places, "low", "estimate", "high"], rows, len(places), True)
 
 
 def drift_document(result: Drift) -> Document:

@@ -1,19 +1,19 @@
 """The block diagram of a phase. The data flows downward, so that any number of stages fits one narrow column.
 
-Lengths are in inches, from the figure's top left.
+Lengths are in inches, from the figure's top left. In print they grow with the font.
 """
 
 import textwrap
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, Rectangle
 
 from archsim.reporting import blocks, colours
 from archsim.reporting.blocks import Arrow, Block
-from archsim.reporting.figures import COLUMN_INCHES, PALETTE, literal, shortened, wrapped
+from archsim.reporting.figures import COLUMN_INCHES, PALETTE, Drawing, literal, shortened, wrapped
+from archsim.reporting.paper import Paper
 from archsim.reporting.run_plots import STATE_COLOURS
 from archsim.reporting.tables import STATES, phase_title, phases_of
 from archsim.schema.base import Phase
@@ -21,11 +21,11 @@ from archsim.schema.result import Result, StageResult
 from archsim.targets.circuit.structure.pipeline import Dram
 
 _EDGE = 0.04
-_RIGHT = COLUMN_INCHES - _EDGE
 _ASIDE = 0.42
 """The left side of the DRAM, which leaves room for the arrow that passes it."""
 _TITLE, _GAP, _KEY = 0.36, 0.24, 0.3
 _STRIPE, _PADDING, _LINE, _BAR = 0.09, 0.07, 0.155, 0.07
+_LEAST_WIDTH = 2.8
 _POINTS = 8
 _LETTER = 0.064
 """The width of a typical character at that size."""
@@ -34,6 +34,7 @@ _INK, _MARK = "#333333", PALETTE[5]
 
 class _Box(NamedTuple):
     left: float
+    right: float
     top: float
     lines: list[str]
     """Those between the name and the cycles."""
@@ -49,16 +50,21 @@ class _Box(NamedTuple):
         return self.left + _STRIPE + _PADDING
 
 
-def plot(result: Result, name: Phase) -> Figure:
+def plot(result: Result, name: Phase, paper: Paper | None = None) -> Drawing:
     phase = phases_of(result)[name]
-    boxes, top = {}, _TITLE
+    scale = paper.points / _POINTS if paper else 1
+    width = paper.inches / scale if paper else COLUMN_INCHES
+    if paper and width < _LEAST_WIDTH:
+        raise paper.too_small("its boxes would not hold their text")
+    boxes, top, right = {}, _TITLE, width - _EDGE
     for block in blocks.blocks(result, name):
         left = _ASIDE if block.name == Dram.name else _EDGE
-        boxes[block.name] = _Box(left, top, _lines(block, left), block)
+        boxes[block.name] = _Box(left, right, top, _lines(block, left, right), block)
         top = boxes[block.name].bottom + _GAP
     height = top - _GAP + _KEY
-    drawing = Figure(figsize=(COLUMN_INCHES, height))
-    axis = drawing.add_axes((0, 0, 1, 1), xlim=(0, COLUMN_INCHES), ylim=(height, 0))
+    drawing = Drawing((scale * width, scale * height), paper, layout=None)
+    drawing.numbers = [_record(box.block, phase.cycles or 1) for box in boxes.values() if box.block.stage]
+    axis = drawing.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
     axis.set_axis_off()
     axis.text(_EDGE, 0.2, phase_title(result, name), fontsize=10)
     for box in boxes.values():
@@ -71,43 +77,50 @@ def plot(result: Result, name: Phase) -> Figure:
     return drawing
 
 
-def _lines(block: Block, left: float) -> list[str]:
+def _record(block: Block, cycles: int) -> dict[str, Any]:
+    assert block.stage is not None
+    resources = block.stage.resources.model_dump() if block.stage.resources else {}
+    shares = {f"{state}_share": getattr(block.stage, state) / cycles for state in STATES}
+    return {"stage": block.name, "width": block.width, **resources, **shares}
+
+
+def _lines(block: Block, left: float, right: float) -> list[str]:
     """A resource stays on one line with its count."""
-    letters = int((_RIGHT - left - _STRIPE - 2 * _PADDING) / _LETTER)
+    letters = int((right - left - _STRIPE - 2 * _PADDING) / _LETTER)
     used = ", ".join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in block.resources)
     if block.name == Dram.name and used:
         used = f"controller: {used}"
-    width = [] if _is_on_first_line(block) else wrapped(block.width, letters).splitlines()
+    width = [] if _is_on_first_line(block, right) else wrapped(block.width, letters).splitlines()
     return width + [literal(line) for line in textwrap.wrap(used, letters, break_on_hyphens=False)]
 
 
-def _is_on_first_line(block: Block) -> bool:
+def _is_on_first_line(block: Block, right: float) -> bool:
     """Whether the width has room beside the name, whose letters are larger."""
-    return (1.5 * len(block.name) + len(block.width)) * _LETTER < _RIGHT - _ASIDE - _PADDING
+    return (1.5 * len(block.name) + len(block.width)) * _LETTER < right - _ASIDE - _PADDING
 
 
 def _draw_box(axis: Axes, box: _Box, is_bottleneck: bool) -> None:
     block, height = box.block, box.bottom - box.top
     axis.add_patch(Rectangle((box.left, box.top), _STRIPE, height, linewidth=0, **colours.of_stage(block.name)))
-    outline = Rectangle((box.left, box.top), _RIGHT - box.left, height, fill=False, label=block.name)
+    outline = Rectangle((box.left, box.top), box.right - box.left, height, fill=False, label=block.name)
     outline.set(edgecolor=_INK, linewidth=0.8, linestyle="--" if block.name == Dram.name else "-")
     axis.add_patch(outline)
     if is_bottleneck:
         outline.set(edgecolor=_MARK, linewidth=2.2)
         tag = {"boxstyle": "square,pad=0.25", "facecolor": _MARK, "linewidth": 0}
-        place = _RIGHT - 0.02, box.top - 0.03
+        place = box.right - 0.02, box.top - 0.03
         axis.text(*place, "bottleneck", ha="right", fontsize=_POINTS, weight="bold", color="white", bbox=tag)
     baseline = box.top + _PADDING + 0.11
     axis.text(box.text_left, baseline, shortened(block.name), fontsize=9.5, weight="bold")
-    if _is_on_first_line(block):
-        axis.text(_RIGHT - _PADDING, baseline, literal(block.width), ha="right", fontsize=_POINTS)
+    if _is_on_first_line(block, box.right):
+        axis.text(box.right - _PADDING, baseline, literal(block.width), ha="right", fontsize=_POINTS)
     for number, line in enumerate(box.lines, 1):
         axis.text(box.text_left, baseline + number * _LINE, line, fontsize=_POINTS, color=_INK)
 
 
 def _draw_cycles(axis: Axes, box: _Box, stage: StageResult, cycles: int) -> None:
     left, top = box.text_left, box.bottom - _PADDING - _LINE - _BAR
-    inches = _RIGHT - _PADDING - left
+    inches = box.right - _PADDING - left
     spent = {state: getattr(stage, state) for state in STATES}
     said = ", ".join(f"{state} {blocks.share(own, cycles)}" for state, own in spent.items() if own)
     axis.text(left, box.bottom - _PADDING - 0.015, said, fontsize=_POINTS, color=_INK)

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from archsim.reporting.figures import Drawing
+    from archsim.reporting.paper import Paper
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,16 @@ class Tip(NamedTuple):
     facts: Mapping[str, str]
 
 
+class Draw(Protocol):
+    def __call__(self, paper: "Paper | None" = None) -> "Drawing":
+        """For a screen, unless the size on `paper` is given."""
+
+
 @dataclass(frozen=True)
 class Picture:
     name: str
     caption: str
-    draw: Callable[[], "Figure"]
+    draw: Draw
     tips: Callable[["Figure"], Iterable[Tip]] = lambda _: ()
     beside: bool = False
     """Whether it is one of several narrow ones, which a page puts side by side where there is room."""

@@ -4,12 +4,12 @@ import math
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter, PercentFormatter
 
 from archsim.reporting import error_bars
 from archsim.reporting.drift import by_period, heading, title
-from archsim.reporting.figures import PALETTE, figure, literal, render
+from archsim.reporting.figures import PALETTE, Drawing, figure, labelled, literal, render
+from archsim.reporting.paper import Paper
 from archsim.reporting.tables import to_csv
 from archsim.schema.drift import Drift, period_rows
 
@@ -26,22 +26,28 @@ def documents(result: Drift) -> dict[str, str | bytes]:
     }
 
 
-def plot(result: Drift) -> Figure:
-    drawing = figure(8, 6)
+def plot(result: Drift, paper: Paper | None = None) -> Drawing:
+    drawing = figure(8, 6, paper, 23)
     accuracy, energy = drawing.subplots(2, sharex=True, height_ratios=(3, 2))
     periods = by_period(result)
     for place, (strategy, overall) in enumerate(result.strategies.items()):
         served = [period[place] for period in periods]
-        labelled = strategy.endswith("labels")
+        has_labels = strategy.endswith("labels")
         style: dict[str, Any] = {
             "color": PALETTE[place % 2],
-            "linestyle": "--" if labelled else "-",
-            "marker": "so"[not labelled],
+            "linestyle": "--" if has_labels else "-",
+            "marker": "oDs^"[place % 4] if paper else "so"[not has_labels],
+            "markersize": 3.5 if paper else None,
         }
         label = f"{title(result, strategy)}: mean {overall.accuracy:.1%}"
         shares = [each.accuracy for each in served]
         bars = error_bars.around(shares, [each.rows for each in served])
         accuracy.errorbar(range(len(shares)), shares, bars, label=label, capsize=2, elinewidth=0.8, **style)
+        for each, bar in zip(served, bars.T, strict=True):
+            record = {"strategy": strategy, "period": each.period, "accuracy": each.accuracy}
+            drawing.numbers.append(
+                record | error_bars.ends(each.accuracy, bar) | {"update_energy_j": each.update_energy_j}
+            )
         energy.plot([each.update_energy_j or np.nan for each in served], **style)
     accuracy.set_ylabel("accuracy")
     accuracy.set_title(f"Bars: {error_bars.MEANING}", loc="left", fontsize=9)
@@ -57,6 +63,6 @@ def plot(result: Drift) -> Figure:
     energy.set_xticks(ticks, list(map(literal, names)), rotation=30 * slanted, ha="right" if slanted else "center")
     for axis in (accuracy, energy):
         axis.grid(alpha=0.3)
-    drawing.legend(loc="outside lower center", ncols=2, frameon=False)
-    drawing.suptitle(literal(heading(result)), wrap=True)
+    drawing.key(labelled(accuracy), 2, dashed=True)
+    drawing.heading(literal(heading(result)), wrap=True)
     return drawing

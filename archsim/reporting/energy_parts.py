@@ -1,10 +1,9 @@
 """A phase's energy for one row, by stage or by kernel."""
 
-from matplotlib.figure import Figure
-
 from archsim.reporting import blocks, colours
-from archsim.reporting.document import Table
-from archsim.reporting.figures import COLUMN_INCHES, PALETTE, figure, shortened, wrapped
+from archsim.reporting.document import Table, sentence
+from archsim.reporting.figures import COLUMN_INCHES, PALETTE, Drawing, figure, shortened, wrapped
+from archsim.reporting.paper import Paper
 from archsim.reporting.run_tables import boundary
 from archsim.reporting.tables import phase_title, phases_of
 from archsim.schema.base import Phase
@@ -28,12 +27,14 @@ def parts(phase: PhaseResult) -> list[tuple[str, float]]:
     return [(name, joules / phase.items) for name, joules in spent]
 
 
-def plot(result: Result, name: Phase) -> Figure:
+def plot(result: Result, name: Phase, paper: Paper | None = None) -> Drawing:
     phase = phases_of(result)[name]
     spent, total = parts(phase), phase.energy_j / phase.items
     conditions = result.conditions() if name == "inference" else f"at the {result.energy_boundary} boundary"
-    said = wrapped(f"Estimated {conditions}", _LINE_LENGTH)
-    drawing = figure(COLUMN_INCHES, 0.55 + 0.24 * len(spent) + 0.13 * said.count("\n"))
+    heading, said = f"{phase_title(result, name)}: {si(total, 'J')} a row", f"Estimated {conditions}"
+    inches = 0.55 + 0.24 * len(spent) + 0.13 * wrapped(said, _LINE_LENGTH).count("\n")
+    drawing = figure(COLUMN_INCHES, inches, paper, 1 + 1.3 * len(spent))
+    drawing.numbers = [{"phase": name, "part": part, "energy_per_row_j": joules} for part, joules in spent]
     axis = drawing.subplots()
     styles = [colours.of_stage(stage.name) for stage in phase.stages or ()]
     other = {"color": "white", "edgecolor": "#444444", "linewidth": 0.8} if styles else {"color": PALETTE[4]}
@@ -44,8 +45,8 @@ def plot(result: Result, name: Phase) -> Figure:
     widest = max((joules for _, joules in spent), default=0)
     axis.set(xlim=(0, widest or 1), ylim=(len(spent) - 0.5, -0.5), xticks=[])
     axis.spines[["top", "right", "bottom"]].set_visible(False)
-    drawing.suptitle(f"{phase_title(result, name)}: {si(total, 'J')} a row", x=0.02, ha="left", fontsize=10)
-    drawing.supxlabel(said, x=0.02, ha="left", fontsize=8)
+    drawing.heading(heading, x=0.02, ha="left", fontsize=10)
+    drawing.remark(f"{sentence(heading)}. {said}" if paper else said, _LINE_LENGTH, x=0.02, ha="left", fontsize=8)
     return drawing
 
 

@@ -14,3 +14,11 @@ def around(accuracy: ArrayLike, rows: ArrayLike) -> NDArray[np.float64]:
     shift = weight * (0.5 - share) / (1 + weight)
     half = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
     return np.maximum([half - shift, half + shift], 0)
+
+
+def ends(middle: float, bar: ArrayLike | None) -> dict[str, float | None]:
+    """Of an error bar, for a CSV. `bar` is one distance, or the distances down and up."""
+    if bar is None:
+        return {"low": None, "high": None}
+    down, up = np.broadcast_to(np.asarray(bar, float).ravel(), 2).tolist()
+    return {"low": middle - down, "high": middle + up}

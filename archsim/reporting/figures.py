@@ -1,19 +1,24 @@
 """What all figures share."""
 
 import io
+import math
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.text import Annotation, Text
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from archsim.reporting.document import one_line
+from archsim.reporting.paper import Paper
+from archsim.schema.tabular import Records
 
 IMAGE_FORMATS = ("png", "svg", "pdf")
 
@@ -22,6 +27,7 @@ PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F
 
 MARKERS = "os^Dv<>ph"
 DASHES: tuple[Any, ...] = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)))
+HATCHES = ("", "/////", ".....", "\\" * 5, "xxxxx", "-----", "|||||")
 
 COLUMN_INCHES = 3.5
 """The width of a figure that fits a phone's screen or a paper's column. A page holds three side by side."""
@@ -30,15 +36,75 @@ _DPI = 130
 _NAME_LENGTH = 24
 
 
-def figure(width: float, height: float) -> Figure:
-    """Made without pyplot, so that nothing opens a window or keeps global state."""
-    return Figure(figsize=(width, height), layout="constrained")
+class Drawing(Figure):
+    """A figure that knows the numbers that it shows, and whether it is for a screen or for print.
+
+    It is made without pyplot, so that nothing opens a window or keeps global state.
+    """
+
+    def __init__(self, inches: tuple[float, float], paper: Paper | None, layout: Any = "constrained") -> None:
+        super().__init__(figsize=inches, layout=layout)
+        self.paper = paper
+        self.numbers: Records = []
+        """A row for each bar, point or cell, for the CSV."""
+        # The rest is for `typeset`, which lays out a figure for print.
+        self.entries: Mapping[str, Artist] = {}
+        self.dashed = False
+        self.spare: list[Sequence[Text]] = []
+        """Groups of labels. A group is left out if its labels run into each other."""
+        self.movable: list[Annotation] = []
+        self.topmost: list[Annotation] = []
+        """Labels above bars, for which a panel's range is raised."""
+
+    def heading(self, text: str, **options: Any) -> None:
+        """In print, a caption takes its place."""
+        if not self.paper:
+            self.suptitle(text, **options)
+
+    def remark(self, text: str, letters: int, **options: Any) -> None:
+        """Plain text under the panels, such as the conditions of an estimate. A screen's lines have `letters`."""
+        if self.paper:
+            self.supxlabel(literal(text), x=0.02 / self.paper.inches, ha="left")
+        else:
+            self.supxlabel(wrapped(text, letters), **{"fontsize": 9} | options)
+
+    def key(
+        self, entries: Mapping[str, Artist], columns: int, above: bool = False, dashed: bool = False, **options: Any
+    ) -> None:
+        """The legend. Its handles are long if they are `dashed`. The other arguments hold on a screen."""
+        self.entries, self.dashed = entries, dashed
+        if entries and not self.paper:
+            options = {"loc": f"outside {'upper' if above else 'lower'} center", "frameon": False} | options
+            self.legend(entries.values(), entries, ncols=columns, handlelength=3 if dashed else None, **options)
+
+
+def figure(width: float, height: float, paper: Paper | None = None, lines: float = 15) -> Drawing:
+    """In inches on a screen. In print it is as high as `lines` of text, and its legend and remark add to that."""
+    return Drawing((paper.inches, lines * paper.line_inches) if paper else (width, height), paper)
+
+
+def subplots(drawing: Drawing, count: int, columns: int, **options: Any) -> list[Axes]:
+    """So many panels, row by row."""
+    panels = list(drawing.subplots(math.ceil(count / columns), columns, squeeze=False, **options).ravel())
+    for unused in panels[count:]:
+        unused.remove()
+    return panels[:count]
+
+
+def labelled(panel: Axes) -> dict[str, Artist]:
+    """The panel's entries of a legend."""
+    handles, labels = panel.get_legend_handles_labels()
+    return dict(zip(labels, handles, strict=True))
+
+
+def is_wide(least: float, most: float) -> bool:
+    """Whether a scale should be logarithmic, as its values span more than a factor of 5."""
+    return 0 < 5 * least < most
 
 
 def scale_by_span(panel: Axes, direction: str, values: Sequence[float]) -> None:
-    """An axis is logarithmic if its values span more than a factor of 5."""
     axis = panel.xaxis if direction == "x" else panel.yaxis
-    if values and 0 < 5 * min(values) < max(values):
+    if values and is_wide(min(values), max(values)):
         (panel.set_xscale if direction == "x" else panel.set_yscale)("log")
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if max(values) < 100 * min(values) else (1,)))
         axis.set_minor_formatter(NullFormatter())
@@ -61,10 +127,10 @@ def wrapped(text: str, width: int) -> str:
     return "\n".join(map(literal, textwrap.wrap(text, width)))
 
 
-def render(drawing: Figure, image_format: str) -> bytes:
+def render(drawing: Figure, image_format: str, dpi: int = _DPI) -> bytes:
     """The same figure gives the same bytes."""
     buffer = io.BytesIO()
-    drawing.set_dpi(_DPI)
+    drawing.set_dpi(dpi)
     # Publishers refuse the Type 3 fonts that Matplotlib puts in a PDF by default.
     with matplotlib.rc_context({"svg.hashsalt": "archsim", "pdf.fonttype": 42}):
         # `savefig` gives the same bytes as a canvas does, but draws the figure twice.
@@ -73,7 +139,7 @@ def render(drawing: Figure, image_format: str) -> bytes:
         elif image_format == "svg":
             FigureCanvasSVG(drawing).print_svg(buffer, metadata={"Date": None})  # type: ignore[no-untyped-call]
         else:
-            drawing.savefig(buffer, format=image_format, dpi=_DPI, metadata={"CreationDate": None})
+            drawing.savefig(buffer, format=image_format, dpi=dpi, metadata={"CreationDate": None})
     return buffer.getvalue()
 
 

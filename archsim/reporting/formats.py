@@ -1,6 +1,6 @@
 """The formats in which a run, a study, a comparison, a sweep or a drift experiment can be exported."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from json import dumps, loads
 from typing import Any
@@ -19,10 +19,12 @@ from archsim.reporting import (
     sweep_report,
     tables,
     timeline,
+    typeset,
     utilization,
 )
-from archsim.reporting.document import Document
+from archsim.reporting.document import Document, Draw
 from archsim.reporting.figures import IMAGE_FORMATS, render
+from archsim.reporting.paper import Paper
 from archsim.schema import comparison as compare
 from archsim.schema import sweep
 from archsim.schema.comparison import Comparison
@@ -38,18 +40,28 @@ DOCUMENT_FORMATS = {"html": page.html, "md": markup.markdown, "tex": markup.late
 FORMATS = (*DOCUMENT_FORMATS, "rpt", "csv", "json", *IMAGE_FORMATS, "trace")
 
 
-def document(subject: Subject, recommended: Result | None = None) -> Document:
-    """A study's also holds the run of its `recommended` design."""
+def document(subject: Subject, recommended: Result | None = None, metrics: Sequence[str] = ()) -> Document:
+    """A study's also holds the run of its `recommended` design. A comparison's or a sweep's plots `metrics`."""
     match subject:
         case Result():
             return run_report.document(subject)
         case Exploration():
             return study_report.document(subject, recommended)
         case Comparison():
-            return comparison_report.document(subject)
+            return comparison_report.document(subject, metrics)
         case Sweep():
-            return sweep_report.document(subject)
+            return sweep_report.document(subject, metrics)
     return comparison_report.drift_document(subject)
+
+
+def figure_files(draw: Draw, paper: Paper | None, kinds: Sequence[str]) -> dict[str, str | bytes]:
+    """One figure in each of these image formats, and its numbers under "csv"."""
+    if paper:
+        drawing, images = typeset.printed(draw, paper, kinds)
+    else:
+        drawing = draw()
+        images = [render(drawing, kind) for kind in kinds]
+    return {**dict(zip(kinds, images, strict=True)), "csv": tables.to_csv(drawing.numbers)}
 
 
 def csv(subject: Subject) -> str:

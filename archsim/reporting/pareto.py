@@ -3,50 +3,92 @@
 import math
 from collections.abc import Sequence
 from statistics import fmean, stdev
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from archsim.reporting import colours, error_bars
-from archsim.reporting.figures import MARKERS, PALETTE, figure, literal, scale_by_span, wrapped
+from archsim.reporting.figures import (
+    HATCHES,
+    MARKERS,
+    PALETTE,
+    Drawing,
+    figure,
+    labelled,
+    literal,
+    scale_by_span,
+    subplots,
+    wrapped,
+)
+from archsim.reporting.paper import Paper
 from archsim.reporting.run_tables import setting
 from archsim.reporting.study import repeated
 from archsim.schema.goal import CONSTRAINTS
 from archsim.schema.metrics import ACCURACIES, BALANCED, LIFE, METRICS
 from archsim.schema.study import PICKS, Design, Exploration, FrontPoint
-from archsim.schema.units import time_unit
+from archsim.schema.tabular import Records
+from archsim.schema.units import ESTIMATED, time_unit
 
 _GREY = "#b5b5b5"
+_OTHERS = {"dominated": ".", "infeasible": "x"}
+"""The marks of the designs that are drawn beside the front."""
 _NUMBERED = 26
 """The most points of a front that get a number. A longer front has every second one numbered, or fewer."""
 
 
-def front(exploration: Exploration) -> Figure:
-    """A panel for each cost, against accuracy, or against the first cost if accuracy is no objective."""
+def front(exploration: Exploration, paper: Paper | None = None) -> Drawing:
+    """A panel for each cost, against accuracy, or against the first cost if accuracy is no objective.
+
+    A design lies at the mean accuracy by which it was judged. In print the CSV takes the place of the table of keys.
+    """
     study = exploration.study
     upright = study.accuracy if study.accuracy in study.objectives or len(study.costs) == 1 else study.costs[0]
     if all(getattr(design, upright) is None for design in exploration.designs):
         upright = "model_bytes"
     across = [name for name in study.costs if name != upright] or study.costs
-    widths, (heads, *rows) = [4.7] * len(across), _key(exploration)
-    key_width = 0.075 * len(heads) if rows else 0
-    drawing = figure(2.3 + sum(widths) + key_width, 5.4)
-    panels = drawing.subplots(1, len(across), sharey=True, squeeze=False)[0]
+    heads, *rows = [""] if paper else _key(exploration)
+    columns = paper.columns(len(across)) if paper else len(across)
+    inches = 2.3 + 4.7 * len(across) + (0.075 * len(heads) if rows else 0)
+    drawing = figure(inches, 5.4, paper, 16 * math.ceil(len(across) / columns))
+    panels = subplots(drawing, len(across), columns, sharey=True)
     if rows:
         text, font = "\n".join(map(_unspaced, (heads, *rows))), {"family": "monospace", "fontsize": 8}
         panels[-1].annotate(text, (1, 1), (8, 0), "axes fraction", "offset points", va="top", linespacing=1.3, **font)
     for panel, name in zip(panels, across, strict=True):
-        _panel(panel, exploration, name, upright)
+        _panel(drawing, panel, exploration, name, upright)
+        _label_points(drawing, panel, exploration, (name, upright), numbered=bool(rows))
         _scale(panel, "x", name, exploration)
-    _scale(panels[0], "y", upright, exploration)
-    if (entries := panels[0].get_legend_handles_labels())[0]:
-        drawing.legend(*entries, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    for panel in panels[::columns]:
+        _scale(panel, "y", upright, exploration)
+    drawing.numbers = _records(exploration, across, upright)
+    drawing.key(labelled(panels[0]), 3, fontsize=9)
     title = _title(exploration, "Pareto front" if exploration.front else "No feasible design")
-    where = wrapped(f"Energy {exploration.conditions()}", 25 + 55 * len(across))
-    drawing.suptitle(f"{title}\n{where}", fontsize=11)
+    if any(METRICS[name].unit in (*ESTIMATED, LIFE) for name in study.objectives):
+        where = f"Energy {exploration.conditions()}"
+        title += "\n" + wrapped(where, 25 + 55 * len(across))
+        if paper:
+            drawing.remark(f"{where}.", paper.letters)
+    drawing.heading(title, fontsize=11)
     return drawing
+
+
+def _records(exploration: Exploration, across: list[str], upright: str) -> Records:
+    """The points of the front, and then the other designs that are drawn."""
+
+    def record(design: Design) -> dict[str, Any]:
+        return design.judged().model_dump(include={"trial", "algorithm", "platform", "status", *across, upright})
+
+    records = []
+    for point in exploration.front:
+        picks = [pick for pick in PICKS if getattr(exploration, pick) == point]
+        own = record(point) | {"robust": point.robust, "pick": " ".join(picks)}
+        if upright in ACCURACIES:
+            middle, bar, _ = _spread(exploration, point, upright)
+            own |= error_bars.ends(middle, bar) | {"on_test_rows": _on_test_rows(point, upright)}
+        records.append(own | point.settings)
+    return records + [record(design) | design.settings for design in exploration.designs if design.status in _OTHERS]
 
 
 def _numbered(exploration: Exploration) -> dict[int, FrontPoint]:
@@ -71,41 +113,34 @@ def _unspaced(line: str) -> str:
     return "\N{NO-BREAK SPACE}".join(map(literal, line.split(" ")))
 
 
-def _panel(panel: Axes, exploration: Exploration, x: str, y: str) -> None:
+def _panel(drawing: Drawing, panel: Axes, exploration: Exploration, x: str, y: str) -> None:
     def places(designs: Sequence[Design]) -> tuple[list[float], list[float]]:
-        return [getattr(design, x) for design in designs], [getattr(design, y) for design in designs]
+        judged = [design.judged() for design in designs]
+        return [getattr(design, x) for design in judged], [getattr(design, y) for design in judged]
 
-    for status, marker in (("dominated", "."), ("infeasible", "x")):
+    size = 0.7 if drawing.paper else 1
+    for status, marker in _OTHERS.items():
         if designs := [design for design in exploration.designs if design.status == status]:
-            panel.plot(*places(designs), marker, color=_GREY, markersize=5, label=status)
+            panel.plot(*places(designs), marker, color=_GREY, markersize=5 * size, label=status)
     points = exploration.front
     if len(exploration.study.objectives) == 2:
         panel.plot(*places(points), drawstyle="steps-post", color=_GREY, linewidth=1)
     platforms = list(dict.fromkeys(point.platform for point in points))
-    for series in dict.fromkeys((point.algorithm, point.platform) for point in points):
+    for place, series in enumerate(dict.fromkeys((point.algorithm, point.platform) for point in points)):
         own = [point for point in points if (point.algorithm, point.platform) == series]
-        colour, marker = colours.of_algorithm(series[0]), MARKERS[platforms.index(series[1]) % len(MARKERS)]
+        # In grey, only its mark tells one algorithm from another.
+        kind = place if drawing.paper else platforms.index(series[1])
+        colour, marker = colours.of_algorithm(series[0]), MARKERS[kind % len(MARKERS)]
         if y in ACCURACIES:
             _spreads(panel, exploration, own, (x, y), colour)
         name = literal(f"{series[0]} on {series[1]}")
         for robust, label in ((True, name), (False, f"{name}, not robust")):
             if chosen := [point for point in own if point.robust == robust]:
                 face = colour if robust else "white"
-                panel.plot(*places(chosen), marker, color=colour, markerfacecolor=face, markersize=6, label=label)
+                panel.plot(*places(chosen), marker, color=colour, markerfacecolor=face, ms=6 * size, label=label)
     if y in ACCURACIES and points:
-        tests = [(point.balanced_test_accuracy if y == BALANCED else point.test_accuracy) or 0.0 for point in points]
-        panel.plot(places(points)[0], tests, "_", color="black", markersize=9, label="on test rows")
-    for number, own_point in _numbered(exploration).items() if len(_key(exploration)) > 1 else ():
-        spot = getattr(own_point, x), getattr(own_point, y)
-        panel.annotate(str(number), spot, (5, -9), textcoords="offset points", fontsize=8)
-    for name in PICKS:
-        point = getattr(exploration, name)
-        if point and (same := [pick for pick in PICKS if getattr(exploration, pick) == point])[0] == name:
-            label = ", ".join(same)
-            place, line = (getattr(point, x), getattr(point, y)), {"arrowstyle": "-", "linewidth": 0.7}
-            # The cheapest point is at an edge, where its label would cover the axis.
-            shift = (-24 if METRICS[x].maximise else 12, -34) if name == "cheapest" else (-18, 18)
-            panel.annotate(label, place, shift, textcoords="offset points", ha="center", arrowprops=line)
+        tests = [_on_test_rows(point, y) for point in points]
+        panel.plot(places(points)[0], tests, "_", color="black", markersize=9 * size, label="on test rows")
     for key, limit in exploration.study.constraints.items():
         for name, draw in ((x, panel.axvline), (y, panel.axhline)):
             if CONSTRAINTS[key] == name:
@@ -114,31 +149,61 @@ def _panel(panel: Axes, exploration: Exploration, x: str, y: str) -> None:
     panel.margins(0.1, 0.14)
 
 
+def _on_test_rows(point: FrontPoint, name: str) -> float:
+    return (point.balanced_test_accuracy if name == BALANCED else point.test_accuracy) or 0.0
+
+
+def _label_points(
+    drawing: Drawing, panel: Axes, exploration: Exploration, axes: tuple[str, str], numbered: bool
+) -> None:
+    x, y = axes
+
+    def place(point: FrontPoint) -> tuple[float, float]:
+        return getattr(point, x), getattr(point.judged(), y)
+
+    for number, own in _numbered(exploration).items() if numbered else ():
+        panel.annotate(str(number), place(own), (5, -9), textcoords="offset points", fontsize=8)
+    for name in PICKS:
+        point = getattr(exploration, name)
+        if point and (same := [pick for pick in PICKS if getattr(exploration, pick) == point])[0] == name:
+            label, line = ", ".join(same), {"arrowstyle": "-", "linewidth": 0.7}
+            # The cheapest point is at an edge, where its label would cover the axis.
+            shift = (-24 if METRICS[x].maximise else 12, -34) if name == "cheapest" else (-18, 18)
+            said = panel.annotate(label, place(point), shift, textcoords="offset points", ha="center", arrowprops=line)
+            said.set_in_layout(not drawing.paper)
+            drawing.movable.append(said)
+
+
+def _spread(exploration: Exploration, point: FrontPoint, name: str) -> tuple[float, list[float] | None, str]:
+    """An error bar's middle, its distances down and up, and its meaning.
+
+    It is over the seeds or folds; a setting that was trained once has the interval of its count of rows.
+    """
+    scores, single = repeated(point, name), getattr(point, name)
+    if len(scores) > 1:
+        return fmean(scores), [stdev(scores)] * 2, f"± standard deviation of {exploration.repeats}"
+    if exploration.validation_rows:
+        return single, error_bars.around(single, exploration.validation_rows)[:, 0].tolist(), error_bars.MEANING
+    return single, None, ""
+
+
 def _spreads(
     panel: Axes, exploration: Exploration, points: list[FrontPoint], axes: tuple[str, str], colour: str
 ) -> None:
-    """Over the seeds or folds; a setting that was trained once has the interval of its count of rows."""
     x, y = axes
-    scores = [repeated(point, y) for point in points]
-    if all(len(own) > 1 for own in scores):
-        middles, bars = [fmean(own) for own in scores], np.array([stdev(own) for own in scores])
-        label = f"mean ± standard deviation of {exploration.repeats}"
-    elif exploration.validation_rows:
-        middles = [getattr(point, y) for point in points]
-        bars, label = error_bars.around(middles, exploration.validation_rows), error_bars.MEANING
-    else:
+    middles, bars, (label, *_) = zip(*(_spread(exploration, point, y) for point in points), strict=True)
+    if None in bars:
         return
     label = "" if label in panel.get_legend_handles_labels()[1] else label
-    across = [getattr(point, x) for point in points]
-    panel.errorbar(across, middles, bars, fmt=".", color=colour, alpha=0.55, capsize=2, elinewidth=1, label=label)
+    across, style = [getattr(point, x) for point in points], {"alpha": 0.55, "capsize": 2, "elinewidth": 1}
+    panel.errorbar(across, middles, np.transpose(bars), fmt="none", color=colour, label=label, zorder=1.9, **style)
 
 
 def _scale(panel: Axes, direction: str, name: str, exploration: Exploration) -> None:
     metric, axis = METRICS[name], panel.xaxis if direction == "x" else panel.yaxis
     values = [value for design in exploration.designs if (value := getattr(design, name)) is not None]
-    note = {"J": " (estimated)", "W": " (estimated)", LIFE: f" on {exploration.battery} (estimated)"}.get(
-        metric.unit, ""
-    )
+    notes = dict.fromkeys(ESTIMATED, " (estimated)") | {LIFE: f" on {exploration.battery} (estimated)"}
+    note = notes.get(metric.unit, "")
     axis.set_label_text(metric.label[0].upper() + metric.label[1:] + note)
     scale_by_span(panel, direction, [] if metric.unit == "%" else values)
     axis.set_major_formatter(PercentFormatter(1) if metric.unit == "%" else EngFormatter(metric.unit))
@@ -150,37 +215,42 @@ def _scale(panel: Axes, direction: str, name: str, exploration: Exploration) -> 
         axis.set_ticks([tick * span for tick in ticks], [f"{tick:,g} {unit}" for tick in ticks])
 
 
-def hypervolume(exploration: Exploration) -> Figure:
-    drawing = figure(6.5, 3.8)
+def hypervolume(exploration: Exploration, paper: Paper | None = None) -> Drawing:
+    drawing, shares = figure(6.5, 3.8, paper, 13), [0, *exploration.hypervolume]
+    drawing.numbers = [{"trials": trials, "hypervolume_share": share} for trials, share in enumerate(shares)]
     panel = drawing.subplots()
-    panel.plot(range(exploration.trials + 1), [0, *exploration.hypervolume], drawstyle="steps-post", color=PALETTE[0])
+    panel.plot(range(exploration.trials + 1), shares, drawstyle="steps-post", color=PALETTE[0])
     panel.set(xlabel="Trials", ylabel="Share of the final hypervolume", ylim=(0, 1.03))
     panel.xaxis.set_major_locator(MaxNLocator(integer=True))
     panel.yaxis.set_major_formatter(PercentFormatter(1))
     panel.grid(alpha=0.25)
-    drawing.suptitle(_title(exploration, "Progress"))
+    drawing.heading(_title(exploration, "Progress"))
     return drawing
 
 
-def importance(exploration: Exploration) -> Figure:
+def importance(exploration: Exploration, paper: Paper | None = None) -> Drawing:
     shares = exploration.importance
     keys = sorted(next(iter(shares.values()), ()), key=lambda key: sum(share[key] for share in shares.values()))
-    drawing = figure(6.5, 2.1 + 0.22 * len(keys) * max(len(shares), 2))
+    drawing = figure(
+        6.5, 2.1 + 0.22 * len(keys) * max(len(shares), 2), paper, 5 + 0.8 * len(keys) * max(len(shares), 2)
+    )
+    drawing.numbers = [{"objective": name, "key": key, "share": shares[name][key]} for name in shares for key in keys]
     panel = drawing.subplots()
     for index, (name, share) in enumerate(shares.items()):
         height = 0.8 / len(shares)
         rows = np.arange(len(keys)) + 0.4 - (index + 0.5) * height
-        panel.barh(
-            rows, [share[key] for key in keys], height, color=PALETTE[index % len(PALETTE)], label=METRICS[name].label
-        )
+        style: dict[str, Any] = {"color": PALETTE[index % len(PALETTE)], "label": METRICS[name].label}
+        if paper:
+            style |= {"hatch": HATCHES[index % len(HATCHES)], "edgecolor": "black", "linewidth": 0.4}
+        panel.barh(rows, [share[key] for key in keys], height, **style)
     panel.set_yticks(range(len(keys)), [literal(key) for key in keys])
     panel.set(xlabel="Share of the variation among the designs tried", xlim=(0, 1))
     panel.xaxis.set_major_formatter(PercentFormatter(1))
     if shares:
-        drawing.legend(loc="outside lower center", ncols=min(len(shares), 3), frameon=False)
+        drawing.key(labelled(panel), min(len(shares), 3))
     else:
         panel.text(0.5, 0.5, "Too few designs to tell", ha="center", transform=panel.transAxes)
-    drawing.suptitle(_title(exploration, "Importance"))
+    drawing.heading(_title(exploration, "Importance"))
     return drawing
 
 

@@ -1,45 +1,66 @@
 """Average power against the rate of queries, for every row of a comparison."""
 
-from matplotlib.figure import Figure
+from typing import Any
+
+from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, NullFormatter
 
-from archsim.reporting.figures import DASHES, PALETTE, figure, literal, wrapped
+from archsim.reporting.figures import DASHES, MARKERS, PALETTE, Drawing, figure, literal, subplots
+from archsim.reporting.paper import Paper
 from archsim.schema.comparison import Comparison
 from archsim.schema.units import si
 from archsim.schema.usage import fed
 
 
-def plot(comparison: Comparison) -> Figure:
-    """A colour for each platform, and a kind of line for each algorithm. A line ends where its design falls behind."""
-    rows = [row for row in comparison.rows if row.power_curve]
-    colours = {name: PALETTE[i % len(PALETTE)] for i, name in enumerate(dict.fromkeys(row.platform for row in rows))}
+def plot(comparison: Comparison, paper: Paper | None = None) -> Drawing:
+    """A panel for each workload, a colour and a mark for each platform, and a kind of line for each algorithm.
+
+    A line ends where its design falls behind.
+    """
+    rows, workloads = [row for row in comparison.rows if row.power_curve], comparison.workloads
+    marks: dict[str, dict[str, Any]] = {
+        name: {"color": PALETTE[i % len(PALETTE)], "marker": MARKERS[i % len(MARKERS)], "markersize": 5}
+        for i, name in enumerate(dict.fromkeys(row.platform for row in rows))
+    }
     dashes = {name: DASHES[i % len(DASHES)] for i, name in enumerate(dict.fromkeys(row.algorithm for row in rows))}
-    drawing = figure(10, 5.6)
-    axis = drawing.subplots()
+    drawing = figure(10, 3.1 + 2.5 * len(workloads), paper, 6 + 9 * len(workloads))
+    panels = dict(zip(workloads, subplots(drawing, len(workloads), 1, sharex=True), strict=True))
     for row in rows:
-        style = {"color": colours[row.platform], "linestyle": dashes[row.algorithm]}
-        axis.loglog(*zip(*row.power_curve, strict=True), marker="o", markevery=[-1], markersize=5, **style)
-    keys = {
-        literal(f"{name} ({fed([comparison.inputs[name]])})"): Line2D([], [], color=c) for name, c in colours.items()
+        style = marks[row.platform] | {"linestyle": dashes[row.algorithm]}
+        panels[row.workload].loglog(*zip(*row.power_curve, strict=True), markevery=[-1], **style)
+        place = row.model_dump(include={"workload", "algorithm", "platform"})
+        drawing.numbers += [
+            place | {"queries_per_s": rate, "average_power_w": watts} for rate, watts in row.power_curve
+        ]
+    keys: dict[str, Artist] = {
+        literal(f"{name} ({fed([comparison.inputs[name]])})"): Line2D([], [], **mark) for name, mark in marks.items()
     }
     keys |= {literal(name): Line2D([], [], color="black", linestyle=dash) for name, dash in dashes.items()}
-    keys["the most that it answers"] = Line2D([], [], color="black", linestyle="", marker="o", markersize=5)
-    if comparison.queries_per_s:
-        keys["the rate asked for"] = axis.axvline(comparison.queries_per_s, color="0.6", linewidth=1)
-    absent = {
-        reason: ", ".join(row.label for row in comparison.rows if not row.power_curve and row.fits == fits)
-        for fits, reason in ((False, "does not fit"), (True, "answers too late"))
-    }
-    if said := " ".join(f"Not drawn, as it {reason}: {labels}." for reason, labels in absent.items() if labels):
-        drawing.supxlabel(wrapped(said, 130), fontsize=9)
-    axis.set(
-        xlabel="Queries a second", ylabel=f"Average power (estimated, at the {comparison.energy_boundary} boundary)"
-    )
-    axis.xaxis.set_major_formatter(EngFormatter())
-    axis.yaxis.set(major_formatter=EngFormatter("W"), minor_formatter=NullFormatter())
-    axis.grid(alpha=0.25)
-    drawing.legend(keys.values(), keys, loc="outside right center", frameon=False, fontsize=9, handlelength=3)
     within = f", answering within {si(limit, 's')}" if (limit := comparison.max_latency_s) else ""
-    axis.set_title(literal(f"{comparison.workload}: the least average power at each rate{within}"), loc="left")
+    for workload, axis in panels.items():
+        if comparison.queries_per_s:
+            keys["the rate asked for"] = axis.axvline(comparison.queries_per_s, color="0.6", linewidth=1)
+        axis.set_ylabel("Average power")
+        axis.xaxis.set_major_formatter(EngFormatter())
+        axis.yaxis.set(major_formatter=EngFormatter("W"), minor_formatter=NullFormatter())
+        axis.grid(alpha=0.25)
+        if not paper:
+            axis.set_title(literal(f"{workload}: the least average power at each rate{within}"), loc="left")
+        elif len(workloads) > 1:
+            axis.set_title(literal(workload), loc="left")
+    axis.set_xlabel("Queries a second")
+    drawing.key(keys, 1, dashed=True, loc="outside right center", fontsize=9)
+    said = f"Estimated at the {comparison.energy_boundary} boundary{within}. A mark is the most that a design answers."
+    drawing.remark(" ".join([said, *_absent(comparison)]), 130)
     return drawing
+
+
+def _absent(comparison: Comparison) -> list[str]:
+    said = []
+    for fits, reason in ((False, "does not fit"), (True, "answers too late")):
+        rows = [row for row in comparison.rows if not row.power_curve and row.fits == fits]
+        names = [f"{row.label} on {row.workload}" if len(comparison.workloads) > 1 else row.label for row in rows]
+        if names:
+            said.append(f"Not drawn, as it {reason}: {', '.join(names)}.")
+    return said

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from matplotlib.figure import Figure
-
 from archsim.reporting import blocks, diagram, energy_parts, run_plots, run_tables, timeline, trust, utilization
 from archsim.reporting.document import Document, Part, Picture
+from archsim.reporting.figures import Drawing
+from archsim.reporting.paper import Paper
 from archsim.reporting.tables import chosen_for, on_fpga, phases_of, title
 from archsim.run import replay
-from archsim.schema.base import Phase
 from archsim.schema.result import Result
 from archsim.schema.units import si
 
@@ -95,7 +94,7 @@ def _energy(result: Result) -> list[Part]:
     ]
 
 
-def _of_each_phase(result: Result, name: str, caption: str, plot: Callable[[Result, Phase], Figure]) -> list[Picture]:
+def _of_each_phase(result: Result, name: str, caption: str, plot: Callable[..., Drawing]) -> list[Picture]:
     """That of inference has the plain `name`."""
     return [
         Picture(
@@ -121,10 +120,12 @@ def _pipeline(result: Result) -> dict[str, list[Part]]:
     }
     if query := result.phases.get("inference"):
         caption = "The first queries. Bars above each other are stages at work together; a pale one has fine gaps."
-        cycles = timeline.opening(query)
-        picture = Picture("timeline", caption, lambda: timeline.plot(replay.timeline(result, "inference", cycles)))
-        parts["Timeline"] = [picture]
+        parts["Timeline"] = [Picture("timeline", caption, partial(_timeline, result, timeline.opening(query)))]
     return parts
+
+
+def _timeline(result: Result, cycles: range, paper: Paper | None = None) -> Drawing:
+    return timeline.plot(replay.timeline(result, "inference", cycles), paper)
 
 
 def _kernels(result: Result) -> dict[str, list[Part]]:

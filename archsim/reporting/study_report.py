@@ -18,7 +18,7 @@ from archsim.schema.study import PICKS, Exploration
 
 def document(exploration: Exploration, recommended: Result | None) -> Document:
     study, shortfall = exploration.study, exploration.shortfall
-    hint = "Every design tried, with the accuracy of its own trial."
+    hint = "Every design tried. One that was trained several times lies at its mean accuracy."
     if exploration.front:
         hint += " Point at one of the front for its configuration."
     front: list[Part] = [Picture("front", hint, partial(pareto.front, exploration), partial(_tips, exploration))]
@@ -99,7 +99,8 @@ def _tips(exploration: Exploration, drawing: Figure) -> Iterator[Tip]:
     for panel in drawing.axes:
         to_shares = panel.transData + drawing.transFigure.inverted()
         for point in exploration.front:
-            across, up = to_shares.transform((getattr(point, _metric(panel.xaxis)), getattr(point, upright)))
+            place = getattr(point, _metric(panel.xaxis)), getattr(point.judged(), upright)
+            across, up = to_shares.transform(place)
             keys = point.settings | {f"hardware.{key}": value for key, value in point.hardware.items()}
             facts = figures(exploration, point) | {"test accuracy": quantity(ACCURACY, point.test_accuracy)}
             facts |= {key: setting(value) for key, value in keys.items()} | {"file": point.config_file or ""}

@@ -1,26 +1,38 @@
-"""Accuracy and cost against a sweep's keys: lines for one key, and heat maps for two."""
+"""Metrics against a sweep's keys: lines for one key, and heat maps for two."""
 
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, NullLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, Formatter, FuncFormatter, NullLocator, PercentFormatter
 
-from archsim.reporting import colours, error_bars
+from archsim.reporting import colours, error_bars, measures
 from archsim.reporting.comparison_plot import MISFIT, MISFIT_MEANING
 from archsim.reporting.document import sentence
-from archsim.reporting.figures import DASHES, MARKERS, figure, literal, scale_by_span, wrapped
+from archsim.reporting.figures import (
+    DASHES,
+    MARKERS,
+    Drawing,
+    figure,
+    is_wide,
+    literal,
+    scale_by_span,
+    subplots,
+    wrapped,
+)
+from archsim.reporting.measures import MEASURES
+from archsim.reporting.normalized import works
+from archsim.reporting.paper import Paper
 from archsim.reporting.run_tables import setting
 from archsim.reporting.sweep_points import Point, cost, points
+from archsim.schema.metrics import LIFE
 from archsim.schema.sweep import Sweep
-from archsim.schema.units import si
+from archsim.schema.units import ESTIMATED, duration
 
 _ACCURACY = "test_accuracy"
 _ACCURACIES = ("validation_accuracy", _ACCURACY)
@@ -28,16 +40,29 @@ _MOST_MAPS, _MOST_CELLS, _MOST_TICKS = 8, 12, 10
 
 Series = dict[tuple[str, ...], list[Point]]
 """The points of each line or map, by its algorithm, workload and platform, and the values of further keys."""
+Drawn = list[tuple[Point, dict[str, float | None]]]
+"""Points, each with the ends of its error bar."""
 
 
-def plot(sweep: Sweep) -> Figure:
-    maps = _series(sweep, ())
+def plot(sweep: Sweep, metrics: Sequence[str] = (), paper: Paper | None = None) -> Drawing:
+    """Without `metrics` it shows accuracy, and energy or power."""
+    measures.check_known(sweep.rows, metrics)
+    maps, field = _series(sweep, ()), cost(sweep)[0]
     if len(sweep.keys) == 2 and len(maps) <= _MOST_MAPS:
-        drawing, remark = _maps(sweep, maps), f"Means of {sweep.seeds} seeds. " if sweep.seeds > 1 else ""
+        shown = metrics or (*_ACCURACIES, field)
+        drawing, said = _maps(sweep, maps, shown, paper), [f"Means of {sweep.seeds} seeds."] if sweep.seeds > 1 else []
     else:
+        shown = metrics or (_ACCURACY, field)
         spread = f"standard deviation of {sweep.seeds} seeds" if sweep.seeds > 1 else error_bars.MEANING
-        drawing, remark = _lines(sweep), f"Bars: {spread}. "
-    drawing.suptitle(wrapped(f"{remark}Energy is estimated {sweep.conditions()}.{_batches(sweep)}", 130), fontsize=9)
+        drawing = _lines(sweep, shown, paper)
+        said = [f"Bars: {spread}."] if sweep.seeds > 1 or _ACCURACY in shown else []
+    if any(MEASURES[name].unit in (*ESTIMATED, LIFE) for name in shown):
+        said.append(f"Energy is estimated {sweep.conditions()}.{_batches(sweep)}")
+    elif not all(map(measures.is_accuracy, shown)):
+        said.append(f"Costs are estimates.{_batches(sweep)}")
+    drawing.heading(wrapped(" ".join(said), int(12 * drawing.get_figwidth())), fontsize=9)
+    if paper and said:
+        drawing.remark(" ".join([*said, drawing.get_supxlabel()]), paper.letters)
     return drawing
 
 
@@ -62,8 +87,11 @@ def _short(key: str) -> str:
     return key.partition(".")[2]
 
 
-def _name(own: tuple[str, ...]) -> str:
-    return literal(", ".join([f"{own[0]} on {own[1]}", *own[2:]]))
+def _names(series: Series, brief: bool) -> dict[tuple[str, ...], str]:
+    """A `brief` name leaves out the workload and the platform if all have the same."""
+    if brief and len({own[1:3] for own in series}) == 1:
+        return {own: literal(", ".join([own[0], *own[3:]])) for own in series}
+    return {own: literal(", ".join([f"{own[0]} on {own[1]}", *own[2:]])) for own in series}
 
 
 def _values(sweep: Sweep, key: str) -> list[Any]:
@@ -76,41 +104,63 @@ def _are_numbers(values: Sequence[Any]) -> bool:
     return bool(values) and all(type(value) in (int, float) for value in values)
 
 
-def _lines(sweep: Sweep) -> Figure:
-    """A colour for each algorithm, and a kind of line for each workload and platform."""
-    key, series, (field, title, unit) = next(iter(sweep.keys), None), _series(sweep, sweep.keys[1:]), cost(sweep)
-    names = {own: _name(own) for own in series}
+def _record(keys: Sequence[str], point: Point, name: str) -> dict[str, Any]:
+    """A key is empty where the point has no use for it, and so holds at all of its values."""
+    row = point.first
+    record = {"metric": name, "workload": row.workload, "algorithm": row.algorithm, "platform": row.platform}
+    keyed = {key: row.settings.get(key) for key in keys}
+    return record | keyed | {"value": point.mean(name), "works": _works(point, name)}
+
+
+def _works(point: Point, name: str) -> bool:
+    return all(works(row, name) for row in point.rows)
+
+
+def _lines(sweep: Sweep, metrics: Sequence[str], paper: Paper | None) -> Drawing:
+    """A colour for each algorithm, and a kind of line for each workload and platform, or in print for each line."""
+    key, series = next(iter(sweep.keys), None), _series(sweep, sweep.keys[1:])
+    names = _names(series, brief=paper is not None)
     columns = max(1, min(3, 120 // max(map(len, names.values()))))
-    drawing = figure(10, 4 + 0.22 * min(math.ceil(len(series) / columns), 60))
-    panels = dict(zip((_ACCURACY, field), drawing.subplots(1, 2, sharex=True), strict=True))
-    place = _axis(panels[field], _values(sweep, key)) if key else None
+    across = paper.columns(len(metrics)) if paper else min(len(metrics), 3)
+    down, key_inches = math.ceil(len(metrics) / across), 0.22 * min(math.ceil(len(series) / columns), 60)
+    drawing = figure(max(10, 5 * across), 4 * down + key_inches, paper, 4 + 9.5 * down)
+    panels = dict(zip(metrics, subplots(drawing, len(metrics), across, sharex=True), strict=True))
+    place = _axis(panels[metrics[-1]], _values(sweep, key)) if key else None
     kinds, handles = list(dict.fromkeys(own[1:] for own in series)), {}
     for number, (own, some) in enumerate(series.items()):
-        kind = kinds.index(own[1:])
+        kind = number if paper else kinds.index(own[1:])
         line: dict[str, Any] = {"color": colours.of_algorithm(own[0]), "linestyle": DASHES[kind % len(DASHES)]}
-        marker = MARKERS[kind % len(MARKERS)]
+        mark: dict[str, Any] = {"marker": MARKERS[kind % len(MARKERS)], "markersize": 3.5 if paper else 5}
         # What has no use for the key holds at all of its values.
         swept = [(place(p.first.settings[key]), p) for p in some if place and key in p.first.settings]
         level = [point for point in some if key and key not in point.first.settings]
+        placed = sorted(swept, key=lambda pair: pair[0]) if key else [(number, some[0])]
         for name, panel in panels.items():
-            _line(panel, name, sorted(swept, key=lambda pair: pair[0]) if key else [(number, some[0])], marker, line)
-            for point in level:
-                if mean := point.mean(name):
-                    panel.axhline(mean, linewidth=1.2, **line)
-                    if spread := point.deviation(name):
-                        panel.axhspan(mean - spread, mean + spread, color=line["color"], alpha=0.12, linewidth=0)
-        handles[names[own]] = Line2D([], [], marker=marker if swept or not key else "", markersize=5, **line)
-    if any(point.mean(field) and not point.delivers for some in series.values() for point in some):
-        hollow = Line2D([], [], linestyle="", marker="o", color="black", markerfacecolor="white")
-        handles[MISFIT_MEANING] = hollow
-    for panel in panels.values():
-        panel.set(xlabel=literal(key or ""), **({} if key else {"xticks": [], "xlim": (-0.6, len(series) - 0.4)}))
+            drawn = _line(panel, name, placed, mark, line) + _levels(panel, name, level, line)
+            drawing.numbers += [_record(sweep.keys, point, name) | ends for point, ends in drawn]
+        handles[names[own]] = Line2D([], [], **(mark if swept or not key else {}), **line)
+    if any(not record["works"] for record in drawing.numbers):
+        handles[MISFIT_MEANING] = Line2D([], [], linestyle="", marker="o", color="black", markerfacecolor="white")
+    for name, panel in panels.items():
+        if not key:
+            panel.set(xticks=[], xlim=(-0.6, len(series) - 0.4))
         panel.grid(alpha=0.25)
-    panels[_ACCURACY].yaxis.set(label_text="Test accuracy", major_formatter=PercentFormatter(1))
-    scale_by_span(panels[field], "y", [value for row in sweep.rows if (value := getattr(row, field))])
-    panels[field].yaxis.set(label_text=f"{sentence(title)} (estimated)", major_formatter=EngFormatter(unit))
-    drawing.legend(handles.values(), handles, loc="outside lower center", ncols=columns, frameon=False, handlelength=3)
+        if not measures.is_accuracy(name):
+            scale_by_span(panel, "y", [value for row in sweep.rows if (value := getattr(row, name)) is not None])
+        note = " (estimated)" if MEASURES[name].unit in ESTIMATED and not paper else ""
+        panel.yaxis.set(label_text=sentence(MEASURES[name].label) + note, major_formatter=_formatter(name))
+    for panel in list(panels.values())[-across:]:
+        panel.set_xlabel(literal(key or ""))
+        panel.tick_params(labelbottom=True)
+    drawing.key(handles, columns, dashed=True)
     return drawing
+
+
+def _formatter(name: str) -> Formatter:
+    unit = MEASURES[name].unit
+    if unit == LIFE:
+        return FuncFormatter(lambda seconds, _: duration(seconds))
+    return PercentFormatter(1) if unit == "%" else EngFormatter(unit.removeprefix("queries"))
 
 
 def _axis(panel: Axes, values: list[Any]) -> Callable[[Any], float]:
@@ -134,44 +184,81 @@ def _axis(panel: Axes, values: list[Any]) -> Callable[[Any], float]:
     return float
 
 
-def _line(panel: Axes, name: str, placed: Sequence[tuple[float, Point]], marker: str, line: dict[str, Any]) -> None:
+def _line(
+    panel: Axes, name: str, placed: Sequence[tuple[float, Point]], mark: dict[str, Any], line: dict[str, Any]
+) -> Drawn:
     known = [(x, point, mean) for x, point in placed if (mean := point.mean(name)) is not None]
     panel.plot([x for x, _, _ in known], [mean for *_, mean in known], linewidth=1.2, **line)
+    drawn = []
     for x, point, mean in known:
         bars: Any = point.deviation(name)
         if bars is None and name == _ACCURACY:
             bars = error_bars.around(mean, point.values("test_rows")[0])
-        face = line["color"] if point.delivers or name == _ACCURACY else "white"
-        panel.errorbar(x, mean, bars, fmt=marker, color=line["color"], markerfacecolor=face, markersize=5, capsize=2)
+        face = line["color"] if _works(point, name) else "white"
+        panel.errorbar(x, mean, bars, linestyle="", color=line["color"], markerfacecolor=face, capsize=2, **mark)
+        drawn.append((point, error_bars.ends(mean, bars)))
+    return drawn
 
 
-def _maps(sweep: Sweep, series: Series) -> Figure:
-    """A row of maps for each series. The maps of a column share their colours."""
-    axes, (field, title, unit) = [_values(sweep, key) for key in sweep.keys], cost(sweep)
-    height = 1.3 + 0.32 * min(len(axes[1]), _MOST_CELLS)
-    drawing = figure(min(22, max(13, 4.5 + 2.2 * len(axes[0]))), 0.5 + height * len(series))
-    grid = drawing.subplots(len(series), len(_ACCURACIES) + 1, squeeze=False)
-    measures: list[tuple[str, str, Callable[[float], str]]] = [
-        *((name, name.replace("_", " "), "{:.1%}".format) for name in _ACCURACIES),
-        (field, title, partial(si, unit=unit)),
-    ]
-    for column, (name, label, text) in zip(grid.T, measures, strict=True):
-        means = [mean for some in series.values() for point in some if (mean := point.mean(name)) is not None] or [1]
-        norm = Normalize(min(means), max(means)) if name in _ACCURACIES else LogNorm(min(means), max(means))
+def _levels(panel: Axes, name: str, level: Sequence[Point], line: dict[str, Any]) -> Drawn:
+    drawn = []
+    for point in level:
+        if (mean := point.mean(name)) is not None:
+            panel.axhline(mean, linewidth=1.2, **line)
+            if spread := point.deviation(name):
+                panel.axhspan(mean - spread, mean + spread, color=line["color"], alpha=0.12, linewidth=0)
+            drawn.append((point, error_bars.ends(mean, spread)))
+    return drawn
+
+
+def _maps(sweep: Sweep, series: Series, metrics: Sequence[str], paper: Paper | None) -> Drawing:
+    """A map for each series and metric. The maps of a metric share their colours."""
+    axes, names = [_values(sweep, key) for key in sweep.keys], _names(series, brief=paper is not None)
+    rows = min(len(axes[1]), _MOST_CELLS)
+    height, width = 1.3 + 0.32 * rows, len(metrics) * min(22, max(13, 4.5 + 2.2 * len(axes[0]))) / 3
+    is_stacked = paper is not None and paper.columns(len(metrics)) < len(metrics)
+    down = len(series) * len(metrics) if is_stacked else len(series)
+    drawing = figure(max(width, 6), 0.5 + height * down, paper, down * (4 + 1.7 * max(rows, 3)))
+    panels = subplots(drawing, len(series) * len(metrics), 1 if is_stacked else len(metrics))
+    for place, name in enumerate(metrics):
+        column = panels[place * len(series) :][: len(series)] if is_stacked else panels[place :: len(metrics)]
+        known = [point for some in series.values() for point in some if point.mean(name) is not None]
+        drawing.numbers += [_record(sweep.keys, point, name) for point in known]
+        means = [point.mean(name) or 0 for point in known] or [1]
+        norm, label = _norm(name, min(means), max(means)), MEASURES[name].label
         for panel, (own, some) in zip(column, series.items(), strict=True):
-            _map(panel, _cells(sweep.keys, axes, some), name, norm, text)
-            panel.set_title(f"{_name(own)}:\n{label}", loc="left", fontsize=10)
+            _map(panel, _cells(sweep.keys, axes, some), name, norm)
+            drawing.spare.append(list(panel.texts))
+            title = f"{names[own]}:\n{label}"
+            if paper:
+                title = f"{sentence(label)}: {names[own]}" if len(series) > 1 else sentence(label)
+            panel.set_title(title, loc="left", fontsize=10)
             for axis, key, values in zip((panel.xaxis, panel.yaxis), sweep.keys, axes, strict=True):
                 step = math.ceil(len(values) / _MOST_CELLS)
                 axis.set_ticks(range(0, len(values), step), [literal(setting(value)) for value in values[::step]])
-                axis.set_label_text(literal(key))
-        formatter = PercentFormatter(1) if name in _ACCURACIES else EngFormatter(unit)
-        bar = drawing.colorbar(column[0].images[0], ax=list(column), format=formatter, aspect=12 * height * len(series))
+                axis.set_label_text(literal(_short(key) if paper else key))
+        aspect = (3 * max(rows, 3) if paper else 12 * height) * len(series)
+        bar = drawing.colorbar(column[0].images[0], ax=column, aspect=aspect)
         bar.minorticks_off()
-        bar.set_ticks(sorted({min(means), max(means)}), labels=list(map(text, sorted({min(means), max(means)}))))
+        ticks = _scale_ticks(norm, min(means), max(means))
+        bar.set_ticks(ticks, labels=[measures.text(name, tick) for tick in ticks])
     if any(not point.delivers for some in series.values() for point in some):
-        drawing.supxlabel(f"* {sentence(MISFIT_MEANING)}. An empty cell could not run.", fontsize=9)
+        drawing.remark(f"{MISFIT} {sentence(MISFIT_MEANING)}. An empty cell could not run.", 130)
     return drawing
+
+
+def _norm(name: str, least: float, most: float) -> Normalize:
+    """Logarithmic where a line's axis would be, so that one large cell does not leave all the others white."""
+    if least == most:
+        return Normalize(0, 2 * most or 1)
+    if not measures.is_accuracy(name) and is_wide(least, most):
+        return LogNorm(least, most)
+    return Normalize(least, most)
+
+
+def _scale_ticks(norm: Normalize, least: float, most: float) -> list[float]:
+    """The ends of a colour scale. Its middle shows whether it is logarithmic."""
+    return [least, math.sqrt(least * most), most] if isinstance(norm, LogNorm) else sorted({least, most})
 
 
 def _cells(keys: Sequence[str], axes: Sequence[list[Any]], some: list[Point]) -> dict[tuple[int, ...], Point]:
@@ -186,16 +273,14 @@ def _cells(keys: Sequence[str], axes: Sequence[list[Any]], some: list[Point]) ->
     return cells
 
 
-def _map(
-    panel: Axes, cells: dict[tuple[int, ...], Point], name: str, norm: Normalize, text: Callable[[float], str]
-) -> None:
+def _map(panel: Axes, cells: dict[tuple[int, ...], Point], name: str, norm: Normalize) -> None:
     means = np.full(np.max(list(cells), axis=0)[::-1] + 1, np.nan)
     for (x, y), point in cells.items():
         if (mean := point.mean(name)) is not None:
             means[y, x] = mean
             if max(means.shape) <= _MOST_CELLS:
-                said = text(mean) if name in _ACCURACIES or point.delivers else MISFIT + text(mean)
-                panel.text(
-                    x, y, said, ha="center", va="center", fontsize=8, color="white" if norm(mean) > 0.6 else "black"
-                )
-    panel.imshow(means, norm=norm, cmap="Blues" if name in _ACCURACIES else "Oranges", origin="lower", aspect="auto")
+                said = measures.text(name, mean) if _works(point, name) else MISFIT + measures.text(name, mean)
+                ink = "white" if norm(mean) > 0.6 else "black"
+                panel.text(x, y, said, ha="center", va="center", fontsize=8, color=ink)
+    shades = "Blues" if MEASURES[name].maximise else "Oranges"
+    panel.imshow(means, norm=norm, cmap=shades, origin="lower", aspect="auto", interpolation="none")

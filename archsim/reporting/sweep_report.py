@@ -1,6 +1,6 @@
 """What the report of a sweep holds, and the files that a sweep saves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from archsim.reporting import sweep_plot, trust
@@ -18,8 +18,8 @@ from archsim.schema.units import duration, si
 _NAMES = ("workload", "algorithm", "platform")
 
 
-def documents(sweep: Sweep) -> dict[str, str | bytes]:
-    drawing = sweep_plot.plot(sweep)
+def documents(sweep: Sweep, metrics: Sequence[str] = ()) -> dict[str, str | bytes]:
+    drawing = sweep_plot.plot(sweep, metrics)
     return {
         "sweep.json": sweep.model_dump_json(indent=2) + "\n",
         "sweep.csv": to_csv(records(sweep)),
@@ -27,11 +27,12 @@ def documents(sweep: Sweep) -> dict[str, str | bytes]:
     }
 
 
-def document(sweep: Sweep) -> Document:
+def document(sweep: Sweep, metrics: Sequence[str] = ()) -> Document:
     facts = {
         f"{name.capitalize()}s": ", ".join(dict.fromkeys(getattr(row, name) for row in sweep.rows)) for name in _NAMES
     }
-    picture = Picture("sweep", "Accuracy and cost at each setting.", partial(sweep_plot.plot, sweep))
+    caption = "Each setting's figures." if metrics else "Accuracy and cost at each setting."
+    picture = Picture("sweep", caption, partial(sweep_plot.plot, sweep, metrics))
     sections: dict[str, list[Part]] = {
         "Figures": [picture, table(sweep)],
         "Notes": [sweep.notes] if sweep.notes else [],

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter, MaxNLocator, StrMethodFormatter
 
-from archsim.reporting.figures import PALETTE, figure, shortened
+from archsim.reporting.figures import PALETTE, Drawing, figure, shortened
+from archsim.reporting.paper import Paper
 from archsim.reporting.run_plots import STATE_COLOURS
 from archsim.reporting.tables import STATES
 from archsim.schema.result import PhaseResult
@@ -17,7 +17,8 @@ from archsim.targets.fpga.timeline import Span, Timeline
 
 TRACE_VERSION = 1
 
-_QUERY_COLOURS = (PALETTE[0], PALETTE[2], PALETTE[3])
+_QUERY_COLOURS = ("#003F63", PALETTE[2], "#E5A9CA")
+"""They differ in lightness too."""
 _OPENING_CYCLES = 20_000
 _DRAWN_SPANS = 400
 """More than this in a row are finer than the eye, and would swell an SVG to megabytes."""
@@ -30,8 +31,13 @@ def opening(phase: PhaseResult) -> range:
     return range(min(latency + max(latency // 2, 3 * cycles // phase.items), _OPENING_CYCLES))
 
 
-def plot(timeline: Timeline) -> Figure:
-    drawing = figure(10.6, 1.7 + 0.3 * len(timeline.stages))
+def plot(timeline: Timeline, paper: Paper | None = None) -> Drawing:
+    drawing = figure(10.6, 1.7 + 0.3 * len(timeline.stages), paper, 4.5 + 1.4 * len(timeline.stages))
+    drawing.numbers = [
+        {"stage": stage, "state": span.state, "query": span.query, "from_cycle": span.start, "to_cycle": span.stop}
+        for stage, spans in timeline.stages.items()
+        for span in spans
+    ]
     axis = drawing.subplots()
     for row, spans in enumerate(timeline.stages.values()):
         for busy, height in ((False, 0.3), (True, 0.8)):
@@ -50,8 +56,7 @@ def plot(timeline: Timeline) -> Figure:
     top = axis.secondary_xaxis("top", functions=(lambda n: np.asarray(n) / hertz, lambda s: np.asarray(s) * hertz))
     top.xaxis.set_major_formatter(EngFormatter("s"))
     keys = _keys(timeline)
-    handles = [Patch(color=colour) for colour in keys.values()]
-    drawing.legend(handles, keys, loc="outside lower center", ncols=len(keys), frameon=False, fontsize=9)
+    drawing.key({name: Patch(color=colour) for name, colour in keys.items()}, len(keys), fontsize=9)
     return drawing
 
 

@@ -1,6 +1,7 @@
 """Putting results side by side, at one energy boundary."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from archsim.arith import known_sum
@@ -60,6 +61,9 @@ def rebased(comparison: Comparison, baseline: str) -> Comparison:
 def side_by_side(cells: Sequence[Cell], against: Sequence[int], batch: int | None) -> tuple[Comparison, list[Result]]:
     """The comparison, and the result behind each of its rows. Without a `batch`, one is chosen for each processor."""
     first, notes = cells[0].config, []
+    if len({cell.workload for cell in cells}) == 1:
+        # A key may have changed its name.
+        cells = [replace(cell, workload=first.workload.name) for cell in cells]
     workloads = {cell.workload: cell.config for cell in cells}
     queries = min(functional.assumed(each.workload, each.algorithm).trace.queries for each in workloads.values())
     if batch and batch > queries:

@@ -72,7 +72,7 @@ def test_a_shape_that_does_not_fit_a_processor(opened, tmp_path):
 
 def test_a_comparison(opened, comparison):
     text, figures = opened(comparison)
-    assert figures == ["comparison", "power"]
+    assert figures == ["comparison", "power", "bars"]
     assert all(words in text for words in (WORKLOAD, "As multiples of linear@cortex-a53", "chip boundary"))
 
 

@@ -53,7 +53,9 @@ def test_a_comparison_marks_a_late_row_and_does_not_draw_it():
     found = archsim.compare(algorithms="linear", platforms=["arty-a7-35", "nrf52840"], overrides=keys)
     assert [(row.in_time, bool(row.power_curve)) for row in found.rows] == [(True, True), (False, False)]
     assert [comparison_plot.figure_cells(row, found)[1][0] == "*" for row in found.rows] == [False, True]
-    assert power_plot.plot(found).get_supxlabel() == "Not drawn, as it answers too late: linear@nrf52840."
+    assert (
+        power_plot.plot(found).get_supxlabel().replace("\n", " ").endswith("as it answers too late: linear@nrf52840.")
+    )
 
 
 def test_a_sweep_marks_a_late_row_and_gives_the_life():

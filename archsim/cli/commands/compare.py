@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def command(
-    workload: options.Workload = None,
+    workloads: options.Workloads = None,
     algorithms: options.Algorithms = None,
     platforms: options.Platforms = None,
     baseline: Annotated[
@@ -26,20 +26,26 @@ def command(
         typer.Option("--batch", metavar="N", help="Queries that arrive together. [default: chosen for each processor]"),
     ] = None,
     settings: options.Settings = None,
+    metrics: options.Metrics = None,
+    width: options.Width = None,
+    font_size: options.FontSize = None,
     out: options.Out = None,
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Compare algorithms and platforms on one workload. With -o, also plot them, and power against rate."""
+    """Compare algorithms and platforms on one workload or several. With -o, also plot them."""
     from archsim.cli import console
 
     comparison = archsim.compare(
-        workload=workload,
+        workloads=workloads,
         algorithms=algorithms,
         platforms=platforms,
         baseline=baseline,
         batch=batch,
         overrides=options.overrides(settings),
+        metrics=metrics,
+        width=width,
+        font_size=font_size,
         out=out,
         force=force,
     )
@@ -54,15 +60,18 @@ def _show(comparison: "Comparison") -> None:
     from archsim.cli import console
     from archsim.reporting import comparison_plot as shown
 
+    left = len(shown.places(comparison))
     console.say(shown.heading(comparison) + "\n")
-    console.table(*shown.figure_table(comparison), left=2)
+    console.table(*shown.figure_table(comparison), left=left)
     if len(comparison.rows) > 1:
         names = ", ".join(dict.fromkeys(row.baseline for row in comparison.rows))
         console.say(f"\nAs multiples of {names}\n")
-        console.table(*shown.ratio_table(comparison), left=2)
+        console.table(*shown.ratio_table(comparison), left=left)
     console.say()
     if comparison.majority is not None:
         console.say(f"Always answering the majority class scores {comparison.majority:.1%}.")
+    if legend := shown.mean_legend(comparison):
+        console.say(legend)
     if legend := shown.batch_legend(comparison):
         console.say(f"{legend} --batch 1 compares single queries.")
     if not shown.all_deliver(comparison):

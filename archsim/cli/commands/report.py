@@ -27,6 +27,12 @@ def command(
         str | None,
         typer.Option("--figure", metavar="NAME", help="Which image, such as confusion, energy, stalls or timeline."),
     ] = None,
+    width: options.Width = None,
+    font_size: options.FontSize = None,
+    metrics: options.Metrics = None,
+    baseline: Annotated[
+        str | None, typer.Option("--baseline", metavar="NAME", help="Another baseline for a comparison's ratios.")
+    ] = None,
     cycles: Annotated[
         str | None, typer.Option("--cycles", metavar="FROM:TO", help="The range of a trace. [default: 0:10000]")
     ] = None,
@@ -51,7 +57,18 @@ def command(
     from archsim.cli import console
 
     content = archsim.report(
-        folder, format=format, out=out, force=force, figure=figure, cycles=_range(cycles), phase=phase, vivado=vivado
+        folder,
+        format=format,
+        out=out,
+        force=force,
+        figure=figure,
+        width=width,
+        font_size=font_size,
+        metrics=metrics,
+        baseline=baseline,
+        cycles=_range(cycles),
+        phase=phase,
+        vivado=vivado,
     )
     if out is None:
         if isinstance(content, bytes):

@@ -8,10 +8,7 @@ from archsim.cli import options
 
 
 def command(
-    workloads: Annotated[
-        list[str] | None,
-        typer.Option("-w", "--workload", metavar="NAME_OR_PATH", help="The data; repeat it. [default: digits]"),
-    ] = None,
+    workloads: options.Workloads = None,
     algorithms: options.Algorithms = None,
     platforms: options.Platforms = None,
     settings: Annotated[
@@ -19,6 +16,7 @@ def command(
         typer.Option("--set", metavar="KEY=VALUE", help="Fix a key, or sweep a list: 'algorithm.dim=[500,1000]'."),
     ] = None,
     seeds: Annotated[int, typer.Option("--seeds", metavar="N", help="Run each setting with this many seeds.")] = 1,
+    metrics: options.Metrics = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     out: Annotated[
@@ -38,6 +36,7 @@ def command(
             platforms=platforms,
             overrides=options.overrides(settings),
             seeds=seeds,
+            metrics=metrics,
             jobs=jobs,
             scheduler=scheduler,
             out=out,

@@ -1,0 +1,151 @@
+"""Grouped bars of a comparison, normalized to its baseline, with their geometric mean."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from archsim.reporting import measures
+from archsim.reporting.comparison_plot import MISFIT, MISFIT_MEANING, circumstances
+from archsim.reporting.document import sentence
+from archsim.reporting.figures import HATCHES, PALETTE, Drawing, figure, literal, shortened, subplots
+from archsim.reporting.normalized import MEAN, NO_MEAN, RATIOS, Bar, bars
+from archsim.reporting.paper import Paper
+from archsim.schema.comparison import Comparison, Row
+from archsim.schema.units import two_digits
+
+DEFAULT = ("energy_per_query_j", "latency_s")
+
+_TITLES = {
+    "energy_per_query_j": "energy",
+    "latency_s": "delay",
+    "energy_delay_js": "energy \N{MULTIPLICATION SIGN} delay",
+}
+_COLOURS = (PALETTE[0], "#f2f2f2", PALETTE[1], PALETTE[2], PALETTE[6], PALETTE[3], PALETTE[4], PALETTE[5])
+"""Neighbours differ in lightness."""
+_GROUP = 0.84
+"""The share of a group's room that its bars fill."""
+_LINEAR_SPAN = 20
+
+
+def plot(comparison: Comparison, metrics: Sequence[str] = (), paper: Paper | None = None) -> Drawing:
+    """A panel for each metric, a group for each workload, and a bar for each design."""
+    measures.check_known(comparison.rows, metrics)
+    shown = {name: bars(comparison, name) for name in metrics or DEFAULT}
+    groups: list[str | None] = [*comparison.workloads, *([None] if len(comparison.workloads) > 1 else [])]
+    designs = {row.label: _name(comparison, row) for row in comparison.rows}
+    inches = min(16, max(7, 1.5 + 0.2 * len(groups) * (len(designs) + 1)))
+    drawing = figure(inches, 1.3 + 2 * len(shown), paper, 1.6 + 8 * len(shown))
+    panels = subplots(drawing, len(shown), 1, sharex=True)
+    styles = {label: _style(place) for place, label in enumerate(designs)}
+    for panel, (name, own) in zip(panels, shown.items(), strict=True):
+        _panel(drawing, panel, own, groups, styles)
+        panel.set_ylabel(sentence(_TITLES.get(name, RATIOS[name].label)))
+        drawing.numbers += [_record(comparison, name, bar) for some in own.values() for bar in some]
+    panels[-1].set_xticks(range(len(groups)), [MEAN if group is None else shortened(group) for group in groups])
+    if groups[-1] is None:
+        panels[-1].get_xticklabels()[-1].set_style("italic")
+    drawing.key({literal(name): Patch(**styles[label]) for label, name in designs.items()}, 4, above=True)
+    drawing.remark(_remark(comparison, [bar for own in shown.values() for some in own.values() for bar in some]), 100)
+    return drawing
+
+
+def _name(comparison: Comparison, row: Row) -> str:
+    """By what tells the design from the others."""
+    if len({other.algorithm for other in comparison.rows}) == 1:
+        return row.platform
+    if len({other.platform for other in comparison.rows}) == 1:
+        return row.algorithm
+    return f"{row.algorithm} on {row.platform}"
+
+
+def _style(place: int) -> dict[str, Any]:
+    hatch = HATCHES[max(place - 1, 0) % len(HATCHES)]
+    return {"facecolor": _COLOURS[place % len(_COLOURS)], "hatch": hatch, "edgecolor": "black", "linewidth": 0.5}
+
+
+def _panel(
+    drawing: Drawing,
+    panel: Axes,
+    designs: dict[str, list[Bar]],
+    groups: list[str | None],
+    styles: dict[str, dict[str, Any]],
+) -> None:
+    floor = _scale(panel, [bar.ratio for own in designs.values() for bar in own if bar.ratio])
+    width, values, marks = _GROUP / len(designs), [], []
+    for place, (label, own) in enumerate(designs.items()):
+        for bar in own:
+            across = groups.index(bar.workload) + (place + 0.5) * width - _GROUP / 2
+            if bar.ratio:
+                style = styles[label] if bar.works else styles[label] | {"facecolor": "white", "linestyle": ":"}
+                panel.bar(across, bar.ratio - floor, width, bottom=floor, **style)
+            spot, where = (across, bar.ratio or floor), {"textcoords": "offset points", "ha": "center", "va": "bottom"}
+            if not bar.ratio:
+                said = "n/a" if bar.ratio is None else "0"
+                marks.append(panel.annotate(said, spot, (0, 2), rotation=90, **where))
+            elif not bar.works:
+                panel.annotate(MISFIT, spot, (0, -2), **where)
+            elif bar.workload == groups[-1] and bar.row.label != bar.row.baseline:
+                backing = {"facecolor": "white", "linewidth": 0, "pad": 0.4}
+                values.append(panel.annotate(two_digits(bar.ratio), spot, (0, 2.5), rotation=90, bbox=backing, **where))
+    drawing.spare += [values, marks]
+    drawing.topmost += values
+    panel.axhline(1, color="black", linewidth=0.6, linestyle="--", zorder=0.9)
+    if groups[-1] is None:
+        panel.axvline(len(groups) - 1.5, color="0.5", linewidth=0.6)
+    panel.set_xlim(-0.5, len(groups) - 0.5)
+    panel.tick_params("x", length=0)
+    panel.grid(axis="y", color="0.88")
+    panel.set_axisbelow(True)
+    panel.spines[["top", "right"]].set_visible(False)
+
+
+def _scale(panel: Axes, ratios: list[float]) -> float:
+    """Set up the upright axis, and give the height at which its bars start."""
+    least, most = min([1, *ratios]), max([1, *ratios])
+    if most <= _LINEAR_SPAN * least:
+        floor, top = 0.0, 1.1 * most
+        panel.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    else:
+        # A whole decade, and low enough that the shortest bar shows its pattern.
+        floor, top = 10.0 ** math.floor(math.log10(least / 2)), 1.6 * most
+        panel.set_yscale("log")
+        panel.yaxis.set(major_locator=LogLocator(numticks=20), minor_locator=NullLocator())
+    panel.yaxis.set_major_formatter(FuncFormatter(lambda value, _: two_digits(value) if floor else f"{value:g}"))
+    panel.set_ylim(floor, top)
+    return floor
+
+
+def _remark(comparison: Comparison, shown: list[Bar]) -> str:
+    baselines = {comparison.baseline_of(row).label: comparison.baseline_of(row) for row in comparison.rows}
+    first = next(iter(baselines.values()))
+    if len(baselines) == 1:
+        baseline = f"{first.algorithm} on {first.platform}"
+    elif all(row.platform == first.platform for row in baselines.values()):
+        baseline = f"the same algorithm on {first.platform}"
+    else:
+        baseline = f"{first.algorithm} on the same platform"
+    said = [f"Estimates, normalized to {baseline}; {circumstances(comparison)}."]
+    if any(bar.ratio and not bar.works for bar in shown):
+        said.append(f"{MISFIT} It or its baseline {MISFIT_MEANING}.")
+    if any(bar.workload is None and bar.ratio is None for bar in shown):
+        said.append(NO_MEAN)
+    return " ".join(said)
+
+
+def _record(comparison: Comparison, name: str, bar: Bar) -> dict[str, Any]:
+    row, is_mean = bar.row, bar.workload is None
+    return {
+        "metric": name,
+        "workload": MEAN if is_mean else bar.workload,
+        "algorithm": row.algorithm,
+        "platform": row.platform,
+        "baseline": row.baseline,
+        "ratio": bar.ratio,
+        "works": bar.works,
+        "value": None if is_mean else getattr(row, name),
+        "baseline_value": None if is_mean else getattr(comparison.baseline_of(row), name),
+    }
