@@ -17,7 +17,7 @@ from archsim.cli import commands
 from archsim.errors import InputError, describe_memory
 
 _YOUNG_OBJECTS = 1_000_000
-_TAKES_SEVERAL = {"workload": "sweep", "algorithm": "compare", "platform": "compare"}
+_TAKES_SEVERAL = {"workload": "compare", "algorithm": "compare", "platform": "compare"}
 
 
 class _Command(TyperCommand):

@@ -8,12 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from archsim.errors import InputError
 from archsim.reporting import measures
 from archsim.reporting.comparison_plot import MISFIT, MISFIT_MEANING, circumstances
-from archsim.reporting.document import sentence
 from archsim.reporting.figures import HATCHES, PALETTE, Drawing, figure, literal, shortened, subplots
 from archsim.reporting.normalized import MEAN, NO_MEAN, RATIOS, Bar, bars
 from archsim.reporting.paper import Paper
+from archsim.reporting.text import sentence
 from archsim.schema.comparison import Comparison, Row
 from archsim.schema.units import two_digits
 
@@ -29,12 +30,18 @@ _COLOURS = (PALETTE[0], "#f2f2f2", PALETTE[1], PALETTE[2], PALETTE[6], PALETTE[3
 _GROUP = 0.84
 """The share of a group's room that its bars fill."""
 _LINEAR_SPAN = 20
+_ABOVE: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "bottom"}
+_BACKED: dict[str, Any] = {"bbox": {"facecolor": "white", "linewidth": 0, "pad": 0.4}, "zorder": 0.95}
+"""A label that hides the lines behind it, but not the edge of the next bar."""
 
 
 def plot(comparison: Comparison, metrics: Sequence[str] = (), paper: Paper | None = None) -> Drawing:
     """A panel for each metric, a group for each workload, and a bar for each design."""
     measures.check_known(comparison.rows, metrics)
     shown = {name: bars(comparison, name) for name in metrics or DEFAULT}
+    for name, own in shown.items():
+        if all(bar.ratio is None for some in own.values() for bar in some):
+            raise InputError(f"the baseline has no {name} to divide by; give another --baseline or --metric")
     groups: list[str | None] = [*comparison.workloads, *([None] if len(comparison.workloads) > 1 else [])]
     designs = {row.label: _name(comparison, row) for row in comparison.rows}
     inches = min(16, max(7, 1.5 + 0.2 * len(groups) * (len(designs) + 1)))
@@ -47,7 +54,8 @@ def plot(comparison: Comparison, metrics: Sequence[str] = (), paper: Paper | Non
         drawing.numbers += [_record(comparison, name, bar) for some in own.values() for bar in some]
     panels[-1].set_xticks(range(len(groups)), [MEAN if group is None else shortened(group) for group in groups])
     if groups[-1] is None:
-        panels[-1].get_xticklabels()[-1].set_style("italic")
+        panels[-1].get_xticklabels()[-1].set_fontstyle("italic")
+    drawing.align_ylabels()
     drawing.key({literal(name): Patch(**styles[label]) for label, name in designs.items()}, 4, above=True)
     drawing.remark(_remark(comparison, [bar for own in shown.values() for some in own.values() for bar in some]), 100)
     return drawing
@@ -82,15 +90,14 @@ def _panel(
             if bar.ratio:
                 style = styles[label] if bar.works else styles[label] | {"facecolor": "white", "linestyle": ":"}
                 panel.bar(across, bar.ratio - floor, width, bottom=floor, **style)
-            spot, where = (across, bar.ratio or floor), {"textcoords": "offset points", "ha": "center", "va": "bottom"}
+            spot = across, bar.ratio or floor
             if not bar.ratio:
                 said = "n/a" if bar.ratio is None else "0"
-                marks.append(panel.annotate(said, spot, (0, 2), rotation=90, **where))
+                marks.append(panel.annotate(said, spot, (0, 2), rotation=90, **_ABOVE))
             elif not bar.works:
-                panel.annotate(MISFIT, spot, (0, -2), **where)
+                panel.annotate(MISFIT, spot, (0, -2), **_ABOVE)
             elif bar.workload == groups[-1] and bar.row.label != bar.row.baseline:
-                backing = {"facecolor": "white", "linewidth": 0, "pad": 0.4}
-                values.append(panel.annotate(two_digits(bar.ratio), spot, (0, 2.5), rotation=90, bbox=backing, **where))
+                values.append(panel.annotate(two_digits(bar.ratio), spot, (0, 2.5), rotation=90, **_BACKED, **_ABOVE))
     drawing.spare += [values, marks]
     drawing.topmost += values
     panel.axhline(1, color="black", linewidth=0.6, linestyle="--", zorder=0.9)
@@ -111,7 +118,7 @@ def _scale(panel: Axes, ratios: list[float]) -> float:
         panel.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     else:
         # A whole decade, and low enough that the shortest bar shows its pattern.
-        floor, top = 10.0 ** math.floor(math.log10(least / 2)), 1.6 * most
+        floor, top = 10.0 ** math.floor(math.log10(least / 1.5)), 1.6 * most
         panel.set_yscale("log")
         panel.yaxis.set(major_locator=LogLocator(numticks=20), minor_locator=NullLocator())
     panel.yaxis.set_major_formatter(FuncFormatter(lambda value, _: two_digits(value) if floor else f"{value:g}"))

@@ -1,11 +1,12 @@
 """A phase's energy for one row, by stage or by kernel."""
 
 from archsim.reporting import blocks, colours
-from archsim.reporting.document import Table, sentence
+from archsim.reporting.document import Table
 from archsim.reporting.figures import COLUMN_INCHES, PALETTE, Drawing, figure, shortened, wrapped
 from archsim.reporting.paper import Paper
 from archsim.reporting.run_tables import boundary
 from archsim.reporting.tables import phase_title, phases_of
+from archsim.reporting.text import sentence
 from archsim.schema.base import Phase
 from archsim.schema.result import PhaseResult, Result
 from archsim.schema.units import si

@@ -16,8 +16,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Annotation, Text
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from archsim.reporting.document import one_line
 from archsim.reporting.paper import Paper
+from archsim.reporting.text import one_line
 from archsim.schema.tabular import Records
 
 IMAGE_FORMATS = ("png", "svg", "pdf")
@@ -51,7 +51,7 @@ class Drawing(Figure):
         self.entries: Mapping[str, Artist] = {}
         self.dashed = False
         self.spare: list[Sequence[Text]] = []
-        """Groups of labels. A group is left out if its labels run into each other."""
+        """Groups of labels. A group is left out if its labels run into each other, or into a bar."""
         self.movable: list[Annotation] = []
         self.topmost: list[Annotation] = []
         """Labels above bars, for which a panel's range is raised."""
@@ -74,8 +74,10 @@ class Drawing(Figure):
         """The legend. Its handles are long if they are `dashed`. The other arguments hold on a screen."""
         self.entries, self.dashed = entries, dashed
         if entries and not self.paper:
-            options = {"loc": f"outside {'upper' if above else 'lower'} center", "frameon": False} | options
-            self.legend(entries.values(), entries, ncols=columns, handlelength=3 if dashed else None, **options)
+            options.setdefault("loc", "outside upper center" if above else "outside lower center")
+            self.legend(
+                entries.values(), entries, ncols=columns, handlelength=3 if dashed else None, frameon=False, **options
+            )
 
 
 def figure(width: float, height: float, paper: Paper | None = None, lines: float = 15) -> Drawing:

@@ -8,7 +8,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from archsim.reporting.document import Document, Part, Table, one_line
+from archsim.reporting.document import Document, Part, Table
+from archsim.reporting.text import one_line
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
 """An underscore within a word means nothing in Markdown, so keys stay readable."""

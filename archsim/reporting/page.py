@@ -7,8 +7,9 @@ from typing import Any
 import jinja2
 
 from archsim.errors import InputError
-from archsim.reporting.document import Document, Picture, Table, sentence
+from archsim.reporting.document import Document, Picture, Table
 from archsim.reporting.figures import for_browser
+from archsim.reporting.text import sentence
 
 _PIXELS_AN_INCH = 92
 

@@ -54,7 +54,8 @@ def front(exploration: Exploration, paper: Paper | None = None) -> Drawing:
     drawing = figure(inches, 5.4, paper, 16 * math.ceil(len(across) / columns))
     panels = subplots(drawing, len(across), columns, sharey=True)
     if rows:
-        text, font = "\n".join(map(_unspaced, (heads, *rows))), {"family": "monospace", "fontsize": 8}
+        text = "\n".join(map(_unspaced, (heads, *rows)))
+        font: dict[str, Any] = {"family": "monospace", "fontsize": 8}
         panels[-1].annotate(text, (1, 1), (8, 0), "axes fraction", "offset points", va="top", linespacing=1.3, **font)
     for panel, name in zip(panels, across, strict=True):
         _panel(drawing, panel, exploration, name, upright)
@@ -195,7 +196,8 @@ def _spreads(
     if None in bars:
         return
     label = "" if label in panel.get_legend_handles_labels()[1] else label
-    across, style = [getattr(point, x) for point in points], {"alpha": 0.55, "capsize": 2, "elinewidth": 1}
+    across = [getattr(point, x) for point in points]
+    style: dict[str, Any] = {"alpha": 0.55, "capsize": 2, "elinewidth": 1}
     panel.errorbar(across, middles, np.transpose(bars), fmt="none", color=colour, label=label, zorder=1.9, **style)
 
 

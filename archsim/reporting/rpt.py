@@ -6,9 +6,9 @@ from typing import Any
 
 from archsim.errors import InputError, nearest
 from archsim.reporting import blocks
-from archsim.reporting.document import one_line
 from archsim.reporting.routed import caption, cells
 from archsim.reporting.tables import RESOURCE_NAMES, fpga_phases, too_slow
+from archsim.reporting.text import one_line
 from archsim.schema.base import Phase
 from archsim.schema.fabric import Fabric
 from archsim.schema.result import PhaseResult, Resources, Result

@@ -72,7 +72,7 @@ def learning(accuracy: Accuracy, rows: int, paper: Paper | None = None) -> Drawi
         elinewidth=0.8,
         color=PALETTE[0],
     )
-    axis.set_title(f"Bars: {error_bars.MEANING} ({rows:,})", loc="left", fontsize=9)
+    drawing.remark(f"Bars: {error_bars.MEANING} ({rows:,}).", 80)
     axis.set(xlabel="Retraining epochs", ylabel="Validation accuracy")
     axis.xaxis.set_major_locator(MaxNLocator(integer=True))
     axis.yaxis.set_major_formatter(PercentFormatter(1))

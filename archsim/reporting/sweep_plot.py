@@ -13,7 +13,6 @@ from matplotlib.ticker import EngFormatter, Formatter, FuncFormatter, NullLocato
 
 from archsim.reporting import colours, error_bars, measures
 from archsim.reporting.comparison_plot import MISFIT, MISFIT_MEANING
-from archsim.reporting.document import sentence
 from archsim.reporting.figures import (
     DASHES,
     MARKERS,
@@ -30,6 +29,7 @@ from archsim.reporting.normalized import works
 from archsim.reporting.paper import Paper
 from archsim.reporting.run_tables import setting
 from archsim.reporting.sweep_points import Point, cost, points
+from archsim.reporting.text import sentence
 from archsim.schema.metrics import LIFE
 from archsim.schema.sweep import Sweep
 from archsim.schema.units import ESTIMATED, duration

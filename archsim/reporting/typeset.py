@@ -11,9 +11,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import LineCollection
 from matplotlib.legend import Legend
 from matplotlib.text import Annotation, Text
 from matplotlib.ticker import FixedLocator
@@ -87,7 +89,7 @@ def _fit(drawing: Drawing, paper: Paper) -> None:
     drawing.draw_without_rendering()
     drawing.set_layout_engine("none")
     for labels in drawing.spare:
-        if _crowded(labels, _em(labels[0]) / 8 if labels else 0):
+        if labels and (_crowded(labels, _em(labels[0]) / 8) or any(map(_covers_a_bar, labels))):
             for label in labels:
                 label.remove()
     for label in drawing.movable:
@@ -225,19 +227,27 @@ def _crowded(labels: Sequence[Text], gap: float) -> bool:
     return any(box.count_overlaps(boxes[place + 1 :]) for place, box in enumerate(boxes[:-1]))
 
 
+def _covers_a_bar(label: Text) -> bool:
+    assert isinstance(label.axes, Axes)
+    box = _box(label).padded(-_em(label) / 8)
+    return any(box.overlaps(bar.get_window_extent()) for bar in label.axes.patches)
+
+
 def _place(drawing: Drawing, label: Annotation) -> None:
     """Move a label to the nearest spot in its panel that covers no text, and the fewest marks."""
     panel = label.axes
     assert isinstance(panel, Axes)
     em, earlier = _em(label), drawing.movable[: drawing.movable.index(label)]
-    taken = [_box(other).padded(em / 4) for other in earlier]
+    taken = [_box(other) for other in earlier]
     marks = [line.get_transform().transform(line.get_xydata()) for line in panel.lines]
+    for error_bars in panel.findobj(LineCollection):
+        marks += [np.linspace(low, high, 12) for low, high in map(panel.transData.transform, error_bars.get_segments())]
 
     def cost(offset: tuple[float, float]) -> float:
         label.set_position(offset)
-        box = _box(label)
+        box = _box(label).padded(em / 3)
         inside = panel.bbox.contains(*box.p0) and panel.bbox.contains(*box.p1)
-        covered = sum(box.padded(em / 2).count_contains(each) for each in marks)
+        covered = sum(box.count_contains(each) for each in marks)
         return 1e6 * (not inside or any(map(box.overlaps, taken))) + 100 * covered + math.hypot(*offset)
 
     label.set(ha="center", va="center")

@@ -27,7 +27,7 @@ class _Measured(Frozen):
     outcome: Outcome
 
 
-def baselines(cells: Sequence[Cell] | Sequence[Row], baseline: str | None) -> list[int]:
+def baselines(cells: Sequence[Cell | Row], baseline: str | None) -> list[int]:
     """For each cell, the index of its baseline on the same workload.
 
     That is one design for all, an algorithm on the cell's platform, or the reverse.

@@ -97,6 +97,9 @@ def _names(some: Sequence[Cell], cells: Sequence[Cell]) -> str:
     alike = [cell for cell in cells if cell.label in labels]
     if len(alike) == len(some):
         return ", ".join(labels)
+    workloads = dict.fromkeys(cell.workload for cell in some)
+    if sum(cell.workload in workloads for cell in alike) == len(some):
+        return f"{', '.join(labels)} on {', '.join(workloads)}"
     telling = [
         f"{key}={value}"
         for key, value in some[0].settings.items()

@@ -77,6 +77,8 @@ def test_each_key_goes_to_the_rows_that_have_it():
         (("--baseline", "gtx108"), ("did you mean gtx1080?",)),
         (("--batch", 0), ("batch cannot be 0",)),
         (("--batch", 2, "--set", "hardware.batch=4"), ("both 2 and hardware.batch=4",)),
+        (("--width", "wide"), ("width cannot be",)),
+        (("--metric", "energy_delay"), ("did you mean energy_delay_js?",)),
         (("-p", "nowhere"), ("unknown platform",)),
     ],
 )
@@ -119,6 +121,12 @@ def test_without_data_accuracy_is_unknown(tmp_path):
     assert (comparison.batch, comparison.majority, comparison.rows[1].ratios["accuracy"]) == (1, None, None)
     assert export.figure_cells(comparison.rows[0], comparison)[0] == "unknown"
     assert export.plot(comparison).axes[0].get_title("left") == "accuracy: unknown without data"
+
+
+def test_an_fpgas_row_shows_its_luts():
+    comparison = compare("linear", ("kc705", "cortex-a53"), {"algorithm.epochs": 0, "usage.learning": "host"})
+    titles, cells = export.figure_table(comparison)
+    assert [row[titles.index("LUTs")] for row in cells] == [f"{comparison.rows[0].lut:,}", ""]
 
 
 def test_a_batch_that_was_chosen_is_shown(cli):

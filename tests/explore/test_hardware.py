@@ -41,6 +41,19 @@ def test_the_front_comes_within_its_resolution_of_every_design(small):
     assert all((front <= 1.06 * design).all(axis=1).any() for design in everything)
 
 
+def test_the_energy_delay_product_steers_the_hardware(small):
+    config, trace, _ = small
+
+    def product(goal):
+        metrics = designs(config, trace, goal)[0].metrics
+        assert metrics["energy_delay_js"] == metrics["energy_per_query_j"] * metrics["latency_s"]
+        return metrics["energy_delay_js"]
+
+    least, of_the_smallest = product(Goal(objectives=["energy_delay_js"])), product(Goal(objectives=["lut"]))
+    assert least < product(Goal()) and 4 * least < of_the_smallest
+    assert product(Goal(objectives=["lut"], constraints={"max_energy_delay_js": 2 * least})) <= 2 * least
+
+
 def test_a_constraint_steers_the_hardware(small):
     config, trace, everything = small
     limit = float(np.median(everything[:, 0]))

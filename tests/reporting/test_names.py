@@ -14,7 +14,8 @@ from markdown_it import MarkdownIt
 
 import archsim
 from archsim.reporting import figures, markup, run_plots
-from archsim.reporting.document import Document, Table, one_line
+from archsim.reporting.document import Document, Table
+from archsim.reporting.text import one_line
 from tests.reporting.cases import NAMES, SAMPLES, WORKLOAD
 
 MARKDOWN = MarkdownIt().enable(["table", "strikethrough"])

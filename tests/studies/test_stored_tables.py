@@ -48,3 +48,8 @@ def test_an_earlier_comparison_has_the_names_that_sweeps_use(tmp_path):
     (row,) = json.loads(archsim.report(tmp_path, format="json"))["rows"]
     assert (row["test_accuracy"], row["test_rows"], row["batch"]) == (344 / 359, 359, 1)
     assert [row["energy_per_query_low_j"], row["energy_per_query_high_j"]] == row["energy_per_query_range_j"]
+
+
+def test_an_earlier_sweep_gains_the_energy_delay_product():
+    for row in json.loads(archsim.report(SAMPLES / "sweep-v2", format="json"))["rows"]:
+        assert row["energy_delay_js"] == row["energy_per_query_j"] * row["latency_s"]

@@ -1,0 +1,10 @@
+"""Plain text, as tables and figures both need it."""
+
+
+def one_line(text: str) -> str:
+    """Without line breaks or control characters, which no table cell, comment or SVG can hold."""
+    return " ".join("".join(" " if c < " " or "\x7f" <= c <= "\x9f" else c for c in text).split())
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
