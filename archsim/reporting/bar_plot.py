@@ -83,7 +83,7 @@ def _panel(
     styles: dict[str, dict[str, Any]],
 ) -> None:
     floor = _scale(panel, [bar.ratio for own in designs.values() for bar in own if bar.ratio])
-    width, values, marks = _GROUP / len(designs), [], []
+    width, values = _GROUP / len(designs), []
     for place, (label, own) in enumerate(designs.items()):
         for bar in own:
             across = groups.index(bar.workload) + (place + 0.5) * width - _GROUP / 2
@@ -91,14 +91,15 @@ def _panel(
                 style = styles[label] if bar.works else styles[label] | {"facecolor": "white", "linestyle": ":"}
                 panel.bar(across, bar.ratio - floor, width, bottom=floor, **style)
             spot = across, bar.ratio or floor
-            if not bar.ratio:
-                said = "n/a" if bar.ratio is None else "0"
-                marks.append(panel.annotate(said, spot, (0, 2), rotation=90, **_ABOVE))
+            if bar.ratio is None:
+                panel.plot(
+                    across, 0.05, "x", color="black", markersize=3, mew=0.7, transform=panel.get_xaxis_transform()
+                )
             elif not bar.works:
                 panel.annotate(MISFIT, spot, (0, -2), **_ABOVE)
             elif bar.workload == groups[-1] and bar.row.label != bar.row.baseline:
                 values.append(panel.annotate(two_digits(bar.ratio), spot, (0, 2.5), rotation=90, **_BACKED, **_ABOVE))
-    drawing.spare += [values, marks]
+    drawing.spare.append(values)
     drawing.topmost += values
     panel.axhline(1, color="black", linewidth=0.6, linestyle="--", zorder=0.9)
     if groups[-1] is None:
@@ -138,6 +139,8 @@ def _remark(comparison: Comparison, shown: list[Bar]) -> str:
     said = [f"Estimates, normalized to {baseline}; {circumstances(comparison)}."]
     if any(bar.ratio and not bar.works for bar in shown):
         said.append(f"{MISFIT} It or its baseline {MISFIT_MEANING}.")
+    if any(bar.ratio is None for bar in shown):
+        said.append("A cross stands for no figure.")
     if any(bar.workload is None and bar.ratio is None for bar in shown):
         said.append(NO_MEAN)
     return " ".join(said)

@@ -16,7 +16,7 @@ from archsim.schema.base import Phase
 from archsim.schema.result import Accuracy, PhaseResult, Result
 from archsim.schema.units import si
 
-STATE_COLOURS = {"busy": PALETTE[0], "starved": "#dcdcdc", "blocked": PALETTE[1], "idle": "#6e6e6e"}
+STATE_COLOURS = {"busy": PALETTE[0], "starved": "#dcdcdc", "blocked": PALETTE[1], "idle": "#1a1a1a"}
 """They differ in lightness too, so that they survive printing in grey."""
 
 _NUMBERED_CLASSES = 30

@@ -86,6 +86,10 @@ def _fit(drawing: Drawing, paper: Paper) -> None:
         changes += map(_make_headroom, drawing.topmost)
         if not any(changes):
             break
+    for panel in _panels(drawing):
+        for axis in (panel.xaxis, panel.yaxis):
+            # Their number follows the panel's size, so new ticks could appear where the layout left no room.
+            axis.set_major_locator(FixedLocator(axis.get_majorticklocs()))
     drawing.draw_without_rendering()
     drawing.set_layout_engine("none")
     for labels in drawing.spare:
@@ -151,9 +155,10 @@ def _make_room(drawing: Drawing, panel: Axes) -> bool:
     """Keep a panel's titles within its sides, and its ticks apart. Whether anything changed."""
     changed = _space_ticks(drawing, panel.xaxis) | _space_ticks(drawing, panel.yaxis)
     across, up = panel.bbox.width, panel.bbox.height
-    for text in (panel.xaxis.label, *_titles(panel)):
+    beside = min(panel.bbox.x0, drawing.bbox.x1 - panel.bbox.x1, _em(panel.xaxis.label))
+    for text, room in ((panel.xaxis.label, across + 2 * beside), *((title, across) for title in _titles(panel))):
         before = _box(text).height
-        if _wrap(text, across + 2 * _em(text) * (text is panel.xaxis.label)):
+        if _wrap(text, room):
             _grow(drawing, (_box(text).height - before) / _columns(panel))
             changed = True
     return _wrap(panel.yaxis.label, up + _em(panel.yaxis.label)) or changed
@@ -229,7 +234,7 @@ def _crowded(labels: Sequence[Text], gap: float) -> bool:
 
 def _covers_a_bar(label: Text) -> bool:
     assert isinstance(label.axes, Axes)
-    box = _box(label).padded(-_em(label) / 8)
+    box = _box(label).padded(-_em(label) / 20)
     return any(box.overlaps(bar.get_window_extent()) for bar in label.axes.patches)
 
 

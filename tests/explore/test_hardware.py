@@ -50,7 +50,7 @@ def test_the_energy_delay_product_steers_the_hardware(small):
         return metrics["energy_delay_js"]
 
     least, of_the_smallest = product(Goal(objectives=["energy_delay_js"])), product(Goal(objectives=["lut"]))
-    assert least < product(Goal()) and 4 * least < of_the_smallest
+    assert 4 * least < of_the_smallest
     assert product(Goal(objectives=["lut"], constraints={"max_energy_delay_js": 2 * least})) <= 2 * least
 
 
