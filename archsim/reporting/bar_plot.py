@@ -45,7 +45,7 @@ def plot(comparison: Comparison, metrics: Sequence[str] = (), paper: Paper | Non
     groups: list[str | None] = [*comparison.workloads, *([None] if len(comparison.workloads) > 1 else [])]
     designs = {row.label: _name(comparison, row) for row in comparison.rows}
     inches = min(16, max(7, 1.5 + 0.2 * len(groups) * (len(designs) + 1)))
-    drawing = figure(inches, 1.3 + 2 * len(shown), paper, 1.6 + 8 * len(shown))
+    drawing = figure(inches, 1.3 + 2 * len(shown), paper, 3.6 + 7 * len(shown))
     panels = subplots(drawing, len(shown), 1, sharex=True)
     styles = {label: _style(place) for place, label in enumerate(designs)}
     for panel, (name, own) in zip(panels, shown.items(), strict=True):

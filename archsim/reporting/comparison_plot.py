@@ -249,7 +249,7 @@ def _dress(axis: Axes, key: str, lines: int, comparison: Comparison) -> None:
         low, high = axis.get_xlim()
         # Whole decades, so that at least two ticks have labels.
         axis.set_xlim(10 ** math.floor(math.log10(low)), 10 ** math.ceil(math.log10(high)))
-        axis.xaxis.set_major_formatter(EngFormatter())
+        axis.xaxis.set_major_formatter("{x:,g}" if COLUMNS[key].unit in _PLOTTED else EngFormatter())
         axis.tick_params(which="minor", labelbottom=False)
     if key == "energy_per_query_j":
         title += ", with its range"

@@ -14,11 +14,13 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.text import Annotation, Text
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
 from archsim.reporting.paper import Paper
 from archsim.reporting.text import one_line
+from archsim.schema.metrics import LIFE
 from archsim.schema.tabular import Records
+from archsim.schema.units import time_unit
 
 IMAGE_FORMATS = ("png", "svg", "pdf")
 
@@ -108,10 +110,25 @@ def scale_by_span(panel: Axes, direction: str, values: Sequence[float]) -> None:
     axis = panel.xaxis if direction == "x" else panel.yaxis
     if values and is_wide(min(values), max(values)):
         (panel.set_xscale if direction == "x" else panel.set_yscale)("log")
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if max(values) < 100 * min(values) else (1,)))
+        is_short = max(values) < 100 * min(values)
+        # Left to itself, a small panel may get no ticks between the powers of ten, and so none at all.
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=9) if is_short else LogLocator())
         axis.set_minor_formatter(NullFormatter())
     else:
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+
+
+def scale_metric(panel: Axes, direction: str, unit: str, values: Sequence[float]) -> None:
+    """Set up an axis that already holds `values`, which have a metric's `unit`."""
+    axis = panel.xaxis if direction == "x" else panel.yaxis
+    scale_by_span(panel, direction, [] if unit == "%" else values)
+    axis.set_major_formatter(PercentFormatter(1) if unit == "%" else EngFormatter(unit.removeprefix("queries")))
+    if unit == LIFE and values:
+        # Ticks fall on round numbers of days or years, and not of seconds.
+        name, span = time_unit(max(values))
+        low, high = (end / span for end in axis.get_view_interval())
+        ticks = [tick for tick in axis.get_major_locator().tick_values(low, high) if max(low, 0) <= tick <= high]
+        axis.set_ticks([tick * span for tick in ticks], [f"{tick:,g} {name}" for tick in ticks])
 
 
 def literal(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from archsim.reporting import colours, error_bars
 from archsim.reporting.figures import (
@@ -18,7 +18,7 @@ from archsim.reporting.figures import (
     figure,
     labelled,
     literal,
-    scale_by_span,
+    scale_metric,
     subplots,
     wrapped,
 )
@@ -29,7 +29,7 @@ from archsim.schema.goal import CONSTRAINTS
 from archsim.schema.metrics import ACCURACIES, BALANCED, LIFE, METRICS
 from archsim.schema.study import PICKS, Design, Exploration, FrontPoint
 from archsim.schema.tabular import Records
-from archsim.schema.units import ESTIMATED, time_unit
+from archsim.schema.units import ESTIMATED
 
 _GREY = "#b5b5b5"
 _OTHERS = {"dominated": ".", "infeasible": "x"}
@@ -198,7 +198,7 @@ def _spreads(
     label = "" if label in panel.get_legend_handles_labels()[1] else label
     across = [getattr(point, x) for point in points]
     style: dict[str, Any] = {"alpha": 0.55, "capsize": 2, "elinewidth": 1}
-    panel.errorbar(across, middles, np.transpose(bars), fmt="none", color=colour, label=label, zorder=1.9, **style)
+    panel.errorbar(across, middles, np.transpose(bars), fmt=".", color=colour, label=label, zorder=1.9, **style)
 
 
 def _scale(panel: Axes, direction: str, name: str, exploration: Exploration) -> None:
@@ -207,14 +207,8 @@ def _scale(panel: Axes, direction: str, name: str, exploration: Exploration) -> 
     notes = dict.fromkeys(ESTIMATED, " (estimated)") | {LIFE: f" on {exploration.battery} (estimated)"}
     note = notes.get(metric.unit, "")
     axis.set_label_text(metric.label[0].upper() + metric.label[1:] + note)
-    scale_by_span(panel, direction, [] if metric.unit == "%" else values)
-    axis.set_major_formatter(PercentFormatter(1) if metric.unit == "%" else EngFormatter(metric.unit))
-    if metric.unit == LIFE and values:
-        # Ticks fall on round numbers of days or years, and not of seconds.
-        unit, span = time_unit(max(values))
-        low, high = (end / span for end in axis.get_view_interval())
-        ticks = [tick for tick in axis.get_major_locator().tick_values(low, high) if max(low, 0) <= tick <= high]
-        axis.set_ticks([tick * span for tick in ticks], [f"{tick:,g} {unit}" for tick in ticks])
+    limits = [limit for key, limit in exploration.study.constraints.items() if CONSTRAINTS[key] == name and limit]
+    scale_metric(panel, direction, metric.unit, values + limits)
 
 
 def hypervolume(exploration: Exploration, paper: Paper | None = None) -> Drawing:

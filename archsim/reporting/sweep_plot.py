@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, Formatter, FuncFormatter, NullLocator, PercentFormatter
+from matplotlib.ticker import NullLocator
 
 from archsim.reporting import colours, error_bars, measures
 from archsim.reporting.comparison_plot import MISFIT, MISFIT_MEANING
@@ -20,7 +20,7 @@ from archsim.reporting.figures import (
     figure,
     is_wide,
     literal,
-    scale_by_span,
+    scale_metric,
     subplots,
     wrapped,
 )
@@ -32,7 +32,7 @@ from archsim.reporting.sweep_points import Point, cost, points
 from archsim.reporting.text import sentence
 from archsim.schema.metrics import LIFE
 from archsim.schema.sweep import Sweep
-from archsim.schema.units import ESTIMATED, duration
+from archsim.schema.units import ESTIMATED
 
 _ACCURACY = "test_accuracy"
 _ACCURACIES = ("validation_accuracy", _ACCURACY)
@@ -145,22 +145,15 @@ def _lines(sweep: Sweep, metrics: Sequence[str], paper: Paper | None) -> Drawing
         if not key:
             panel.set(xticks=[], xlim=(-0.6, len(series) - 0.4))
         panel.grid(alpha=0.25)
-        if not measures.is_accuracy(name):
-            scale_by_span(panel, "y", [value for row in sweep.rows if (value := getattr(row, name)) is not None])
+        values = [value for row in sweep.rows if (value := getattr(row, name)) is not None]
+        scale_metric(panel, "y", MEASURES[name].unit, values)
         note = " (estimated)" if MEASURES[name].unit in ESTIMATED and not paper else ""
-        panel.yaxis.set(label_text=sentence(MEASURES[name].label) + note, major_formatter=_formatter(name))
+        panel.set_ylabel(sentence(MEASURES[name].label) + note)
     for panel in list(panels.values())[-across:]:
         panel.set_xlabel(literal(key or ""))
         panel.tick_params(labelbottom=True)
     drawing.key(handles, columns, dashed=True)
     return drawing
-
-
-def _formatter(name: str) -> Formatter:
-    unit = MEASURES[name].unit
-    if unit == LIFE:
-        return FuncFormatter(lambda seconds, _: duration(seconds))
-    return PercentFormatter(1) if unit == "%" else EngFormatter(unit.removeprefix("queries"))
 
 
 def _axis(panel: Axes, values: list[Any]) -> Callable[[Any], float]:
@@ -282,5 +275,7 @@ def _map(panel: Axes, cells: dict[tuple[int, ...], Point], name: str, norm: Norm
                 said = measures.text(name, mean) if _works(point, name) else MISFIT + measures.text(name, mean)
                 ink = "white" if norm(mean) > 0.6 else "black"
                 panel.text(x, y, said, ha="center", va="center", fontsize=8, color=ink)
+    if np.isnan(means).all():
+        panel.text(0.5, 0.5, "no figures", ha="center", va="center", transform=panel.transAxes)
     shades = "Blues" if MEASURES[name].maximise else "Oranges"
     panel.imshow(means, norm=norm, cmap=shades, origin="lower", aspect="auto", interpolation="none")

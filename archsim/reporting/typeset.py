@@ -170,7 +170,7 @@ def _make_headroom(label: Annotation) -> bool:
     assert isinstance(panel, Axes)
     excess = _box(label).y1 - panel.bbox.y1
     if excess > 0:
-        _, top = panel.transData.inverted().transform((0, panel.bbox.y1 + 1.5 * excess + 2))
+        _, top = panel.transData.inverted().transform((0, panel.bbox.y1 + 1.2 * excess + 2))
         panel.set_ylim(top=top)
     return bool(excess > 0)
 
@@ -256,7 +256,7 @@ def _place(drawing: Drawing, label: Annotation) -> None:
         return 1e6 * (not inside or any(map(box.overlaps, taken))) + 100 * covered + math.hypot(*offset)
 
     label.set(ha="center", va="center")
-    points, turns = float(label.get_fontsize()), [math.radians(degrees) for degrees in range(0, 360, 30)]
+    points, turns = float(label.get_fontsize()), [math.radians(degrees) for degrees in range(15, 360, 30)]
     offsets = [(1.5 * far * points * math.cos(t), far * points * math.sin(t)) for far in (2, 3, 4.5) for t in turns]
     label.set_position(min(offsets, key=cost))
 
