@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from optuna.samplers import BaseSampler
 
@@ -18,9 +18,9 @@ from archsim.run.storage.manifest import Subject, differences, digest
 from archsim.run.storage.outputs import Documents, Inputs, claim
 from archsim.schema.study import Exploration, Study
 from archsim.schema.workload import IN_MEMORY, PATH_KEYS
-from archsim.studies.explore import database, samplers, study_file, study_folder
-from archsim.studies.explore.exploration import RunOptions, run
-from archsim.studies.explore.plan import Plan, plan
+from archsim.studies.explore import database, samplers, study_file, study_folder, suite
+from archsim.studies.explore.exploration import RunOptions, jobs_for, run
+from archsim.studies.explore.plan import Plan
 from archsim.studies.workers import check_jobs
 
 Names = str | Path | Sequence[str | Path] | None
@@ -36,7 +36,7 @@ def explore(
     trials: int | None = None,
     sampler: str | BaseSampler = samplers.DEFAULT,
     seed: int = 0,
-    jobs: int | None = None,
+    jobs: int | Literal["auto"] | None = None,
     scheduler: str | None = None,
     storage: str | None = None,
     out: str | Path | None = None,
@@ -46,7 +46,8 @@ def explore(
     """Search a study's space for its Pareto front.
 
     `study` is a built-in name or a TOML file. `workload`, `algorithm`, `platform` and `trials` replace
-    its own, and `overrides` maps dotted keys to a value, a list or a range.
+    its own, and `overrides` maps dotted keys to a value, a list or a range. With a list of names or paths as
+    `workload`, each setting is tried on all of them, and a design's costs are their geometric means.
 
     `sampler` chooses which settings are tried. It is `gp`, `tpe`, `nsga2`, `random` or `optuna-gp`, which
     `seed` steers, or any Optuna sampler, which has its own seed.
@@ -55,16 +56,19 @@ def explore(
     resumes. `force` allows replacing a different result there, or a file that archsim did not write.
 
     `storage` is the URL of a SQL database to store the trials at instead. `jobs` trials run at once, in
-    local processes or on the Dask cluster at `scheduler`. `progress` is called with what is being
-    counted, how many are done, and how many there will be.
+    local processes or on the Dask cluster at `scheduler`; "auto" takes up to four cores where that pays.
+    `progress` is called with what is being counted, how many are done, and how many there will be.
     """
-    check_jobs(jobs)
+    check_jobs(None if jobs == "auto" else jobs)
     if seed < 0:
         raise InputError(f"seed cannot be {seed}: it should be 0 or more")
     samplers.check(sampler)
+    several = _names(workload)
+    workload = several[0] if len(several) == 1 else None if several else workload
     data = None if isinstance(workload, str | os.PathLike) else workload
     given = {
         "workload": IN_MEMORY if data is not None else workload and os.fspath(workload),
+        "workloads": several if len(several) > 1 else None,
         "algorithms": _listed(algorithm),
         "platforms": _listed(platform),
         "trials": trials,
@@ -78,9 +82,11 @@ def explore(
     def make_plan(begun_in: int | None = None) -> Plan:
         read = study_file.read(path, given, overrides or {}, begun_in)
         typed = study_file.space_overrides(overrides or {})
-        return plan(read, typed if narrowed else read.space, data, typed)
+        return suite.planned(read, typed if narrowed else read.space, data, typed)
 
     planned = make_plan()
+    if jobs == "auto":
+        jobs = None if scheduler else jobs_for(planned)
     inputs, options = _inputs(str(study), planned), RunOptions(sampler, seed, jobs, scheduler, storage)
     with claim(out, "explore", [*study_folder.FILES, *STUDY_FILES, *UTILIZATION_FILES], inputs, force) as output:
         if output and storage is None:
@@ -94,6 +100,12 @@ def explore(
     return exploration
 
 
+def _names(workload: Any) -> list[str]:
+    """The names or paths in a list of workloads. Any other value has none."""
+    are_names = isinstance(workload, list | tuple) and all(isinstance(each, str | os.PathLike) for each in workload)
+    return list(map(os.fspath, workload)) if are_names else []
+
+
 def _listed(names: Names) -> list[str] | None:
     if hasattr(names, "fit") or hasattr(names, "forward"):
         raise InputError("a study trains its own models; only archsim.simulate takes a fitted one")
@@ -101,11 +113,11 @@ def _listed(names: Names) -> list[str] | None:
 
 
 def _inputs(study: str, planned: Plan) -> Inputs:
-    configs = (targets[0].config for targets in planned.targets.values())
+    configs = (targets[0].config for part in planned.parts for targets in part.targets.values())
     named = (name for name in (*planned.study.algorithms, *planned.study.platforms) if name.lower().endswith(".toml"))
     return Inputs(
         (catalog.locate("study", study), *runs.inputs(configs).paths, *(Path(name).expanduser() for name in named)),
-        subject=lambda: subjects.data([planned.base.workload]) | _scope(planned.study),
+        subject=lambda: subjects.data([part.base.workload for part in planned.parts]) | _scope(planned.study),
         extends=partial(_extends, planned),
     )
 
@@ -122,7 +134,7 @@ def _scope(study: Study) -> Subject:
 def _extends(planned: Plan, folder: Path) -> bool:
     """A saved study holds no digest of its data, so that is known by its name, its keys and any file left."""
     saved, study = study_folder.load(folder), planned.study
-    if saved.workload != planned.base.workload.name or _reading(saved.study) != _reading(study):
+    if saved.workload != planned.workload_name or _reading(saved.study) != _reading(study):
         return False
     then, now = Path(saved.study.workload), Path(study.workload)
     if then.is_file() and now.is_file() and then.suffix == now.suffix != ".toml" and digest(then) != digest(now):

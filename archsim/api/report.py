@@ -229,6 +229,8 @@ def _why_no_run(subject: Subject, name: str) -> str:
     if isinstance(subject, Exploration):
         if subject.shortfall:
             return f"the study recommends no design, as {subject.shortfall.message}; its html report shows why"
+        if subject.study.workloads:
+            return f"the {name} is that of a single run, and this study has a design for each of its workloads"
         return f"a study's {name} needs the folder that it was saved in, with {studies.RUN_FOLDER}/ in it"
     hint = "; each row has a folder under runs/" if isinstance(subject, Comparison) else ""
     return f"the {name} is that of a single run{hint}"

@@ -5,7 +5,7 @@ from pathlib import Path
 from archsim.cli import console
 from archsim.reporting.run_tables import setting
 from archsim.reporting.study import cost_legend, describe, figure_columns, figures, table_legend
-from archsim.schema.study import PICKS, Design, Exploration
+from archsim.schema.study import PICKS, Design, Exploration, file_of
 
 _ROWS = 25
 
@@ -28,7 +28,8 @@ def show(exploration: Exploration, folder: Path) -> None:
             console.say(
                 f"{name.capitalize()}{' (recommended)' * (name == exploration.recommended)}: {describe(design)}"
             )
-            console.say(f"  {said}\n  {folder / f'{name}.toml'}")
+            files = [file_of(f"{name}.toml", workload) for workload in design.by_workload] or [f"{name}.toml"]
+            console.say(f"  {said}\n  {', '.join(str(folder / file) for file in files)}")
     if exploration.binding:
         console.say(f"Constraints that bind: {', '.join(exploration.binding)}.")
     written = [name for name in ("trials.csv", "pareto.png", "utilization.rpt") if (folder / name).exists()]

@@ -1,7 +1,8 @@
 """Raw features to the unsigned integers that enter the device."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,6 +56,11 @@ def _ends(x: NDArray[np.floating], scaling: str) -> Bounds:
     return mean - _DEVIATIONS * deviation, mean + _DEVIATIONS * deviation
 
 
+# The trials of a study train on the same rows, and share what they learn from those alone.
+_scalers = WeakKeyDictionary[Rows, dict[tuple[str, str], Scaler]]()
+_notes = WeakKeyDictionary[Rows, dict[tuple[str, str], tuple[str, ...]]]()
+
+
 class InputKeys(AlgorithmKeys):
     """The keys that say how features become integers."""
 
@@ -66,11 +72,17 @@ class InputKeys(AlgorithmKeys):
         if rows.scaled:
             features = rows.x.shape[1]
             return Scaler(np.zeros(features), np.full(features, 2.0**self.input_bits), self.input_bits)
-        return fit_scaler(rows.x, self.scaling, self.input_bits, clip=self.outliers == "clip")
+        known, key = _scalers.setdefault(rows, {}), (self.scaling, self.outliers)
+        if key not in known:
+            known[key] = fit_scaler(rows.x, self.scaling, self.input_bits, clip=self.outliers == "clip")
+        return replace(known[key], bits=self.input_bits)
 
     def input_notes(self, rows: Rows) -> tuple[str, ...]:
         """What the user should know of how the training rows are scaled."""
         if rows.scaled:
             return ()
-        found = note(rows.x, pooled=self.scaling == "global", clipped=self.outliers == "clip")
-        return (found,) if found else ()
+        known, key = _notes.setdefault(rows, {}), (self.scaling, self.outliers)
+        if key not in known:
+            found = note(rows.x, pooled=self.scaling == "global", clipped=self.outliers == "clip")
+            known[key] = (found,) if found else ()
+        return known[key]

@@ -10,6 +10,12 @@ def _fill(table: Document, **defaults: object) -> None:
         table.setdefault(key, value)
 
 
+def _add_delay(row: Document) -> None:
+    energy_j, latency_s = row.get("energy_per_query_j"), row.get("latency_s")
+    if energy_j is not None and latency_s is not None:
+        _fill(row, **with_delay(energy_j, latency_s))
+
+
 def _comparison_1_to_2(comparison: Document) -> Document:
     _fill(comparison, test_rows=None)
     return comparison
@@ -50,9 +56,7 @@ def _sweep_1_to_2(sweep: Document) -> Document:
 def _sweep_2_to_3(sweep: Document) -> Document:
     """Rows gain the energy-delay product."""
     for row in sweep["rows"]:
-        energy_j, latency_s = row.get("energy_per_query_j"), row.get("latency_s")
-        if energy_j is not None and latency_s is not None:
-            _fill(row, **with_delay(energy_j, latency_s))
+        _add_delay(row)
     return sweep
 
 
@@ -74,6 +78,14 @@ def _exploration_2_to_3(exploration: Document) -> Document:
     return exploration
 
 
+def _exploration_3_to_4(exploration: Document) -> Document:
+    """Its `best` was chosen by the noise. Designs gain the energy-delay product."""
+    nearest = (exploration.get("shortfall") or {}).get("nearest")
+    for design in (*_front_points(exploration), *exploration["designs"], *filter(None, [nearest])):
+        _add_delay(design)
+    return exploration | {"best_by": "noise"}
+
+
 COMPARISON: list[Migration] = [_comparison_1_to_2, _comparison_2_to_3, _comparison_3_to_4]
 SWEEP: list[Migration] = [_sweep_1_to_2, _sweep_2_to_3]
-EXPLORATION: list[Migration] = [_exploration_1_to_2, _exploration_2_to_3]
+EXPLORATION: list[Migration] = [_exploration_1_to_2, _exploration_2_to_3, _exploration_3_to_4]

@@ -121,7 +121,7 @@ def _panel(drawing: Drawing, panel: Axes, exploration: Exploration, x: str, y: s
 
     size = 0.7 if drawing.paper else 1
     for status, marker in _OTHERS.items():
-        if designs := [design for design in exploration.designs if design.status == status]:
+        if designs := [each for each in exploration.designs if each.status == status and getattr(each, y) is not None]:
             panel.plot(*places(designs), marker, color=_GREY, markersize=5 * size, label=status)
     points = exploration.front
     if len(exploration.study.objectives) == 2:
@@ -144,7 +144,7 @@ def _panel(drawing: Drawing, panel: Axes, exploration: Exploration, x: str, y: s
         panel.plot(places(points)[0], tests, "_", color="black", markersize=9 * size, label="on test rows")
     for key, limit in exploration.study.constraints.items():
         for name, draw in ((x, panel.axvline), (y, panel.axhline)):
-            if CONSTRAINTS[key] == name:
+            if CONSTRAINTS.get(key) == name:
                 draw(limit, color="black", linestyle="--", linewidth=1, label=key)
     panel.grid(alpha=0.25)
     panel.margins(0.1, 0.14)
@@ -207,7 +207,7 @@ def _scale(panel: Axes, direction: str, name: str, exploration: Exploration) -> 
     notes = dict.fromkeys(ESTIMATED, " (estimated)") | {LIFE: f" on {exploration.battery} (estimated)"}
     note = notes.get(metric.unit, "")
     axis.set_label_text(metric.label[0].upper() + metric.label[1:] + note)
-    limits = [limit for key, limit in exploration.study.constraints.items() if CONSTRAINTS[key] == name and limit]
+    limits = [limit for key, limit in exploration.study.constraints.items() if CONSTRAINTS.get(key) == name and limit]
     scale_metric(panel, direction, metric.unit, values + limits)
 
 

@@ -1,21 +1,33 @@
 """A study's designs in words."""
 
+from collections.abc import Iterator
 from statistics import fmean, stdev
 
 from archsim.reporting.units import count
 from archsim.schema.metrics import ACCURACIES, ACCURACY, BALANCED, LIFE, METRICS
 from archsim.schema.study import Design, Exploration, FrontPoint
-from archsim.schema.units import duration, percent, si
+from archsim.schema.units import ESTIMATED, duration, percent, si
+
+_MOST_DIGITS_ADDED = 2
 
 
-def quantity(name: str, value: float | None) -> str:
+def quantity(name: str, value: float | None, more_digits: int = 0) -> str:
     """A metric as people read it."""
     if value is None:
         return ""
     unit = METRICS[name].unit
     if unit == LIFE or name == "busy_share":
         return duration(value) if unit == LIFE else percent(value)
-    return f"{value:.1%}" if unit == "%" else si(value, unit) if unit else count(value)
+    return f"{value:.{1 + more_digits}%}" if unit == "%" else si(value, unit, more_digits) if unit else count(value)
+
+
+def _told_apart(name: str, values: list[float | None], is_objective: bool) -> list[str]:
+    """An objective gets further digits where two of its values would look alike, and one design would look beaten."""
+    for more_digits in range(_MOST_DIGITS_ADDED + 1):
+        texts = [quantity(name, value, more_digits) for value in values]
+        if not is_objective or len(set(texts)) == len({value and f"{value:.9g}" for value in values}):
+            break
+    return texts
 
 
 def describe(design: Design) -> str:
@@ -31,7 +43,7 @@ def shown(exploration: Exploration) -> list[str]:
 
 def _shows_energy(exploration: Exploration) -> bool:
     """Whether a figure that is shown rests on the energy coefficients."""
-    return any(METRICS[name].unit in ("J", "W", LIFE) for name in shown(exploration))
+    return any(METRICS[name].unit in (*ESTIMATED, LIFE) for name in shown(exploration))
 
 
 def cost_legend(exploration: Exploration) -> str:
@@ -62,7 +74,13 @@ def repeated(point: FrontPoint, name: str) -> list[float]:
 def figure_columns(exploration: Exploration, points: list[FrontPoint]) -> dict[str, list[str]]:
     """The columns of a table of the front that follow its settings."""
     costs = (name for name in shown(exploration) if name not in ACCURACIES)
-    columns = {label(exploration, name): [quantity(name, getattr(point, name)) for point in points] for name in costs}
+    objectives, columns = exploration.study.objectives, {}
+    for name in costs:
+        values = [getattr(point, name) for point in points]
+        columns[label(exploration, name)] = _told_apart(name, values, name in objectives)
+    for name in exploration.study.budgets:
+        if any(values := [point.in_training.get(name) for point in points]):
+            columns[f"{label(exploration, name)} in training"] = [quantity(name, value) for value in values]
     columns |= accuracy_columns(exploration, points)
     if _shows_energy(exploration):
         columns["robust"] = ["yes" if point.robust else "no" for point in points]
@@ -72,14 +90,28 @@ def figure_columns(exploration: Exploration, points: list[FrontPoint]) -> dict[s
 def accuracy_columns(exploration: Exploration, points: list[FrontPoint]) -> dict[str, list[str]]:
     """Each is over the seeds or folds, as `table_legend` says, but for the test accuracy of the config file."""
 
-    def spread(scores: list[float], single: float | None = None) -> str:
-        return f"{fmean(scores):.1%} ± {100 * stdev(scores):.1f}" if len(scores) > 1 else quantity(ACCURACY, single)
+    def spreads(lists: list[list[float]], means: list[str]) -> list[str]:
+        pairs = zip(means, lists, strict=True)
+        return [f"{mean} ± {100 * stdev(scores):.1f}" if len(scores) > 1 else mean for mean, scores in pairs]
 
-    columns = {"validation": [spread(point.validation_by_seed, point.validation_accuracy) for point in points]}
+    def judged(name: str) -> list[str]:
+        lists = [repeated(point, name) for point in points]
+        means = [fmean(own) if own else getattr(point, name) for point, own in zip(points, lists, strict=True)]
+        return spreads(lists, _told_apart(name, means, name in exploration.study.objectives))
+
+    columns, steering = {"validation": judged(ACCURACY)}, exploration.study.accuracy
     if exploration.study.uses(BALANCED):
-        columns["balanced"] = [spread(point.balanced_by_seed, point.balanced_accuracy) for point in points]
+        columns["balanced"] = judged(BALANCED)
+    for workload in points[0].by_workload if points else ():
+        own = (getattr(point.by_workload[workload].judged(), steering) for point in points)
+        columns[f"on {workload}"] = [quantity(steering, mean) for mean in own]
     columns["test"] = [quantity(ACCURACY, point.test_accuracy) for point in points]
-    return columns | {f"test, {exploration.repeats}": [spread(point.test_by_seed) for point in points]}
+    tests = [point.test_by_seed for point in points]
+    means = [quantity(ACCURACY, fmean(scores)) if len(scores) > 1 else "" for scores in tests]
+    columns[f"test, {exploration.repeats}"] = spreads(tests, means)
+    if len(set(map(len, tests))) > 1:
+        columns[exploration.repeated_over] = [str(len(scores)) for scores in tests]
+    return columns
 
 
 def table_legend(exploration: Exploration) -> list[str]:
@@ -90,9 +122,24 @@ def table_legend(exploration: Exploration) -> list[str]:
         said.append("Balanced accuracy is the mean recall of the classes, on validation rows.")
     if any(len(point.test_by_seed) > 1 for point in exploration.front):
         said.append(f"A figure with ± is the mean over {exploration.repeats}, and their standard deviation in points.")
-    if exploration.noise is not None:
-        said.append(
-            f"Best is the cheapest design within {100 * exploration.noise:.1f} points, one standard error, "
-            f"of the highest {METRICS[exploration.study.accuracy].label}."
-        )
-    return said
+    if exploration.study.workloads:
+        said.append("A cost is the geometric mean over the workloads, and an accuracy the arithmetic mean.")
+    return [*said, *_on_best(exploration)]
+
+
+def _on_best(exploration: Exploration) -> Iterator[str]:
+    study = exploration.study
+    if exploration.noise is None:
+        return
+    accuracy, cost = METRICS[study.accuracy].label, METRICS[study.costs[0]]
+    if exploration.best_by == "noise":
+        within = f"within {100 * exploration.noise:.1f} points, one standard error"
+        yield f"Best is the cheapest design {within}, of the highest {accuracy}."
+        return
+    step = "halving" if cost.maximise else "doubling"
+    points = f"{100 * study.doubling_gain:g} point{'s' * (study.doubling_gain != 0.01)}"
+    yield f"Best has the highest {accuracy}, after each {step} of the {cost.label} is charged {points}."
+    if len(exploration.contenders) > 1:
+        figures = [getattr(exploration.front[place], study.costs[0]) for place in exploration.contenders]
+        low, high = (quantity(study.costs[0], end(figures)) for end in (min, max))
+        yield f"By that rule, {len(figures)} designs from {low} to {high} are equally good within the noise."

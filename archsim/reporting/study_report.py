@@ -57,7 +57,7 @@ def _facts(exploration: Exploration) -> dict[str, str]:
         f"{exploration.trainings:,} trained; {len(exploration.front):,} on the front",
         "Objectives": ", ".join(METRICS[name].label for name in study.objectives),
         "Constraints": ", ".join(limits) or "none",
-        "Energy": f"an estimate, {exploration.conditions()}",
+        "Costs": f"estimates, {exploration.conditions()}",
     }
     nearest = exploration.shortfall.nearest if exploration.shortfall else None
     for name, design in (*((name, getattr(exploration, name)) for name in PICKS), ("nearest", nearest)):

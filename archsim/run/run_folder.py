@@ -47,6 +47,10 @@ def run_in(folder: Path) -> Path | None:
     if not (folder / STUDY_FILE).is_file():
         return None
     if not (folder / RECOMMENDED / RESULT_FILE).is_file():
+        if configs := sorted(folder.glob("cheapest-*.toml")):
+            raise InputError(
+                f"the study in {folder} has a design for each of its workloads; give one config, such as {configs[0]}"
+            )
         raise InputError(f"the study in {folder} has no recommended design; `archsim report {folder}` says why")
     return folder / RECOMMENDED
 

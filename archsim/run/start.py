@@ -148,6 +148,9 @@ def _of_result(result: Result, changes: Changes) -> Start:
 
 def _of_design(design: Design, changes: Changes) -> Start:
     """A study keeps the model of its recommended design alone. Another is trained again, which gives the same."""
+    if design.by_workload:
+        first = next(iter(design.by_workload))
+        raise InputError(f"this design has a model for each of its workloads; give one, such as by_workload[{first!r}]")
     _refuse_training(changes, "save the study with out=, and give the design's config_file")
     kept, lack = design._kept, "this design's model was not saved"
     if design.config_file and Path(design.config_file).is_file():

@@ -1,6 +1,7 @@
 """What a search is for: the metrics to improve, and the limits to keep to."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from pydantic import Field, field_validator
@@ -22,6 +23,9 @@ Score = tuple[float, Sequence[float]]
 class Goal(Settings):
     objectives: list[str] = Field(default_factory=lambda: ["energy_per_query_j", ACCURACY])
     constraints: dict[str, float] = Field(default_factory=dict)
+    """`min_validation_accuracy` holds for every workload, and `min_validation_accuracy.isolet` for that one."""
+    doubling_gain: float = Field(0.02, gt=0, lt=1)
+    """The accuracy that makes a doubling of the first cost worth while, as a fraction."""
 
     @field_validator("objectives")
     @classmethod
@@ -37,11 +41,11 @@ class Goal(Settings):
     @classmethod
     def _known_constraints(cls, limits: Any) -> Any:
         for key, limit in limits.items() if isinstance(limits, dict) else ():
-            if key not in CONSTRAINTS:
-                raise ValueError(f"there is no constraint {key!r}; {_hint(key, CONSTRAINTS)}")
+            if (kind := key.partition(".")[0]) not in CONSTRAINTS:
+                raise ValueError(f"there is no constraint {kind!r}; {_hint(kind, CONSTRAINTS)}")
             if type(limit) not in (int, float) or limit < 0:
                 raise ValueError(f"{key} must be a number, 0 or more, not {limit!r}")
-            if METRICS[CONSTRAINTS[key]].unit == "%" and limit > 1:
+            if METRICS[metric_of(key)].unit == "%" and limit > 1:
                 raise ValueError(f"{key} is a fraction, such as 0.9, not {limit!r}")
         return limits
 
@@ -52,7 +56,7 @@ class Goal(Settings):
     @property
     def accuracy(self) -> str:
         """The accuracy that steers the search: the first among the objectives, or else among the constraints."""
-        used = (*self.objectives, *map(CONSTRAINTS.__getitem__, self.constraints))
+        used = (*self.objectives, *map(metric_of, self.constraints))
         return next((name for name in used if name in ACCURACIES), ACCURACY)
 
     @property
@@ -60,12 +64,17 @@ class Goal(Settings):
         return self.constraints.get(f"min_{self.accuracy}")
 
     @property
+    def has_floor(self) -> bool:
+        """Whether that accuracy has a floor, on all workloads or on some."""
+        return self.accuracy in map(metric_of, self.constraints)
+
+    @property
     def budgets(self) -> dict[str, float]:
         """The limits that hold in every phase, by their metrics."""
-        return {CONSTRAINTS[key]: limit for key, limit in self.constraints.items() if CONSTRAINTS[key] in BUDGETS}
+        return {metric_of(key): limit for key, limit in self.constraints.items() if metric_of(key) in BUDGETS}
 
     def uses(self, name: str) -> bool:
-        return name in self.objectives or any(CONSTRAINTS[key] == name for key in self.constraints)
+        return name in self.objectives or name in map(metric_of, self.constraints)
 
     def losses(self, values: Values) -> list[float]:
         return [loss(name, values[name]) for name in self.objectives if values.get(name) is not None]
@@ -75,12 +84,12 @@ class Goal(Settings):
 
         An overshoot of 1 is ten points of accuracy, or a factor of e in any other metric.
         """
-        named = ((key, CONSTRAINTS[key], limit) for key, limit in self.constraints.items())
-        return {
-            key: (loss(name, limited(values, name)) - loss(name, limit)) / (NEAR_BEST if name in ACCURACIES else 1)
-            for key, name, limit in named
-            if values.get(name) is not None
-        }
+        found = {}
+        for key, limit in self.constraints.items():
+            name, figure = metric_of(key), limited(values, key)
+            if figure is not None:
+                found[key] = (loss(name, figure) - loss(name, limit)) / (NEAR_BEST if name in ACCURACIES else 1)
+        return found
 
     def missed(self, values: Values) -> list[str]:
         return [key for key, overshoot in self.overshoots(values).items() if overshoot > 0]
@@ -90,10 +99,19 @@ class Goal(Settings):
         return sum(max(0.0, overshoot) for overshoot in self.overshoots(values).values())
 
 
-def limited(values: Values, name: str) -> float:
-    """The figure that a limit on a metric applies to: the worst in any phase and on any workload."""
-    worst: float = (values.get("worst") or {}).get(name, values[name])
-    return worst
+def metric_of(key: str) -> str:
+    """The metric that a constraint limits."""
+    return CONSTRAINTS[key.partition(".")[0]]
+
+
+def limited(values: Values, key: str) -> float | None:
+    """A design's figure to which a constraint applies: the worst in any phase, and on any workload that it is for."""
+    name, workload = metric_of(key), key.partition(".")[2]
+    if parts := values.get("by_workload"):
+        figures = [limited(dict(part), key) for own, part in parts.items() if workload in ("", own)]
+    else:
+        figures = [values.get(name), values.get("in_training", {}).get(name)]
+    return max((figure for figure in figures if figure is not None), key=partial(loss, name), default=None)
 
 
 def _hint(word: str, known: Mapping[str, Any]) -> str:

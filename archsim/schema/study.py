@@ -1,5 +1,7 @@
 """A study as users write it, and what it finds, as `study.json` stores it."""
 
+import re
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any, Literal
 
@@ -13,22 +15,31 @@ from archsim.schema.metrics import ACCURACIES, METRICS, Metrics
 from archsim.schema.tabular import Overview, Records, Tabular
 from archsim.schema.usage import conditions
 
-EXPLORATION_VERSION = 3
+EXPLORATION_VERSION = 4
 MAX_TRIALS = 20_000
+MAX_WORKLOADS = 32
 POINTS_FOLDER = "front"
 
 PICKS = ("cheapest", "knee", "best")
+
+
+def file_of(name: str, workload: str) -> str:
+    """The name of a design's config file, such as `best.toml`, for one of several workloads."""
+    word = re.sub(r"[^\w-]", "_", workload.lower())
+    return f"{name.removesuffix('.toml')}-{word}.toml"
 
 
 class Study(Goal):
     name: str
     description: str = ""
     workload: str = "digits"
+    workloads: list[str] = Field(default_factory=list, max_length=MAX_WORKLOADS, exclude_if=lambda names: not names)
+    """Several, in place of `workload`."""
     algorithms: list[str] = Field(min_length=1)
     platforms: list[str] = Field(default_factory=lambda: ["kc705"], min_length=1)
     trials: int = Field(30, ge=1, le=MAX_TRIALS)
     seeds: int = Field(3, ge=1, le=100)
-    """Trainings of each setting on the front, the search's own included."""
+    """Trainings of each setting on the front, the search's own included. Some get twice as many."""
     space: dict[str, list[Any]] = Field(default_factory=dict)
     """The values of each dotted key. A key with one value is fixed."""
     space_of: dict[str, dict[str, list[Any]]] = Field(default_factory=dict, exclude_if=lambda spaces: not spaces)
@@ -56,12 +67,17 @@ class Design(Metrics):
     config_file: str | None = None
     means: dict[str, float] = Field(default_factory=dict)
     """For a setting that reached the front, each accuracy's mean over the seeds or the folds."""
+    in_training: dict[str, float] = Field(default_factory=dict)
+    """For each metric that has a budget, the most that a phase of training on the device takes."""
+    by_workload: Mapping[str, "Design"] = Field(default_factory=dict)
+    """In a study of several workloads, the design of each. This one's figures are then their means."""
 
     _kept: Kept = PrivateAttr(default_factory=Kept)
 
     def judged(self) -> "Design":
         """With each accuracy at its mean, where that is known."""
-        return self.model_copy(update=self.means)
+        parts = {name: part.judged() for name, part in self.by_workload.items()}
+        return self.model_copy(update={**self.means, "by_workload": parts})
 
 
 class FrontPoint(Design):
@@ -76,6 +92,7 @@ class FrontPoint(Design):
     energy_per_query_range_j: tuple[float, float]
     robust: bool
     """Whether it stays on the front wherever in their ranges the energy coefficients lie."""
+    by_workload: Mapping[str, "FrontPoint"] = Field(default_factory=dict)
 
 
 class Shortfall(Frozen):
@@ -105,9 +122,15 @@ class Exploration(Tabular):
     cheapest: FrontPoint | None
     knee: FrontPoint | None
     best: FrontPoint | None
-    """The cheapest design whose mean accuracy is within `noise` of the highest."""
+    """The design with the highest mean accuracy, after `doubling_gain` is taken off for each doubling of its cost."""
+    best_by: Literal["value", "noise"] = "value"
+    """Up to version 3, `best` was the cheapest design within `noise` of the highest mean."""
     noise: float | None
-    """The standard error of that highest mean."""
+    """The standard error of its mean."""
+    contenders: list[int] = Field(default_factory=list)
+    """The places on `front` of the designs that may be as good as `best` within the noise, its own included."""
+    enough_trials: bool | None = None
+    """False if further trials are likely to change the recommendation."""
     recommended: Literal["cheapest", "knee", "best"] | None
     binding: list[str]
     """The constraints that keep a design off the front."""
@@ -125,8 +148,8 @@ class Exploration(Tabular):
     @property
     def repeats(self) -> str:
         """What the front's settings were each trained over, such as "3 seeds"."""
-        count = max((len(point.test_by_seed) for point in self.front), default=self.study.seeds)
-        return f"{count} {self.repeated_over}"
+        counts = sorted({len(point.test_by_seed) for point in self.front}) or [self.study.seeds]
+        return f"{' or '.join(map(str, counts))} {self.repeated_over}"
 
     def conditions(self) -> str:
         """Where the energy of inference holds."""
@@ -141,7 +164,8 @@ class Exploration(Tabular):
 
     def _overview(self) -> Overview:
         shown = ["algorithm", "platform", *filter(self.study.uses, METRICS), "test_accuracy", "robust"]
-        rows = [{"trial": p.trial, **p.settings, **{key: getattr(p, key) for key in shown}} for p in self.front]
+        points = [point.judged() for point in self.front]
+        rows = [{"trial": p.trial, **p.settings, **{key: getattr(p, key) for key in shown}} for p in points]
         lines = [
             f"{self.study.name} on {self.workload}: the front after {self.trials:,} trials",
             f"Energy is estimated {self.conditions()}",
@@ -154,6 +178,8 @@ def design_rows(exploration: Exploration) -> list[dict[str, Any]]:
     designs = exploration.designs
     keys = dict.fromkeys(key for design in designs for key in _keys(design))
     metrics = [name for name in METRICS if any(getattr(design, name) is not None for design in designs)]
+    budgets = dict.fromkeys(name for design in designs for name in design.in_training)
+    workloads = dict.fromkeys(name for design in designs for name in design.by_workload)
     points = {_identity(point): point for point in exploration.front}
     rows = []
     for design in designs:
@@ -163,6 +189,8 @@ def design_rows(exploration: Exploration) -> list[dict[str, Any]]:
             | {key: chosen.get(key) for key in keys}
             | {name: getattr(design, name) for name in metrics}
             | {f"mean_{name}": design.means.get(name) for name in ACCURACIES if name in metrics}
+            | {f"{name}_in_training": design.in_training.get(name) for name in budgets}
+            | {key: value for name in workloads for key, value in _of_workload(exploration, design, name).items()}
             | {"test_accuracy": point and point.test_accuracy, "energy_boundary": exploration.energy_boundary}
             | {"queries_per_s": exploration.queries_per_s, "input": design.input}
             | {"status": design.status, "robust": point and point.robust}
@@ -172,6 +200,13 @@ def design_rows(exploration: Exploration) -> list[dict[str, Any]]:
     return rows
 
 
+def _of_workload(exploration: Exploration, design: Design, workload: str) -> dict[str, Any]:
+    """The columns of one of several workloads. An accuracy is the mean where that is known."""
+    own = design.judged().by_workload.get(workload)
+    names = [*filter(exploration.study.uses, METRICS), "config_file"]
+    return {f"{name}.{workload}": own and getattr(own, name) for name in names}
+
+
 def _in_folder(config_file: str) -> str:
     """The path from the study's folder, which stays right when the folder is moved."""
     path = PurePath(config_file)
@@ -179,7 +214,7 @@ def _in_folder(config_file: str) -> str:
 
 
 def _identity(design: Design) -> str:
-    return design.model_dump_json(include=set(Design.model_fields))
+    return design.model_dump_json(include=set(Design.model_fields) - {"by_workload"})
 
 
 def _keys(design: Design) -> dict[str, Any]:

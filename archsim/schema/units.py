@@ -7,13 +7,13 @@ ESTIMATED = ("J", "W", "J s")
 _SPANS = {"years": 365.25 * 86_400, "days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 
 
-def si(value: float, unit: str) -> str:
+def si(value: float, unit: str, more_digits: int = 0) -> str:
     """Three significant digits, with an SI prefix. An energy or a power gets two, as no range supports more."""
-    rounded = _rounded(value, 2 if unit in ESTIMATED else 3)
+    rounded = _rounded(value, more_digits + (2 if unit in ESTIMATED else 3))
     power = math.floor(math.log10(abs(rounded)) / 3) if rounded else 0
     if power not in _PREFIXES:
-        return f"{rounded:.3g} {unit}"
-    return f"{rounded / 1000**power:.3g} {_PREFIXES[power]}{unit}"
+        return f"{rounded:.{3 + more_digits}g} {unit}"
+    return f"{rounded / 1000**power:.{3 + more_digits}g} {_PREFIXES[power]}{unit}"
 
 
 def duration(seconds: float) -> str:

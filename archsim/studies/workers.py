@@ -1,6 +1,7 @@
 """Starting the pool that `jobs` and `scheduler` ask for."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 
 from archsim.errors import InputError
@@ -8,6 +9,11 @@ from archsim.studies import dask_workers, local_workers
 from archsim.studies.pool import Pool
 
 MAX_JOBS = 256
+
+
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def check_jobs(jobs: int | None) -> None:

@@ -1,5 +1,7 @@
 """Placing the edges between the levels. A value's level is the number of edges that it exceeds."""
 
+import hashlib
+from collections.abc import Hashable
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +11,10 @@ from archsim.algorithms.levels.keys import LevelKeys
 from archsim.plugin.values import ceil_div
 
 _MOST_ROUNDS = 20
+_REMEMBERED = 64
+
+_placed: dict[Hashable, NDArray[np.int64]] = {}
+"""The edges of each feature, by all that they follow from. Settings that differ in D or in the model share them."""
 
 
 def fit_edges(algorithm: LevelKeys, inputs: NDArray[np.uint16]) -> NDArray[np.int64]:
@@ -18,7 +24,13 @@ def fit_edges(algorithm: LevelKeys, inputs: NDArray[np.uint16]) -> NDArray[np.in
         return linear_edges(levels, bits)
     place = equalized_edges if algorithm.quantizer == "equalized" else kmeans_edges
     if algorithm.own_edges:
-        return np.array([place(np.bincount(values), levels, bits) for values in np.ascontiguousarray(inputs.T)])
+        key = hashlib.sha256(np.ascontiguousarray(inputs).data).digest(), inputs.shape, place, levels, bits
+        if (edges := _placed.get(key)) is None:
+            if len(_placed) >= _REMEMBERED:
+                _placed.clear()
+            columns = np.ascontiguousarray(inputs.T)
+            edges = _placed[key] = np.array([place(np.bincount(values), levels, bits) for values in columns])
+        return edges.copy()
     counts = sum(np.bincount(rows.ravel(), minlength=2**bits) for rows in np.array_split(inputs, 64))
     return place(np.asarray(counts), levels, bits)
 

@@ -80,7 +80,7 @@ class TrainableLevels:
 
     def _rotated(self) -> Real:
         """Levels x places x D: the level vectors, rotated for each place in a chunk."""
-        return signs(self._levels.value).take(self._turned, axis=1)
+        return np.asarray(signs(self._levels.value).take(self._turned, axis=1))
 
     def _terms_backward(self, by_terms: Real, rotated: Real, positions: Real) -> None:
         by_terms = by_terms.reshape(len(rotated), len(positions), *rotated.shape[1:])

@@ -9,7 +9,7 @@ from archsim.cli import options
 
 def command(
     study: Annotated[str, typer.Argument(metavar="[STUDY]", help="A built-in study or a TOML file.")] = "quick",
-    workload: options.Workload = None,
+    workloads: options.Workloads = None,
     algorithms: Annotated[
         list[str] | None,
         typer.Option("-a", "--algorithm", metavar="NAME", help="A classifier; repeats. [default: the study's]"),
@@ -36,7 +36,10 @@ def command(
         typer.Option("--sampler", metavar="NAME", help="Chooses the settings: gp, tpe, nsga2, random or optuna-gp."),
     ] = "gp",
     seed: Annotated[int, typer.Option("--seed", metavar="N", help="Steers the sampler.")] = 0,
-    jobs: options.Jobs = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", metavar="N", help="Trainings at once. [default: up to 4, or the cluster's threads]"),
+    ] = None,
     scheduler: options.Scheduler = None,
     storage: Annotated[
         str | None, typer.Option("--storage", metavar="URL", help="A SQL database, for Optuna. [default: DIR/study.db]")
@@ -55,14 +58,14 @@ def command(
     with progress.resumable() as advance:
         exploration = archsim.explore(
             study,
-            workload=workload,
+            workload=workloads,
             algorithm=algorithms,
             platform=platforms,
             overrides=options.overrides(settings),
             trials=trials,
             sampler=sampler,
             seed=seed,
-            jobs=jobs,
+            jobs="auto" if jobs is None else jobs,
             scheduler=scheduler,
             storage=storage,
             out=folder,

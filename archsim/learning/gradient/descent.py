@@ -113,7 +113,7 @@ def _epochs(algorithm: GradientKeys, trainable: Trainable[C], rows: Rows, rng: n
                 rate = float(next(rates))
                 for shadow in (*trainable.shadows, log_scale):
                     shadow.step(rate)
-                np.clip(log_scale.value, -10, 10, out=log_scale.value)
+                log_scale.value[...] = min(max(float(log_scale.value), -10), 10)
         yield number
 
 

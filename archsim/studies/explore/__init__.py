@@ -6,9 +6,11 @@ all of its hardware chosen. The *front* holds the designs that no other design b
 
 A study passes through these modules:
 
-    study_file -> plan -> trial_loop -> recommend -> study_folder       exploration runs the middle two
+    study_file -> plan -> trial_loop -> settle -> recommend -> study_folder     exploration runs the middle three
                               |
                               +-- chooser    picks each trial's setting, through one of the samplers
                               +-- pool       runs each trial_job, here or on other processes
                               +-- ledger     stores each trial in the database, so that the study can resume
+
+For a study of several workloads, `suite` joins their plans and their designs.
 """

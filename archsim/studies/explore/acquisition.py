@@ -5,27 +5,15 @@ One Gaussian process predicts each loss, and one more predicts whether the const
 """
 
 import math
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
-from scipy.special import ndtr
-from scipy.stats import qmc
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import ConstantKernel, Kernel, Matern, WhiteKernel
 
 from archsim.studies.explore.pareto import Points
+from archsim.studies.explore.surrogate import predict
 
-_REFIT_RATIO = 1.4
-"""Length scales are fitted again whenever the results have grown by this factor."""
-_FITTED_ROWS = 120
-"""Length scales are fitted to the first trials only, up to this many."""
-_MODELLED_ROWS = 600
-"""Predictions draw on the latest trials only, up to this many."""
-_SLICES = 128
+_SLICES = 64
 
 Focus = Callable[[float, Points], Points]
 """Says which values of the first loss matter. It takes the least so far, and maps shares from 0 to 1 onto them."""
@@ -36,35 +24,62 @@ class History:
     finished: Points
     """The point of each finished trial."""
     losses: Sequence[Sequence[float] | None]
-    """For each finished trial; None if it gave no result."""
+    """For each finished trial; None if it gave no result. A loss that was not measured is NaN."""
     overshoots: Points
     """For each finished trial, how far it misses the constraints. At 0 or below it meets them."""
     running: Points
     """The point of each trial whose result is not in. It is taken to come out as predicted."""
 
 
-def expected_gains(history: History, candidates: Points, focus: Focus | None = None) -> Points:
-    """For each candidate, the expected gain in hypervolume times the chance that it meets the constraints."""
+@dataclass(frozen=True)
+class Outlook:
+    """What the models say. Each array has a column for each loss."""
+
+    reached: Points
+    """The losses of the trials that meet the constraints, and those predicted for the running ones."""
+    smoothed: Points
+    """The same as the models see them, which is without their luck."""
+    mean: Points
+    """A row for each candidate, as has `deviation`."""
+    deviation: Points
+    noise: Points
+
+
+def chances(history: History, candidates: Points) -> Points:
+    """For each candidate, the chance that it meets the constraints."""
+    if not (history.overshoots > 0).any():
+        return np.ones(len(candidates))
+    mean, deviation, noise = predict(history.finished, history.overshoots, candidates, history.running)
+    return below(-mean / np.hypot(deviation, noise))
+
+
+def outlook(history: History, candidates: Points) -> Outlook | None:
+    """None until each loss has been measured twice."""
     scored = [row for row, losses in enumerate(history.losses) if losses is not None]
-    chance = np.ones(len(candidates))
-    if (history.overshoots > 0).any():
-        _, mean, deviation = _predict(history.finished, history.overshoots, history.running, candidates)
-        chance = ndtr(-mean / deviation)
-    if len(scored) < 2:
-        return chance
-    observed = np.array([history.losses[row] for row in scored])
-    predictions = [_predict(history.finished[scored], column, history.running, candidates) for column in observed.T]
-    believed, mean, deviation = (np.column_stack(part) for part in zip(*predictions, strict=True))
-    reached = np.vstack([observed[history.overshoots[scored] <= 0], believed])
-    return np.asarray(chance * _gain(reached if len(reached) else observed, mean, deviation, focus))
+    observed, x = np.array([history.losses[row] for row in scored]), history.finished[scored]
+    measured = ~np.isnan(observed)
+    if len(scored) < 2 or measured.sum(axis=0).min() < 2:
+        return None
+    whole = measured.all(axis=1)
+    counted = whole & (history.overshoots[scored] <= 0)
+    counted = counted if counted.any() or len(history.running) else whole
+    asked = np.vstack([x[counted], history.running, candidates])
+    columns = zip(observed.T, measured.T, strict=True)
+    predictions = [predict(x[known], column[known], asked, history.running) for column, known in columns]
+    mean, deviation = (np.column_stack([each[part] for each in predictions]) for part in (0, 1))
+    tried = len(asked) - len(candidates)
+    reached = np.vstack([observed[counted], mean[counted.sum() : tried]])
+    noise = np.array([each.noise for each in predictions])
+    return Outlook(reached, mean[:tried], mean[tried:], deviation[tried:], noise)
 
 
-def _gain(reached: Points, mean: Points, deviation: Points, focus: Focus | None) -> Points:
-    """The expected gain in hypervolume over the losses `reached`, up to a constant factor.
+def front_gains(seen: Outlook, focus: Focus | None = None) -> Points:
+    """The expected gain in hypervolume, up to a constant factor.
 
     A slice is a limit on every loss but the last, such as "an error of at most 5%". Within a slice, a candidate gains
     the expected improvement of the last loss, times its chance of keeping to the limit. The slices are averaged.
     """
+    reached, mean, deviation = seen.reached, seen.mean, np.hypot(seen.deviation, seen.noise)
     everything, limited = np.vstack([reached, mean]), mean.shape[1] - 1
     low, high = everything.min(axis=0), everything.max(axis=0)
     low, high = low - 0.1 * (high - low), high + 0.1 * (high - low)
@@ -74,37 +89,26 @@ def _gain(reached: Points, mean: Points, deviation: Points, focus: Focus | None)
         slices[:, 0] = focus(reached[:, 0].min(), shares[:, 0])
     within = (reached[None, :, :-1] <= slices[:, None, :]).all(axis=2)
     to_beat = np.where(within, reached[:, -1], high[-1]).min(axis=1)
-    inside = ndtr((slices[None] - mean[:, None, :-1]) / deviation[:, None, :-1]).prod(axis=2)
-    z = (to_beat - mean[:, -1:]) / deviation[:, -1:]
-    improvement = deviation[:, -1:] * (z * ndtr(z) + np.exp(-(z**2) / 2) / math.sqrt(2 * math.pi))
-    return np.asarray((inside * improvement).mean(axis=1))
+    inside = below((slices[None] - mean[:, None, :-1]) / deviation[:, None, :-1]).prod(axis=2)
+    return np.asarray((inside * improvement(to_beat - mean[:, -1:], deviation[:, -1:])).mean(axis=1))
+
+
+def below(z: Points) -> Points:
+    """The normal distribution function, to within 0.0002 (Page, 1977)."""
+    return np.asarray((1 + np.tanh(math.sqrt(2 / math.pi) * z * (1 + 0.044715 * z * z))) / 2)
+
+
+def improvement(lead: Points, deviation: Points) -> Points:
+    """The mean of a normally distributed lead, if one that is negative counts as 0."""
+    z = lead / deviation
+    return np.asarray(deviation * np.maximum(z * below(z) + np.exp(-z * z / 2) / math.sqrt(2 * math.pi), 0))
 
 
 def _spread(count: int, columns: int) -> Points:
-    """Evenly spread points of the unit cube, the same at every call."""
+    """Evenly spread points of the unit cube, the same at every call (Roberts's additive sequence)."""
     if not columns:
         return np.empty((1, 0))
-    return np.asarray(qmc.Sobol(columns, scramble=False).random_base2((count - 1).bit_length())[:count] + 0.5 / count)
-
-
-def _predict(x: Points, y: Points, running: Points, candidates: Points) -> tuple[Points, Points, Points]:
-    """Model `y` over `x`. Return its mean at `running`, and its mean and deviation at `candidates`.
-
-    The candidates are predicted as if the running trials had come out at their means.
-    """
-    fitted = min(_FITTED_ROWS, math.ceil(_REFIT_RATIO ** math.floor(math.log(len(y), _REFIT_RATIO))))
-    kernel = _kernel(tuple(map(tuple, x[:fitted])), tuple(y[:fitted]))
-    x, y = x[-_MODELLED_ROWS:], y[-_MODELLED_ROWS:]
-    process = GaussianProcessRegressor(kernel, optimizer=None, normalize_y=True)
-    believed = process.fit(x, y).predict(running) if len(running) else np.empty(0)
-    mean, deviation = process.fit(np.vstack([x, running]), np.append(y, believed)).predict(candidates, return_std=True)
-    return believed, mean, np.maximum(deviation, 1e-9)
-
-
-@lru_cache(maxsize=32)
-def _kernel(x: tuple[tuple[float, ...], ...], y: tuple[float, ...]) -> Kernel:
-    # The longest scale is bounded, so that a key which has not mattered yet is still tried.
-    smooth = Matern(np.ones(len(x[0])), (0.3, 8.0), nu=2.5)
-    kernel = ConstantKernel(1.0, (0.3, 30.0)) * smooth + WhiteKernel(0.02, (1e-3, 0.5))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return GaussianProcessRegressor(kernel, normalize_y=True).fit(x, y).kernel_
+    ratio = 2.0
+    for _ in range(30):
+        ratio = (1 + ratio) ** (1 / (columns + 1))
+    return np.asarray((0.5 + np.outer(np.arange(count), ratio ** -np.arange(1.0, columns + 1))) % 1)

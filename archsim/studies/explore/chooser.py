@@ -3,6 +3,7 @@
 No setting is chosen twice. A choice never depends on which of the running trials happens to finish first.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,13 +14,15 @@ from archsim.schema.goal import Goal
 from archsim.schema.metrics import Values, loss
 from archsim.studies.explore.space import Setting, Space
 
-LAG = 6
-"""Trial 20 is chosen from the results of trials 0 to 14, even if later ones are in. Those may then run in parallel."""
+LAG = 4
+"""Trial 20 is chosen from the results of trials 0 to 16, even if later ones are in. Those may then run in parallel."""
 
 _QUEUED_AHEAD = 64
 """Queued settings need no results, so this many may be open at once."""
 _CANDIDATES = 2_000
 _RECENT_TRIALS = 100
+_DECIMALS = 3
+"""A sampler is told costs to a thousandth, so that a processor's rounding does not change its choices."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Score:
     costs: tuple[float, ...] | None = None
     """For each cost among the objectives, the least `loss` of the designs that best meet the constraints on cost."""
     error: float | None = None
-    """The share of validation rows that are classified wrongly."""
+    """The share of validation rows that are classified wrongly. None if the setting was not trained."""
     overshoot: float = 1.0
     """How far the best design misses the constraints on cost, from -1 to 1. At 0 or below it meets them."""
 
@@ -40,9 +43,12 @@ def score(goal: Goal, designs: Sequence[Values]) -> Score:
         return Score()
     overshoots = [max(goal.overshoots({**design, goal.accuracy: None}).values(), default=-1.0) for design in designs]
     best = [design for design, over in zip(designs, overshoots, strict=True) if over <= max(0, min(overshoots))]
-    costs = tuple(min(loss(name, design[name]) for design in best) for name in goal.costs)
-    error = 1 - designs[0][goal.accuracy] if goal.uses(goal.accuracy) else 0.0
-    return Score(costs, error, min(max(min(overshoots), -1.0), 1.0))
+    costs = tuple(round(min(loss(name, design[name]) for design in best), _DECIMALS) for name in goal.costs)
+    accuracy = designs[0][goal.accuracy] if goal.uses(goal.accuracy) else 1.0
+    error = None if accuracy is None else round(1 - accuracy, 2 * _DECIMALS)
+    # A miss stays a miss, however small.
+    overshoot = math.ceil(min(max(min(overshoots), -1.0), 1.0) * 10**_DECIMALS) / 10**_DECIMALS
+    return Score(costs, error, overshoot)
 
 
 class Chooser(ABC):

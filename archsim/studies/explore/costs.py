@@ -43,13 +43,18 @@ def _costs(setup: Setup, goal: Goal, choice: Choice) -> Costs:
     results = choice.results
     inference = results["inference"]
     ranges = dict.fromkeys(energy_metrics(setup), _ranges(setup, [inference], inference.items))
+    delayed = ranges["energy_per_query_j"].items()
+    latency_s = inference.latency_s
+    ranges["energy_delay_js"] = {kind: (low * latency_s, high * latency_s) for kind, (low, high) in delayed}
     training = [result for phase, result in results.items() if phase != "inference"]
     if training and goal.uses(_TRAINING):
         ranges[_TRAINING] = _ranges(setup, training, 1)
     taken = [_taken(setup, result) for result in training]
     return Costs(
         hardware={phase: result.hardware for phase, result in results.items() if result.hardware},
-        metrics=metrics.costs(setup.platform, results if _TRAINING in ranges else {"inference": inference}, choice.usage),
+        metrics=metrics.costs(
+            setup.platform, results if _TRAINING in ranges else {"inference": inference}, choice.usage
+        ),
         energy_ranges_j=ranges,
         in_training={name: max(each[name] for each in taken) for name in goal.budgets if taken and name in taken[0]},
     )

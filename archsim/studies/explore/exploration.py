@@ -3,32 +3,42 @@
 import contextlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from statistics import fmean
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from archsim.datasets.source import counted
 from archsim.migrations.studies import as_begun
-from archsim.plugin.algorithm import Algorithm
 from archsim.progress import Progress
+from archsim.run import functional
 from archsim.schema.goal import Goal
 from archsim.schema.kept import Kept
 from archsim.schema.metrics import ACCURACY, BALANCED
-from archsim.schema.study import PICKS, POINTS_FOLDER, Design, Exploration, FrontPoint
+from archsim.schema.study import PICKS, POINTS_FOLDER, Design, Exploration, FrontPoint, file_of
 from archsim.schema.workload import MemoryWorkload
 from archsim.studies import workers
 from archsim.studies.explore import database, diagnostics, ledger, recommend, samplers, trial_job
+from archsim.studies.explore.chooser import LAG
 from archsim.studies.explore.plan import Plan
 from archsim.studies.explore.repeats import Repeats
+from archsim.studies.explore.settle import Settled
 from archsim.studies.explore.study_folder import NEAREST_FILE, Outputs, SavedRun
 from archsim.studies.explore.trial_designs import Found
 from archsim.studies.explore.trial_loop import TrialLoop
 from archsim.studies.figures import warnings
-from archsim.studies.learned import Learned
 from archsim.studies.pool import Pool, Task
 
 _MAJORITY_MARGIN = 0.02
+_WORTH_MORE_TRIALS = 1.15
+"""Trials are too few while an untried setting is expected to better the recommended design by this factor."""
+_USUAL_TRIALS = 32
+_FEWEST_SHARED, _MOST_SHARED_VALUES = 16, 10**7
+"""The trials, and the training rows times features, with which a study is shared among processes unasked."""
+_ON_TEST_ROWS = {"test_accuracy": "test", "majority_accuracy": "majority", "balanced_test_accuracy": "balanced"}
+"""Fields of a point, each with that of an `Accuracy`."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,14 @@ class RunOptions:
     jobs: int | None = None
     scheduler: str | None = None
     storage: str | None = None
+
+
+def jobs_for(plan: Plan) -> int:
+    """One for each core, up to as many as give the same trials. Each takes a second to start, and holds the rows."""
+    shapes = [functional.assumed(part.base.workload, part.base.algorithm).shape for part in plan.parts]
+    is_short = min(plan.study.trials, plan.space.size()) * len(shapes) < _FEWEST_SHARED
+    is_large = any(shape.train_rows * shape.features > _MOST_SHARED_VALUES for shape in shapes)
+    return 1 if is_short or is_large else min(workers.cores(), LAG)
 
 
 @contextlib.contextmanager
@@ -61,133 +79,91 @@ def run(
 
 
 def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Progress) -> Outputs:
-    goal, notes = plan.study, [*loop.notes(), *plan.notes]
-    everything, front, repeats = _settled(plan, loop, notes, progress)
+    goal, notes, settled = plan.study, [*loop.notes(), *plan.notes], Settled(plan, loop)
+    settled.run(notes, progress)
+    everything, front = settled.designs, settled.front
     fitting = [item for item in everything if isinstance(item, Found)]
     feasible = [found for found in fitting if found.row.status != "infeasible"]
     others = [item for item in everything if isinstance(item, Design)]
     shortfall, nearest = (None, None) if front else recommend.shortfall(goal, fitting, others)
-    picks, noise = _picks(goal, front, repeats)
-    recommended = _recommended(goal) if front else None
+    picks = _picks(goal, [found.row for found in front])
+    recommended = recommend.rule(goal) if front else None
     binding = set(recommend.binding(goal, [found.row for found in fitting], [found.row for found in front]))
     if nearest:
         binding.update(goal.missed(dict(nearest.row.judged())))
+    saving = loop.expected_saving() if front else None
 
     cell, whole_run = plan.base.usage.cell, None
     if recommended:
         design = front[picks[recommended]]
-        notes += _doubts(goal, front, picks[recommended], repeats)
+        notes += _doubts(settled, picks[recommended])
         if cell and design.row.average_power_w:
             notes += (f"for the recommended design: {caveat}" for caveat in cell.caveats(design.row.average_power_w))
-        whole_run = _simulated(plan, design, pool, notes)
+        whole_run = None if plan.members else _simulated(plan, design, pool, notes)
         if whole_run:
             own = (note for note in warnings(whole_run.result) if note not in plan.notes)
             notes += (f"for the recommended design: {note}" for note in own)
 
     files = _file_names(front, nearest) if saved else {}
-    rows = {found: found.row.model_copy(update={"config_file": files.get(found)}) for found in fitting}
-    rows |= {found: rows[found].model_copy(update={"status": "front"}) for found in front}
-    points = [
-        _point(rows[found], found, repeats[found.row.trial], recommend.robust(goal, found, feasible)) for found in front
-    ]
-    workload = plan.base.workload
-    for point, found in zip(points, front, strict=True):
-        data = workload.held.data if isinstance(workload, MemoryWorkload) else None
-        point._kept = Kept(found.tables(plan.file_fingerprint), data=data)
+    rows = {found: _with_files(found, files.get(found)) for found in fitting}
+    rows |= {found: rows[found].with_row(status="front") for found in front}
+    points = [_point(plan, rows[found], settled, recommend.robust(goal, found, feasible)) for found in front]
     exploration = Exploration(
         study=goal,
-        workload=plan.base.workload.name,
+        workload=plan.workload_name,
         energy_boundary=plan.base.simulation.energy_boundary,
         queries_per_s=plan.base.usage.queries_per_s,
         inputs=plan.inputs,
         battery=cell.title if cell else None,
         settings=plan.space.size(),
         trials=loop.total,
-        trainings=sum(_trained(entry.record.learned) for entry in loop.ledger.entries.values()),
+        trainings=sum(any(map(_trained, entry.records)) for entry in loop.ledger.entries.values()),
         front=points,
         **{name: points[picks[name]] if name in picks else None for name in PICKS},
-        noise=noise,
+        noise=settled.repeats(front[picks["best"]]).noise(goal.accuracy) if "best" in picks else None,
+        contenders=list(map(front.index, settled.contenders())),
+        enough_trials=(saving is not None and saving < _WORTH_MORE_TRIALS) if front else None,
         validation_rows=plan.validation_rows,
         recommended=recommended,
         binding=[key for key in goal.constraints if key in binding],
         repeated_over="folds" if plan.base.workload.folds else "seeds",
-        shortfall=shortfall and shortfall.model_copy(update={"nearest": nearest and rows[nearest]}),
+        shortfall=shortfall and shortfall.model_copy(update={"nearest": nearest and rows[nearest].row}),
         hypervolume=diagnostics.hypervolume_by_trial(goal, [found.row for found in feasible], points, loop.total),
         importance=diagnostics.importance(goal, [found.row for found in fitting]),
-        notes=list(dict.fromkeys([*notes, *_notes(plan, loop.total, points, others)])),
-        designs=[rows[item] if isinstance(item, Found) else item for item in everything],
+        notes=list(
+            dict.fromkeys([*notes, *_too_few(loop.total, saving, front), *_notes(plan, loop.total, points, others)])
+        ),
+        designs=[rows[item].row if isinstance(item, Found) else item for item in everything],
     )
-    configs = {name: found.tables(plan.file_fingerprint) for found, name in files.items()}
-    configs |= {f"{name}.toml": front[index].tables(plan.file_fingerprint) for name, index in picks.items()}
+    named = [*files.items(), *((front[index], f"{name}.toml") for name, index in picks.items())]
+    configs = {file: tables for found, name in named for file, tables in _configs(plan, found, name)}
     return Outputs(exploration, configs, whole_run)
 
 
-def _settled(
-    plan: Plan, loop: TrialLoop, notes: list[str], progress: Progress
-) -> tuple[list[Found | Design], list[Found], dict[int, Repeats]]:
-    """Every design, the front, and by trial the trainings of each setting that has been on it.
-
-    The front's settings are trained with further seeds. One whose mean misses a constraint leaves, and those that
-    take its place are trained in their turn.
-    """
-    goal, repeats = plan.study, dict[int, Repeats]()
-    everything = [item for number in sorted(loop.rows) for item in loop.rows[number]]
-    while True:
-        feasible = [item for item in everything if isinstance(item, Found) and item.row.status != "infeasible"]
-        front = recommend.front(goal, feasible)
-        new = {found.row.trial: _seeds(plan, found.algorithm) for found in front if found.row.trial not in repeats}
-        if not new:
-            return everything, front, repeats
-        loop.rerun((algorithm for seeds in new.values() for algorithm in seeds), notes, progress)
-        for trial, seeds in new.items():
-            trainings = filter(None, map(loop.learned, seeds))
-            repeats[trial] = Repeats([each.accuracy for each in trainings if each.accuracy], plan.validation_rows)
-        everything = [
-            _with_means(goal, item, repeats[item.row.trial])
-            if isinstance(item, Found) and item.row.trial in new
-            else item
-            for item in everything
-        ]
-
-
-def _with_means(goal: Goal, found: Found, repeats: Repeats) -> Found:
-    row = found.row.model_copy(update={"means": repeats.means()})
-    if row.status != "infeasible" and (missed := goal.missed(dict(row.judged()))):
-        reason = f"misses {' and '.join(missed)} on the mean over the {repeats.over}"
-        row = row.model_copy(update={"status": "infeasible", "reason": reason})
-    return replace(found, row=row)
-
-
-def _picks(goal: Goal, front: list[Found], repeats: dict[int, Repeats]) -> tuple[dict[str, int], float | None]:
-    """The place of each named design on the front, and the noise by which `best` was chosen."""
+def _picks(goal: Goal, front: list[Design]) -> dict[str, int]:
+    """The place of each named design on the front."""
     if not front:
-        return {}, None
-    judged = [found.row.judged() for found in front]
-    picks = {"cheapest": 0, "knee": recommend.knee(goal, judged)}
-    if goal.accuracy not in goal.objectives:
-        return picks, None
-    noises = [repeats[design.trial].noise(goal.accuracy) for design in judged]
-    best, noise = recommend.within_noise([getattr(design, goal.accuracy) for design in judged], noises)
-    return picks | {"best": best}, noise
+        return {}
+    picks = {"cheapest": 0, "knee": recommend.knee(goal, front)}
+    return picks | ({"best": recommend.best(goal, front)} if goal.accuracy in goal.objectives else {})
 
 
-def _recommended(goal: Goal) -> Literal["cheapest", "knee", "best"]:
-    """With no floor under its accuracy, the cheapest design is seldom of any use."""
-    if goal.accuracy_floor is not None:
-        return "cheapest"
-    return "best" if goal.accuracy in goal.objectives else "knee"
-
-
-def _doubts(goal: Goal, front: list[Found], recommended: int, repeats: dict[int, Repeats]) -> Iterator[str]:
-    doubts = [list(repeats[found.row.trial].doubts(goal)) for found in front]
-    clear = next((found.row.trial for found, own in zip(front, doubts, strict=True) if not own), None)
+def _doubts(settled: Settled, recommended: int) -> Iterator[str]:
+    doubts = [list(settled.doubts(found)) for found in settled.front]
+    clear = next((found.row.trial for found, own in zip(settled.front, doubts, strict=True) if not own), None)
     other = "no design on the front is clear of it" if clear is None else f"trial {clear} is the cheapest that is clear"
     for doubt in doubts[recommended]:
         yield f"on new rows, the recommended design may miss {doubt}; {other}"
 
 
-def _trained(learned: Learned | None) -> bool:
-    return learned is not None and learned.accuracy is not None
+def _too_few(trials: int, saving: float | None, front: list[Found]) -> Iterator[str]:
+    if front and (saving is None or saving >= _WORTH_MORE_TRIALS):
+        more = max(2 * trials, _USUAL_TRIALS)
+        yield f"{counted(trials, 'trial')} cannot tell which design to recommend; go on with --trials {more}"
+
+
+def _trained(record: trial_job.Record) -> bool:
+    return record.learned is not None and record.learned.accuracy is not None
 
 
 def _simulated(plan: Plan, found: Found, pool: Pool, notes: list[str]) -> SavedRun | None:
@@ -201,14 +177,6 @@ def _simulated(plan: Plan, found: Found, pool: Pool, notes: list[str]) -> SavedR
     return results[0] if results else None
 
 
-def _seeds(plan: Plan, algorithm: Algorithm) -> list[Algorithm]:
-    """Folds take the place of further seeds."""
-    if plan.fingerprint is None:
-        return []
-    count = 1 if plan.base.workload.folds else plan.study.seeds
-    return [algorithm.model_copy(update={"seed": (algorithm.seed + more) % 2**32}) for more in range(count)]
-
-
 def _file_names(front: list[Found], nearest: Found | None) -> dict[Found, str]:
     names = {nearest: NEAREST_FILE} if nearest else {}
     earlier = Counter[int]()
@@ -219,18 +187,48 @@ def _file_names(front: list[Found], nearest: Found | None) -> dict[Found, str]:
     return names
 
 
-def _point(row: Design, found: Found, repeats: Repeats, robust: bool) -> FrontPoint:
+def _with_files(found: Found, name: str | None) -> Found:
+    if not (name and found.members):
+        return found.with_row(config_file=name)
+    members = {own: each.with_row(config_file=file_of(name, own)) for own, each in found.members.items()}
+    return found.with_members(members)
+
+
+def _configs(plan: Plan, found: Found, name: str) -> Iterator[tuple[str, dict[str, dict[str, Any]]]]:
+    """The name and the tables of a design's config file, or of one for each workload."""
+    if not found.members:
+        yield name, found.tables(plan.file_fingerprint)
+    for part, (workload, each) in zip(plan.members, found.members.items(), strict=True):
+        yield file_of(name, workload), each.tables(part.file_fingerprint)
+
+
+def _point(plan: Plan, found: Found, settled: Settled, robust: bool) -> FrontPoint:
+    by_workload = settled.by_workload[found.row.trial]
+    if not found.members:
+        return _own_point(plan, found, by_workload[0], robust)
+    triples = zip(plan.members, found.members.items(), by_workload, strict=True)
+    points = {name: _own_point(part, each.with_row(status="front"), own, robust) for part, (name, each), own in triples}
+    tests = {field: [getattr(point, field) for point in points.values()] for field in _ON_TEST_ROWS}
+    means = {field: None if None in own else fmean(own) for field, own in tests.items()}
+    return _front_point(found, settled.repeats(found), robust, **means, by_workload=points)
+
+
+def _own_point(plan: Plan, found: Found, repeats: Repeats, robust: bool) -> FrontPoint:
+    accuracy, workload = found.learned.accuracy, plan.base.workload
+    tests = {field: accuracy and getattr(accuracy, source) for field, source in _ON_TEST_ROWS.items()}
+    point = _front_point(found, repeats, robust, **tests)
+    data = workload.held.data if isinstance(workload, MemoryWorkload) else None
+    point._kept = Kept(found.tables(plan.file_fingerprint), data=data)
+    return point
+
+
+def _front_point(found: Found, repeats: Repeats, robust: bool, **fields: Any) -> FrontPoint:
     parts = found.costs.energy_ranges_j["energy_per_query_j"].values()
-    accuracy = found.learned.accuracy
-    folds = accuracy.folds if accuracy else None
     return FrontPoint(
-        **dict(row),
-        test_accuracy=accuracy.test if accuracy else None,
-        majority_accuracy=accuracy.majority if accuracy else None,
-        balanced_test_accuracy=accuracy.balanced if accuracy else None,
-        validation_by_seed=repeats.scores(ACCURACY),
-        balanced_by_seed=repeats.scores(BALANCED),
-        test_by_seed=folds.test if folds else [run.test for run in repeats.runs],
+        **(dict(found.row) | fields),
+        validation_by_seed=repeats.scores[ACCURACY],
+        balanced_by_seed=repeats.scores[BALANCED],
+        test_by_seed=repeats.scores["test"],
         energy_per_query_range_j=(sum(low for low, _ in parts), sum(high for _, high in parts)),
         robust=robust,
     )
@@ -242,8 +240,8 @@ def _notes(plan: Plan, trials: int, front: list[FrontPoint], others: list[Design
     if failures := [design for design in others if design.status == "failed"]:
         count = len({design.trial for design in failures})
         yield f"{count} of the trials failed, in whole or part; trial {failures[0].trial}: {failures[0].reason}"
-    if plan.fingerprint is None:
-        yield f"no rows of {plan.base.workload.name} were found, so costs follow from its shape alone"
+    for part in (part for part in plan.parts if part.fingerprint is None):
+        yield f"no rows of {part.base.workload.name} were found, so costs follow from its shape alone"
     best, majority = max(((point.test_accuracy or 0, point.majority_accuracy or 0) for point in front), default=(0, 0))
     if majority and best < majority + _MAJORITY_MARGIN and plan.study.accuracy != BALANCED:
         yield (

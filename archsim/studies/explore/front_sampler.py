@@ -30,7 +30,7 @@ class FrontSampler(optuna.samplers.BaseSampler):
 
         study = optuna.create_study(sampler=archsim.FrontSampler(seed=0), directions=["minimize", "maximize"])
 
-    The first dozen trials are spread evenly. Gaussian processes then predict each objective, and the constraints given
+    The first eight trials are spread evenly. Gaussian processes then predict each objective, and the constraints given
     to `Trial.set_constraint`. Each trial takes the untried point with the greatest expected gain in hypervolume, which
     for one objective is the expected improvement. A parameter that only some trials have is drawn at random.
 

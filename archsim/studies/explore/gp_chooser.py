@@ -1,4 +1,7 @@
-"""The sampler `gp`: a few trials spread evenly, then always the untried setting that should add most to the front."""
+"""The sampler `gp`: a few trials spread evenly, then always the untried setting that should bring the most.
+
+A setting can bring a better front, and a better design to recommend.
+"""
 
 import math
 from collections.abc import Sequence
@@ -6,14 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from archsim.schema.goal import NEAR_BEST
-from archsim.studies.explore import pareto
+from archsim.schema.goal import NEAR_BEST, Goal
+from archsim.studies.explore import acquisition, pareto
 from archsim.studies.explore.chooser import Chooser, Score
 from archsim.studies.explore.gp_search import OPENING, Finished, Search, latin_hypercube
 from archsim.studies.explore.pareto import Points
 from archsim.studies.explore.space import Setting
 
 _ERROR_OFFSET = 0.02
+_RECOMMENDATION_WEIGHT = 0.5
+"""Beside a gain of 1 for a front that is cheaper by as much at every accuracy."""
 
 
 def log_error(error: float | Points) -> Points:
@@ -25,22 +30,60 @@ class GpChooser(Chooser):
     """A choice follows from the seed and the earlier trials alone, so there is no state to restore on resuming."""
 
     def _choose(self, number: int) -> Setting:
-        earlier, known = self.before(number), max(0, number - self.lag + 1)
-        finished = [_finished(earlier[trial], self.results[trial]) for trial in range(known)]
-        return _Search(finished, earlier[known:], self, number).next_point(self._errors_worth_having)
+        return _Search.of(self, number, known=max(0, number - self.lag + 1)).next_point()
 
-    def _errors_worth_having(self, least_log_error: float, shares: Points) -> Points:
-        """Log errors from a little below the best so far up to the constraint, or else to 11 points above the best."""
-        best, floor = math.exp(least_log_error) - _ERROR_OFFSET, self.goal.accuracy_floor
-        worst = best + NEAR_BEST * pareto.REFERENCE if floor is None else 1 - floor
-        lowest = max(0.0, min(best, worst) - NEAR_BEST / 2) if self.goal.accuracy in self.goal.objectives else worst
-        return log_error(lowest + shares * (worst - lowest))
+
+def expected_saving(chooser: Chooser) -> float | None:
+    """The factor by which the most promising untried setting is expected to better the recommended design.
+
+    It is None if the trials are too few to model.
+    """
+    search = _Search.of(chooser, len(chooser.results), known=len(chooser.results))
+    history, places = search.history(), search.coordinates(search.candidates())
+    seen = acquisition.outlook(history, places) if len(chooser.results) >= OPENING else None
+    if seen is None:
+        return None
+    return math.exp((acquisition.chances(history, places) * _savings(chooser.goal, seen)).max())
+
+
+def _savings(goal: Goal, seen: acquisition.Outlook) -> Points:
+    """By how much each candidate is expected to better the recommended design, as a logarithm of the first cost."""
+    (errors, costs), (error_deviations, cost_deviations) = seen.mean.T[:2], seen.deviation.T[:2]
+    cost_deviations = np.hypot(cost_deviations, seen.noise[1])
+    tried_errors, tried_costs = seen.smoothed.T[:2]
+    if goal.accuracy_floor is not None:
+        limit = log_error(1 - goal.accuracy_floor)
+        to_beat = tried_costs[tried_errors <= limit].min(initial=max(costs.max(), tried_costs.max()))
+        chance = acquisition.below((limit - errors) / error_deviations)
+        return chance * acquisition.improvement(to_beat - costs, cost_deviations)
+    price = math.log(2) / goal.doubling_gain if goal.accuracy in goal.objectives and not goal.has_floor else 0
+    to_beat = (tried_costs + price * np.exp(tried_errors)).min()
+    deviations = np.hypot(cost_deviations, price * np.exp(errors) * error_deviations)
+    return acquisition.improvement(to_beat - costs - price * np.exp(errors), deviations)
 
 
 @dataclass
 class _Search(Search[Setting]):
     chooser: Chooser
     number: int
+
+    @classmethod
+    def of(cls, chooser: Chooser, number: int, known: int) -> "_Search":
+        """For trial `number`, from the results of the first `known` trials."""
+        earlier = chooser.before(number)
+        finished = [_finished(earlier[trial], chooser.results[trial]) for trial in range(known)]
+        return cls(finished, earlier[known:], chooser, number)
+
+    def gains(self, seen: acquisition.Outlook) -> Points:
+        front = acquisition.front_gains(seen, self._errors_worth_having)
+        return front + _RECOMMENDATION_WEIGHT * _savings(self.chooser.goal, seen)
+
+    def _errors_worth_having(self, least_log_error: float, shares: Points) -> Points:
+        """Log errors from a little below the best so far up to the constraint, or else to 11 points above the best."""
+        goal, best = self.chooser.goal, math.exp(least_log_error) - _ERROR_OFFSET
+        worst = best + NEAR_BEST * pareto.REFERENCE if goal.accuracy_floor is None else 1 - goal.accuracy_floor
+        lowest = max(0.0, min(best, worst) - NEAR_BEST / 2) if goal.accuracy in goal.objectives else worst
+        return log_error(lowest + shares * (worst - lowest))
 
     def opening(self) -> Sequence[Setting]:
         """The algorithms take turns, each with the rows of its own Latin hypercube."""
@@ -65,5 +108,6 @@ class _Search(Search[Setting]):
 
 
 def _finished(setting: Setting, score: Score) -> Finished[Setting]:
-    losses = None if score.costs is None else (float(log_error(score.error or 0.0)), *score.costs)
+    error = math.nan if score.error is None else float(log_error(score.error))
+    losses = None if score.costs is None else (error, *score.costs)
     return Finished(setting, losses, score.overshoot)

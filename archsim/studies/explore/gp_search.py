@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
-from scipy.stats import qmc
 
 from archsim.studies.explore import acquisition
 from archsim.studies.explore.pareto import Points
 
-OPENING = 12
+OPENING = 8
 """How many trials are spread evenly over the space before any model is asked."""
+_TIE = 1e-6
 
 P = TypeVar("P", bound=Hashable)
 
@@ -49,9 +49,21 @@ class Search(ABC, Generic[P]):
     def coordinates(self, points: Sequence[P]) -> Points:
         """A row in the unit cube for each point."""
 
-    def next_point(self, focus: acquisition.Focus | None = None) -> P:
-        tried = [*(trial.point for trial in self.finished), *self.running]
-        taken = set(tried)
+    def gains(self, seen: acquisition.Outlook) -> Points:
+        """What each candidate is expected to bring, if it meets the constraints."""
+        return acquisition.front_gains(seen)
+
+    def history(self) -> acquisition.History:
+        places = self.coordinates([*(trial.point for trial in self.finished), *self.running])
+        return acquisition.History(
+            finished=places[: len(self.finished)],
+            losses=[trial.losses for trial in self.finished],
+            overshoots=np.array([trial.overshoot for trial in self.finished]),
+            running=places[len(self.finished) :],
+        )
+
+    def next_point(self) -> P:
+        taken = {*(trial.point for trial in self.finished), *self.running}
         for point in self.opening():
             if point not in taken:
                 return point
@@ -60,17 +72,15 @@ class Search(ABC, Generic[P]):
         candidates = [point for point in offered if point not in taken] or offered
         if len(candidates) == 1:
             return candidates[0]
-        places = self.coordinates(tried)
-        history = acquisition.History(
-            finished=places[: len(self.finished)],
-            losses=[trial.losses for trial in self.finished],
-            overshoots=np.array([trial.overshoot for trial in self.finished]),
-            running=places[len(self.finished) :],
-        )
-        gains = acquisition.expected_gains(history, self.coordinates(candidates), focus)
-        return candidates[int(gains.argmax())]
+        history, places = self.history(), self.coordinates(candidates)
+        seen = acquisition.outlook(history, places)
+        gains = acquisition.chances(history, places) * (1 if seen is None else self.gains(seen))
+        # Gains that differ only by a processor's rounding are a tie, which goes to the first.
+        return candidates[int(np.argmax(gains >= gains.max() * (1 - _TIE)))]
 
 
 def latin_hypercube(rows: int, axes: int, seed: int | np.random.Generator) -> Points:
-    """The points of an opening, as shares of each axis."""
-    return np.asarray(qmc.LatinHypercube(axes, seed=seed).random(rows))
+    """The points of an opening, as shares of each axis. Each of `rows` equal parts of an axis has one."""
+    rng = np.random.default_rng(seed)
+    parts = rng.permuted(np.repeat(np.arange(rows)[:, None], axes, axis=1), axis=0)
+    return np.asarray((parts + rng.random((rows, axes))) / rows)

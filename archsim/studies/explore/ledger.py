@@ -14,13 +14,14 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 from optuna.exceptions import ExperimentalWarning
 from optuna.storages import BaseStorage
 from optuna.study import StudyDirection
-from optuna.trial import TrialState
+from optuna.trial import TrialState, create_trial
+from pydantic import Field
 
 from archsim.errors import InputError
 from archsim.migrations.chain import upgraded
 from archsim.migrations.studies import STORED_STUDY
 from archsim.schema.base import Frozen, validate
-from archsim.schema.goal import CONSTRAINTS
+from archsim.schema.goal import limited
 from archsim.schema.metrics import METRICS, Values
 from archsim.studies.digests import TRAINING_REVISION
 from archsim.studies.explore.plan import Plan
@@ -37,12 +38,23 @@ _RETRAINED = (
 )
 
 
-class Entry(Frozen):
+class Work(Frozen):
+    """What a trial did on one workload."""
+
+    training_key: str
+    record: Record
+
+
+class Entry(Work):
     """A finished trial."""
 
     algorithm: dict[str, Any]
-    training_key: str
-    record: Record
+    others: list[Work] = Field(default_factory=list, exclude_if=lambda others: not others)
+    """In a study of several workloads, its work on those after the first."""
+
+    @property
+    def records(self) -> list[Record]:
+        return [self.record, *(work.record for work in self.others)]
 
 
 class Header(Frozen):
@@ -125,7 +137,7 @@ class Ledger:
         self.entries = {number: validate(Entry, result, f"stored trial {number}") for number, result in own.items()}
         self._study = _opened(storage, name, plan)
         trials = self._study.get_trials(deepcopy=False)
-        self._count = len(trials)
+        self._count, self._ids = len(trials), dict[int, int]()
         self.settings: dict[int, Setting] = {}
         for trial in trials:
             setting = plan.space.find(*trial.user_attrs["setting"]) if "setting" in trial.user_attrs else None
@@ -145,31 +157,35 @@ class Ledger:
 
     def _index(self, result: dict[str, Any]) -> None:
         """A target that failed is left out, so that a later study tries it again."""
-        training_key, record = result["training_key"], result["record"]
-        if record["learned"]:
+        for work in (result, *result.get("others", ())):
+            training_key, record = work["training_key"], work["record"]
+            if not record["learned"]:
+                continue
             self._work[training_key] = record["learned"]
-        for target_key, offer in record["offers"].items():
-            if not offer["error"]:
-                self._work[offer_key(training_key, target_key)] = offer
+            for target_key, offer in record["offers"].items():
+                if not offer["error"]:
+                    self._work[offer_key(training_key, target_key)] = offer
 
     def begin(self, number: int, setting: Setting, sampler: str) -> None:
-        """Open the next trial, or take up one that was interrupted."""
-        trial = self._trial(number) if number < self._count else self._study.ask()
-        if trial.number != number:
-            raise InputError("another explore is writing to this study; a study has one writer, so use --jobs")
-        self._count = max(self._count, number + 1)
+        """Open the next trial, in one write, or take up one that was interrupted."""
         space = self._plan.space
-        if number not in self.settings:
-            trial.set_user_attr("sampler", sampler)
-            # Resuming reads this, which is one write. An interruption can leave the parameters half written.
-            trial.set_user_attr("setting", [setting.algorithm, space.values(setting)])
+        attributes = {"sampler": sampler, "setting": [setting.algorithm, space.values(setting)]}
         axes = {"algorithm": list(space.axes), **space.parameters(setting.algorithm)}
-        values = dict(zip(axes, (setting.algorithm, *space.values(setting).values()), strict=True))
-        trial_id = self._trial_id(number)
-        stored = trial.params
-        for key in (key for key in axes if key not in stored):
-            kind = _distribution(axes[key])
-            self._storage.set_trial_param(trial_id, key, kind.to_internal_repr(scalar(values[key])), kind)
+        params = dict(zip(axes, map(scalar, (setting.algorithm, *space.values(setting).values())), strict=True))
+        kinds = {key: _distribution(values) for key, values in axes.items()}
+        if number >= self._count:
+            opened = create_trial(state=TrialState.RUNNING, params=params, distributions=kinds, user_attrs=attributes)
+            self._ids[number] = self._storage.create_new_trial(self._study_id, opened)
+            self._count = number + 1
+            if self._storage.get_trial_number_from_id(self._ids[number]) != number:
+                raise InputError("another explore is writing to this study; a study has one writer, so use --jobs")
+        elif number not in self.settings:
+            # An earlier release opened a trial in several writes, and may have been interrupted after the first.
+            for key, value in attributes.items():
+                self._storage.set_trial_user_attr(self._trial_id(number), key, value)
+            for key, kind in kinds.items():
+                self._storage.set_trial_param(self._trial_id(number), key, kind.to_internal_repr(params[key]), kind)
+        self.settings[number] = setting
 
     def finish(self, number: int, entry: Entry, designs: list[dict[str, Any]]) -> None:
         """Store a trial's result, and close it.
@@ -177,19 +193,20 @@ class Ledger:
         Optuna holds one value of each objective for a trial. It gets those of the design that misses the constraints
         least, and among such designs the best in the first objective.
         """
-        trial, goal = self._trial(number), self._plan.study
+        trial_id, goal = self._trial_id(number), self._plan.study
         result = entry.model_dump(mode="json")
-        trial.set_user_attr("result", result)
+        self._storage.set_trial_user_attr(trial_id, "result", result)
         self.entries[number] = entry
         self._index(result)
-        if not designs:
-            unfit = any(offer.misfit for offer in entry.record.offers.values())
-            self._study.tell(trial, state=TrialState.PRUNED if unfit else TrialState.FAIL)
+        whole = [design for design in designs if all(design[name] is not None for name in goal.objectives)]
+        if not whole:
+            unfit = designs or any(offer.misfit for record in entry.records for offer in record.offers.values())
+            self._storage.set_trial_state_values(trial_id, TrialState.PRUNED if unfit else TrialState.FAIL)
             return
-        best = min(designs, key=lambda design: (goal.miss(design), goal.losses(design)))
+        best = min(whole, key=lambda design: (goal.miss(design), goal.losses(design)))
         if goal.constraints:
-            self._store_constraints(trial, best)
-        self._study.tell(trial, [best[name] for name in goal.objectives])
+            self._store_constraints(optuna.Trial(self._study, trial_id), best)
+        self._storage.set_trial_state_values(trial_id, TrialState.COMPLETE, [best[name] for name in goal.objectives])
 
     def _store_constraints(self, trial: optuna.Trial, design: Values) -> None:
         """Store them three ways: by name for Optuna, as a list for its dashboard, and in words for the reader."""
@@ -201,13 +218,12 @@ class Ledger:
         self._storage.set_trial_system_attr(self._trial_id(trial.number), "constraints", listed)
         for key, overshoot in overshoots.items():
             verdict = "misses" if overshoot > 0 else "meets"
-            trial.set_user_attr(key, f"{design[CONSTRAINTS[key]]:.4g} {verdict} {limits[key]:g}")
-
-    def _trial(self, number: int) -> optuna.Trial:
-        return optuna.Trial(self._study, self._trial_id(number))
+            trial.set_user_attr(key, f"{limited(design, key):.4g} {verdict} {limits[key]:g}")
 
     def _trial_id(self, number: int) -> int:
-        return self._storage.get_trial_id_from_study_id_trial_number(self._study_id, number)
+        if number not in self._ids:
+            self._ids[number] = self._storage.get_trial_id_from_study_id_trial_number(self._study_id, number)
+        return self._ids[number]
 
     @cached_property
     def _study_id(self) -> int:
@@ -255,7 +271,7 @@ def _changes(study: StoredStudy, plan: Plan) -> Iterator[str]:
     """What the user should know of the difference between a stored study and the planned one."""
     if _is_retrained(study, plan):
         yield _RETRAINED
-    elif study.data != plan.data_key:
+    elif not plan.has_rows_of(study.data):
         yield "earlier trials in this storage had other data, or another split of it; they are not used"
     else:
         for platform, key in plan.platform_keys.items():

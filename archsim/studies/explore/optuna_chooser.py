@@ -131,7 +131,9 @@ class OptunaChooser(Chooser):
 
     def _losses(self, score: Score) -> list[float]:
         costs = dict(zip(self.goal.costs, score.costs or (), strict=True))
-        return [costs[name] if name in costs else float(log_error(score.error or 0.0)) for name in self.goal.objectives]
+        errors = [other.error for other in self._told.values() if other.error is not None]
+        error = max(errors, default=1.0) if score.error is None else score.error
+        return [costs[name] if name in costs else float(log_error(error)) for name in self.goal.objectives]
 
     def _setting(self, params: Mapping[str, Any]) -> Setting:
         axes = self.space.parameters(params["algorithm"])

@@ -58,6 +58,19 @@ class Plan:
     offered: input_keys.Offered
     file_fingerprint: str | None
     """The `workload.fingerprint` of the configs that it saves."""
+    members: tuple["Plan", ...] = ()
+    """In a study of several workloads, the plan of each. They share this one's `space`."""
+    lacking: frozenset[tuple[str, str]] = frozenset()
+    """The algorithms and keys of that space which do not apply to this workload."""
+
+    @property
+    def parts(self) -> tuple["Plan", ...]:
+        """A plan for each workload."""
+        return self.members or (self,)
+
+    @property
+    def workload_name(self) -> str:
+        return ", ".join(part.base.workload.name for part in self.parts)
 
     @property
     def base(self) -> Config:
@@ -72,7 +85,9 @@ class Plan:
         return {platform: " or ".join(names) for platform, names in links.items()}
 
     def algorithm(self, setting: Setting) -> Algorithm:
-        config = override(self.targets[setting.algorithm][0].config, self.space.values(setting))
+        values = self.space.values(setting)
+        own = {key: value for key, value in values.items() if (setting.algorithm, key) not in self.lacking}
+        config = override(self.targets[setting.algorithm][0].config, own)
         return self.offered.fitted(config.algorithm)
 
     def keyed_targets(self, algorithm: str) -> dict[str, Target]:
@@ -85,7 +100,13 @@ class Plan:
 
     @cached_property
     def data_key(self) -> str:
+        if self.members:
+            return digest([member.data_key for member in self.members])
         return digest(self.rows_key, digests.TRAINING_REVISION)
+
+    def has_rows_of(self, data_key: str) -> bool:
+        """Whether a study with that `data_key` ran on these workloads, or on one of them."""
+        return data_key in (self.data_key, *(member.data_key for member in self.members))
 
     def training_key(self, algorithm: Algorithm) -> str:
         """The key under which a training is stored. Two trainings with one key must come out the same."""
@@ -99,6 +120,8 @@ class Plan:
     @cached_property
     def key(self) -> str:
         """The key under which the study is stored. Its number of trials, its sampler and its seed are no part of it."""
+        if self.members:
+            return digest([member.key for member in self.members], self.study.constraints)
         algorithms = {name: self.training_key(targets[0].config.algorithm) for name, targets in self.targets.items()}
         targets = {name: list(keyed) for name, keyed in self._keyed_targets.items()}
         return digest(list(algorithms.items()), targets, self.space.axes, self.study.objectives, self.study.constraints)

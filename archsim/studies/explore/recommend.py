@@ -1,20 +1,39 @@
 """Picking the front from all designs, the design to recommend from the front, or the nearest miss if it is empty."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
-from archsim.schema.goal import CONSTRAINTS, NEAR_BEST, Goal
+from archsim.schema.goal import NEAR_BEST, Goal, limited, metric_of
 from archsim.schema.metrics import loss
 from archsim.schema.study import Design, Shortfall
 from archsim.studies.explore import pareto
 from archsim.studies.explore.costs import Ranges
 from archsim.studies.explore.trial_designs import Found
 
+_ALIKE = math.log(1.2)
+"""Two designs whose costs are this close are much the same answer."""
+
 
 def losses(goal: Goal, designs: Sequence[Design]) -> pareto.Points:
-    return np.array([goal.losses(dict(design)) for design in designs]).reshape(len(designs), len(goal.objectives))
+    """Each accuracy is the mean, where that is known. That of a design which was not trained is taken to be perfect."""
+    judged = (design.judged() for design in designs)
+    values = ([getattr(design, name) for name in goal.objectives] for design in judged)
+    rows = [
+        [0 if own is None else loss(name, own) for name, own in zip(goal.objectives, row, strict=True)]
+        for row in values
+    ]
+    return np.array(rows, float).reshape(len(designs), len(goal.objectives))
+
+
+def rule(goal: Goal) -> Literal["cheapest", "knee", "best"]:
+    """Which design is recommended. With no floor under its accuracy, the cheapest is seldom of any use."""
+    if goal.has_floor:
+        return "cheapest"
+    return "best" if goal.accuracy in goal.objectives else "knee"
 
 
 def front(goal: Goal, feasible: list[Found]) -> list[Found]:
@@ -25,25 +44,44 @@ def front(goal: Goal, feasible: list[Found]) -> list[Found]:
 
 def worthwhile(goal: Goal, designs: Sequence[Design]) -> list[int]:
     """The indices of the designs within ten points of the best accuracy. If a constraint sets a floor, all of them."""
-    if goal.accuracy not in goal.objectives or goal.accuracy_floor is not None:
+    if goal.accuracy not in goal.objectives or goal.has_floor:
         return list(range(len(designs)))
-    accuracies = [getattr(design, goal.accuracy) or 0.0 for design in designs]
+    accuracies = [getattr(design.judged(), goal.accuracy) or 0.0 for design in designs]
     return [row for row, accuracy in enumerate(accuracies) if accuracy >= max(accuracies) - NEAR_BEST]
 
 
 def knee(goal: Goal, designs: Sequence[Design]) -> int:
-    """The index of the front's bend: the design farthest below the straight line between the front's ends."""
+    """The index of the front's bend: the design farthest below the straight line between the front's ends.
+
+    It is never the dearest, unless the front has no other.
+    """
     rows = worthwhile(goal, designs)
     points = losses(goal, [designs[row] for row in rows])
-    sums = pareto.scaled(points, points).sum(axis=1).round(9)
-    # The ends tie on a front without a bend; the dearer one is the more accurate.
-    return max(zip(-sums, rows, strict=True))[1]
+    sums = dict(zip(rows, pareto.scaled(points, points).sum(axis=1).round(9), strict=True))
+    dearest = len(designs) - 1
+    bends = [row for row in rows[1:] if row != dearest] or [row for row in rows if row != dearest]
+    return min(bends, key=sums.__getitem__, default=max(dearest - 1, 0))
 
 
-def within_noise(accuracies: Sequence[float], noises: Sequence[float]) -> tuple[int, float]:
-    """The first index whose accuracy is within the highest one's noise of it, and that noise."""
-    top = int(np.argmax(accuracies))
-    return next(row for row, own in enumerate(accuracies) if own >= accuracies[top] - noises[top]), noises[top]
+def _first_costs(goal: Goal, designs: Sequence[Design]) -> pareto.Points:
+    return np.array([loss(goal.costs[0], getattr(design, goal.costs[0])) for design in designs])
+
+
+def _values(goal: Goal, designs: Sequence[Design]) -> pareto.Points:
+    accuracies = np.array([getattr(design.judged(), goal.accuracy) for design in designs])
+    return np.asarray(accuracies - goal.doubling_gain * _first_costs(goal, designs) / math.log(2)).round(9)
+
+
+def best(goal: Goal, designs: Sequence[Design]) -> int:
+    """The index of the highest accuracy, after `doubling_gain` is taken off for each doubling of the first cost."""
+    return int(_values(goal, designs).argmax())
+
+
+def contenders(goal: Goal, designs: Sequence[Design], noises: Sequence[float]) -> list[int]:
+    """The index of the `best`, and those of designs with another cost that are behind it by less than the noise."""
+    values, costs, top = _values(goal, designs), _first_costs(goal, designs), best(goal, designs)
+    close = (values[top] - values < np.maximum(noises, noises[top])) & (np.abs(costs - costs[top]) > _ALIKE)
+    return sorted([top, *np.flatnonzero(close).tolist()])
 
 
 def binding(goal: Goal, fitting: Sequence[Design], front: Sequence[Design]) -> list[str]:
@@ -57,17 +95,20 @@ def binding(goal: Goal, fitting: Sequence[Design], front: Sequence[Design]) -> l
 
 def robust(goal: Goal, point: Found, feasible: list[Found]) -> bool:
     """Whether `point` stays on the front, wherever in their ranges the energy coefficients lie."""
-    own = dict(zip(goal.objectives, goal.losses(dict(point.row)), strict=True))
+    own = dict(zip(goal.objectives, losses(goal, [point.row])[0], strict=True))
     energies = own.keys() & point.costs.energy_ranges_j.keys()
 
     def could_beat(rival: Found) -> bool:
         shared = rival.row.platform == point.row.platform
-        margins = [loss(name, getattr(rival.row, name)) - own[name] for name in own.keys() - energies]
+        margins = [
+            loss(name, rival.row.means.get(name, getattr(rival.row, name))) - own[name]
+            for name in own.keys() - energies
+        ]
         if max(margins, default=0) > 0:
             return False
         ranges = ((rival.costs.energy_ranges_j[name], point.costs.energy_ranges_j[name]) for name in energies)
         margins += (_least_difference(theirs, ours, shared) for theirs, ours in ranges)
-        return max(margins) <= 0 and min(margins) < 0
+        return bool(max(margins) <= 0 and min(margins) < 0)
 
     return not any(map(could_beat, feasible))
 
@@ -108,9 +149,13 @@ def shortfall(goal: Goal, fitting: list[Found], others: list[Design]) -> tuple[S
     said = [f"no design meets {limits(never, 'or')}"] if never else []
     if rest := [key for key in keys if key not in never]:
         said.append(f"no design meets {limits(rest, 'and')} together with the other constraints")
-    has = " and ".join(
-        f"{'a mean ' if name in nearest.row.means else ''}{name} = {values[name]:.4g}"
-        for name in (CONSTRAINTS[key] for key in missed)
-    )
+
+    def figure(key: str) -> str:
+        name, own = metric_of(key), limited(values, key)
+        where = " in training" if own == nearest.row.in_training.get(name) != values[name] else ""
+        where += " on its worst workload" if nearest.members and "." not in key else ""
+        return f"{'a mean ' if name in nearest.row.means else ''}{key.partition('_')[2]} = {own:.4g}{where}"
+
+    has = " and ".join(map(figure, missed))
     message = "; ".join([*said, f"the nearest, from trial {nearest.row.trial}, has {has}"])
     return Shortfall(constraint=max(missed, key=overshoots.__getitem__), message=message, nearest=nearest.row), nearest

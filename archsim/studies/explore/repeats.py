@@ -1,4 +1,4 @@
-"""Accuracy over several trainings of one setting: its mean, its spread, and what follows for constraints."""
+"""A setting's accuracy over several seeds or folds: its mean, and how far that can be trusted."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,44 +10,66 @@ from archsim.schema.goal import Goal
 from archsim.schema.metrics import ACCURACIES, ACCURACY, BALANCED
 from archsim.schema.result import Accuracy
 
+_FIELDS = {ACCURACY: "validation", BALANCED: "balanced_validation", "test": "test"}
+
 
 @dataclass(frozen=True)
 class Repeats:
     """The trainings of one setting: one for each seed, or else the folds of the only one."""
 
-    runs: Sequence[Accuracy]
+    scores: dict[str, list[float]]
+    """For each accuracy on validation rows, and for `test`. A list is empty where some training lacks the figure."""
     rows: int
     """The validation rows of one training."""
+    over: str
 
-    @property
-    def over(self) -> str:
-        return "folds" if self.runs and self.runs[0].folds else "seeds"
+    @classmethod
+    def of(cls, runs: Sequence[Accuracy], rows: int) -> "Repeats":
+        scores: dict[str, list[Any]] = {metric: [] for metric in _FIELDS}
+        for run in runs:
+            for metric, field in _FIELDS.items():
+                scores[metric] += getattr(run.folds, field) if run.folds else [getattr(run, field)]
+        known = {metric: [] if None in own else own for metric, own in scores.items()}
+        return cls(known, rows, "folds" if runs and runs[0].folds else "seeds")
 
-    def scores(self, metric: str) -> list[float]:
-        """On validation rows. It is empty where some training lacks the metric."""
-        field = {ACCURACY: "validation", BALANCED: "balanced_validation"}[metric]
-        found: list[Any] = []
-        for run in self.runs:
-            found += getattr(run.folds, field) if run.folds else [getattr(run, field)]
-        return [] if None in found else found
+    @classmethod
+    def together(cls, parts: Sequence["Repeats"]) -> "Repeats":
+        """The means over several workloads, seed by seed. Those of unequal numbers of folds make one figure."""
+
+        def means(lists: list[list[float]]) -> list[float]:
+            if len(set(map(len, lists))) == 1:
+                return list(map(fmean, zip(*lists, strict=True)))
+            return [fmean(map(fmean, lists))] if all(lists) else []
+
+        scores = {metric: means([part.scores[metric] for part in parts]) for metric in _FIELDS}
+        # A mean of shares is as noisy as one share of this many rows.
+        rows = round(len(parts) ** 2 / sum(1 / max(part.rows, 1) for part in parts))
+        return cls(scores, rows, parts[0].over)
 
     def means(self) -> dict[str, float]:
-        return {metric: fmean(scores) for metric in ACCURACIES if (scores := self.scores(metric))}
+        return {metric: fmean(self.scores[metric]) for metric in ACCURACIES if self.scores[metric]}
 
     def noise(self, metric: str) -> float:
         """The standard error of the mean. A few scores can agree by luck, so it is at least that of counting rows."""
-        scores = self.scores(metric)
+        scores = self.scores[metric]
         mean, seen = fmean(scores), stdev(scores) if len(scores) > 1 else 0.0
         return max(seen, math.sqrt(mean * (1 - mean) / self.rows)) / math.sqrt(len(scores))
 
+    def is_near_a_floor(self, goal: Goal) -> bool:
+        """Whether a mean lies within its noise of its floor, on either side."""
+        return any(abs(fmean(self.scores[metric]) - floor) < self.noise(metric) for metric, floor in self._floors(goal))
+
     def doubts(self, goal: Goal) -> Iterator[str]:
         """For each floor that the mean meets but the spread reaches across, the figures that show it."""
-        for metric in ACCURACIES:
-            floor, scores = goal.constraints.get(f"min_{metric}"), self.scores(metric)
-            if floor is None or not scores:
-                continue
+        for metric, floor in self._floors(goal):
+            scores = self.scores[metric]
             mean, noise, limit = fmean(scores), self.noise(metric), f"min_{metric} = {floor:g}"
             if min(scores) < floor:
                 yield f"{limit}: its {len(scores)} {self.over} score {min(scores):.1%} to {max(scores):.1%}"
             elif mean - noise < floor:
                 yield f"{limit}: it scores {mean:.1%}, with a standard error of {100 * noise:.1f} points"
+
+    def _floors(self, goal: Goal) -> Iterator[tuple[str, float]]:
+        for metric in ACCURACIES:
+            if self.scores[metric] and (floor := goal.constraints.get(f"min_{metric}")) is not None:
+                yield metric, floor

@@ -18,7 +18,7 @@ from archsim.studies.values import flatten, values_of
 
 STUDY_VERSION = len(STUDY_FILE) + 1
 
-_NAMED = {"workload": "workload", "algorithms": "algorithm", "platforms": "platform"}
+_NAMED = {"workload": "workload", "workloads": "workload", "algorithms": "algorithm", "platforms": "platform"}
 _OWN_KEYS = [key for key in Study.model_fields if key not in ("space", "space_of", "presets")]
 _PATH_KEYS = [f"workload.{key}" for key in PATH_KEYS]
 
@@ -58,6 +58,9 @@ def _table(path: Path) -> dict[str, Any]:
     stray = [key for key in table if key in SECTIONS and isinstance(table[key], dict)]
     if stray:
         raise InputError(f"{path}: keys of {stray[0]} belong under [space], written {stray[0]}.KEY = ...")
+    if "workload" in table and "workloads" in table:
+        raise InputError(f"{path}: give either workload or workloads, not both")
+    table["constraints"] = flatten(table["constraints"])
     table |= {key: _beside(path.parent, kind, table[key]) for key, kind in _NAMED.items() if key in table}
     space = flatten(table["space"])
     space |= {key: str(path.parent / space[key]) for key in _PATH_KEYS if isinstance(space.get(key), str)}
@@ -80,13 +83,15 @@ def _own_spaces(tables: Mapping[str, Any], typed: Mapping[str, Any], path: Path)
 
 def _laid_over(table: dict[str, Any], given: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
     """The table with the study's own keys from the command line. Its space is left as it is."""
+    if given.get("workload") or "workload" in flatten(overrides):
+        table.pop("workloads", None)
     for key, value in flatten(overrides).items():
         if key.startswith("constraints."):
             table["constraints"][key.removeprefix("constraints.")] = value
         elif key in _OWN_KEYS:
             table[key] = value
     table |= {key: value for key, value in given.items() if value is not None}
-    for key in ("algorithms", "platforms", "objectives"):
+    for key in ("workloads", "algorithms", "platforms", "objectives"):
         if isinstance(table.get(key), str):
             table[key] = [table[key]]
     return table

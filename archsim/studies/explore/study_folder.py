@@ -22,6 +22,7 @@ RUN_FOLDER = runs.RECOMMENDED
 
 FILES = (
     *(STUDY_FILE, f"{POINTS_FOLDER}/trial-*-*.toml", *(f"{name}.toml" for name in PICKS), NEAREST_FILE),
+    *(file.replace(".toml", "-*.toml") for file in (*(f"{name}.toml" for name in PICKS), NEAREST_FILE)),
     *(f"{RUN_FOLDER}/{name}" for name in runs.FILES),
 )
 """Every file that `documents` can give, as patterns."""
@@ -63,6 +64,10 @@ def located(exploration: Exploration, folder: Path) -> Exploration:
     """A copy of `exploration` whose config files have absolute paths inside `folder`."""
 
     def moved(design: D) -> D:
+        if design is not None and design.by_workload:
+            return design.model_copy(
+                update={"by_workload": {name: moved(own) for name, own in design.by_workload.items()}}
+            )
         if design is None or design.config_file is None:
             return design
         return design.model_copy(update={"config_file": str(folder.absolute() / design.config_file)})

@@ -1,13 +1,13 @@
 """Turning the stored record of a trial into its designs, which become the rows of `trials.csv`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from archsim.plugin.algorithm import Algorithm
 from archsim.run.settings import Config
 from archsim.schema.goal import Goal
-from archsim.schema.metrics import ACCURACY, BALANCED
+from archsim.schema.metrics import ACCURACY, BALANCED, Values
 from archsim.schema.study import Design, Status
 from archsim.studies.explore.costs import Costs
 from archsim.studies.explore.plan import Plan, Target
@@ -29,6 +29,14 @@ class Found:
     costs: Costs
     goal: list[str] | None = None
     """The objectives and constraints that had a say in its hardware."""
+    members: dict[str, "Found"] = field(default_factory=dict)
+    """In a study of several workloads, the design of each. Only they have configs."""
+
+    def with_row(self, **fields: Any) -> Self:
+        return replace(self, row=self.row.model_copy(update=fields))
+
+    def with_members(self, members: dict[str, "Found"]) -> Self:
+        return replace(self, members=members).with_row(by_workload={name: each.row for name, each in members.items()})
 
     @property
     def config(self) -> Config:
@@ -57,7 +65,11 @@ def rows(plan: Plan, number: int, setting: Setting, record: Record) -> Iterator[
     if record.error:
         yield row(None, "failed", reason=record.error)
         return
-    algorithm, learned, listed = plan.algorithm(setting), record.learned, list[tuple[Any, Any, Costs]]()
+    algorithm, learned, listed = (
+        plan.algorithm(setting),
+        record.learned or record.assumed,
+        list[tuple[Any, Any, Costs]](),
+    )
     for key, target in plan.keyed_targets(setting.algorithm).items():
         offer = record.offers[key]
         if learned is None or not offer.designs:
@@ -68,17 +80,25 @@ def rows(plan: Plan, number: int, setting: Setting, record: Record) -> Iterator[
             if (target.config.platform, target.config.usage, costs) in listed:
                 continue
             listed.append((target.config.platform, target.config.usage, costs))
-            values = {
+            values: dict[str, Any] = {
                 **costs.metrics,
                 ACCURACY: learned.accuracy and learned.accuracy.validation,
                 "model_bytes": learned.model_bytes,
             }
             values[BALANCED] = learned.accuracy and learned.accuracy.balanced_validation
-            missed = plan.study.missed(values)
-            reason = "misses " + " and ".join(missed) if missed else ""
+            standing_now = standing(plan.study, values | {"in_training": costs.in_training})
+            if record.assumed:
+                standing_now["reason"] += ", so it was not trained"
             hardware = costs.hardware.get("inference", {})
-            design = row(target, "infeasible" if missed else "dominated", reason=reason, hardware=hardware, **values)
+            design = row(target, hardware=hardware, in_training=costs.in_training, **standing_now, **values)
             yield Found(design, algorithm, target, learned, costs, _deciding(plan.study, target.config))
+
+
+def standing(goal: Goal, values: Values) -> dict[str, Any]:
+    """The `status` and `reason` of a design that is not yet known to be on the front."""
+    missed, in_inference = goal.missed(values), goal.missed({**values, "in_training": {}})
+    said = [key if key in in_inference else f"{key} in training" for key in missed]
+    return {"status": "infeasible" if missed else "dominated", "reason": "misses " + " and ".join(said) if said else ""}
 
 
 def _deciding(study: Goal, setup: Setup) -> list[str] | None:

@@ -1,5 +1,6 @@
 """What a worker does for one trial. It is handed everything, the rows included, and writes nothing."""
 
+import math
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field, replace
 
@@ -14,15 +15,21 @@ from archsim.run.functional import to_cost
 from archsim.run.scores import completed
 from archsim.run.settings import Config
 from archsim.schema.base import Frozen
-from archsim.schema.goal import Goal
+from archsim.schema.goal import Goal, metric_of
+from archsim.schema.metrics import ACCURACIES
 from archsim.schema.trace import Trace
 from archsim.schema.workload import Dataset, Workload
-from archsim.studies.explore.costs import Costs, designs
+from archsim.studies.explore.costs import Costs, designs, needs_every_update
 from archsim.studies.explore.study_folder import RUN_FOLDER, SavedRun
 from archsim.studies.learned import Learned
 from archsim.studies.pool import DIED
 from archsim.targets.search import keys
-from archsim.targets.search.designs import misfit
+from archsim.targets.search.designs import asks_only_for_energy, hardware_goal, misfit
+
+_DEAR_VALUES = 200_000
+"""Of training rows times features."""
+_CLEAR_MISS = math.log(1.25)
+"""A cost that follows from the data's shape is closer than this to that of the trained model."""
 
 
 class Offer(Frozen):
@@ -37,6 +44,8 @@ class Record(Frozen):
     """The result of a job, as it is stored. `offers` is by the key of each target."""
 
     learned: Learned | None = None
+    assumed: Learned | None = None
+    """In place of `learned`, for a setting that was costed from the data's shape and was not worth training."""
     offers: dict[str, Offer] = Field(default_factory=dict)
     error: str | None = None
 
@@ -57,7 +66,8 @@ class Job:
 def run(job: Job, dataset: Dataset | None) -> Record:
     """Train the setting, and search the hardware of each target.
 
-    Training is skipped if it is stored, or if the data's shape alone shows that no target has room.
+    Training is skipped if it is stored, or if the data's shape alone shows that no target has room, or that
+    no design comes near the constraints.
     """
     configs = {key: replace(config, algorithm=job.algorithm) for key, config in job.targets.items()}
     assumed = job.algorithm.assume(dataset.shape if dataset else nominal_shape(job.workload), job.workload)
@@ -67,7 +77,9 @@ def run(job: Job, dataset: Dataset | None) -> Record:
         refused = _all_refused(configs, assumed.trace)
         if refused:
             return Record(offers=refused)
-    if job.learned and not (needs_values or job.goal.uses("training_energy_j")):
+        if hopeless := _all_miss(configs, assumed, job.goal):
+            return Record(assumed=Learned.of(assumed, None, with_updates=False), offers=hopeless)
+    if job.learned and not (needs_values or needs_every_update(job.goal)):
         learned, model = job.learned, replace(assumed, trace=job.learned.trace(assumed.trace))
     else:
         model = job.algorithm.train(dataset) if dataset else assumed
@@ -102,6 +114,25 @@ def _all_refused(configs: dict[str, Config], trace: Trace) -> dict[str, Offer]:
             return {}
         refused[key] = offer
     return refused
+
+
+def _all_miss(configs: dict[str, Config], assumed: TrainedModel, goal: Goal) -> dict[str, Offer]:
+    """Each target's designs, if they all miss the constraints on cost by far. Otherwise the result is empty.
+
+    The hardware is searched again after a training, so this is tried only where a training takes longer than a search.
+    """
+    is_dear = assumed.shape.train_rows * assumed.trace.features >= _DEAR_VALUES
+    limits_a_cost = any(metric_of(key) not in ACCURACIES for key in goal.constraints)
+    offers = {}
+    for key, config in configs.items() if is_dear and limits_a_cost else ():
+        if not asks_only_for_energy(config, hardware_goal(goal)):
+            return {}
+        offers[key] = _offer(config, assumed.trace, goal)
+        for costs in offers[key].designs:
+            values = {**costs.metrics, "in_training": costs.in_training, "model_bytes": assumed.model_bytes}
+            if max(goal.overshoots(values).values(), default=0) <= _CLEAR_MISS:
+                return {}
+    return offers
 
 
 def _refuse(config: Config, trace: Trace) -> Offer | None:

@@ -1,18 +1,17 @@
 """Running a study's trials: choose a setting, hand its job to a worker, and store the result."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from archsim.plugin.algorithm import Algorithm
 from archsim.progress import Progress
-from archsim.schema.goal import Goal
 from archsim.schema.study import Design
-from archsim.studies.explore import samplers, trial_job
+from archsim.studies.explore import gp_chooser, samplers, suite, trial_job
 from archsim.studies.explore.chooser import LAG, score
 from archsim.studies.explore.input_keys import FEATURES, STATISTICS
-from archsim.studies.explore.ledger import Entry, Ledger, offer_key
+from archsim.studies.explore.ledger import Entry, Ledger, Work, offer_key
 from archsim.studies.explore.plan import Plan
 from archsim.studies.explore.space import Setting
 from archsim.studies.explore.trial_designs import Found, rows
@@ -27,8 +26,8 @@ class TrialLoop:
 
     def __init__(self, plan: Plan, ledger: Ledger, pool: Pool, sampler: samplers.Sampler, seed: int) -> None:
         self._plan, self._pool, self._sampler_name = plan, pool, samplers.name_of(sampler)
-        self._goal = Goal(objectives=plan.study.objectives, constraints=plan.study.constraints)
-        self._chooser = samplers.chooser(sampler, plan.space, self._goal, seed, lag=max(LAG, pool.size + 2))
+        lag = LAG if pool.size <= LAG else pool.size + 2
+        self._chooser = samplers.chooser(sampler, plan.space, plan.study, seed, lag)
         self.ledger = ledger
         self._chooser.settings.update(self.ledger.settings)
         self._store = Store(self.ledger)
@@ -62,13 +61,17 @@ class TrialLoop:
                 self._pool.step()
         progress("trials", self.total, self.total)
 
-    def learned(self, algorithm: Algorithm) -> Learned | None:
-        """Its stored training, if there is one."""
-        return self._store.find(self._plan.training_key(algorithm), Learned)
+    def expected_saving(self) -> float | None:
+        """As `gp_chooser.expected_saving`, whichever sampler chose the trials."""
+        return 1.0 if self.total >= self._plan.space.size() else gp_chooser.expected_saving(self._chooser)
 
-    def rerun(self, algorithms: Iterable[Algorithm], notes: list[str], progress: Progress) -> None:
-        """Train those of `algorithms` that are not stored, and store them."""
-        missing = {self._plan.training_key(each): each for each in algorithms if self.learned(each) is None}
+    def learned(self, part: Plan, algorithm: Algorithm) -> Learned | None:
+        """Its stored training on the workload of `part`, if there is one."""
+        return self._store.find(part.training_key(algorithm), Learned)
+
+    def rerun(self, wanted: Iterable[tuple[Plan, Algorithm]], notes: list[str], progress: Progress) -> None:
+        """Train those of the `wanted` that are not stored, and store them."""
+        missing = {part.training_key(each): (part, each) for part, each in wanted if self.learned(part, each) is None}
         if not missing:
             return
         ended = itertools.count()
@@ -86,11 +89,16 @@ class TrialLoop:
             count()
 
         def task(key: str) -> Task:
-            job = Job(self._plan.base.workload, missing[key], self._goal)
-            return Task.on_rows(trial_job.run, job, self._plan.fingerprint, partial(done, key), failed)
+            part, algorithm = missing[key]
+            job = Job(part.base.workload, algorithm, part.study)
+            return Task.on_rows(trial_job.run, job, part.fingerprint, partial(done, key), failed)
+
+        def order(key: str) -> tuple[str, int, str]:
+            part, algorithm = missing[key]
+            return part.data_key, algorithm.seed, algorithm.encoding_key()
 
         count()
-        self._pool.run(map(task, sorted(missing, key=lambda key: (missing[key].seed, missing[key].encoding_key()))))
+        self._pool.run(map(task, sorted(missing, key=order)))
 
     def _carried(self, earlier: Iterable[dict[str, Any]]) -> list[Setting]:
         """The settings of earlier trials that this space has, each once."""
@@ -119,30 +127,46 @@ class TrialLoop:
     def _begin(self, number: int) -> None:
         setting = self._chooser.propose(number)
         self.ledger.begin(number, setting, self._sampler_name)
-        algorithm, targets = self._plan.algorithm(setting), self._plan.keyed_targets(setting.algorithm)
-        training_key = self._plan.training_key(algorithm)
+        parts, works = self._plan.parts, dict[int, Work]()
+
+        def done(place: int, work: Work) -> None:
+            works[place] = work
+            if len(works) == len(parts):
+                first, *others = (works[place] for place in range(len(parts)))
+                table = self._plan.algorithm(setting).model_dump()
+                self._take_in(number, Entry(algorithm=table, others=others, **dict(first)))
+
+        for place, part in enumerate(parts):
+            self._begin_on(part, setting, partial(done, place))
+
+    def _begin_on(self, part: Plan, setting: Setting, finished: Callable[[Work], None]) -> None:
+        algorithm, targets = part.algorithm(setting), part.keyed_targets(setting.algorithm)
+        training_key = part.training_key(algorithm)
         learned = self._store.find(training_key, Learned)
         offers = {key: self._store.find(offer_key(training_key, key), Offer) for key in targets}
         kept = {key: offer for key, offer in offers.items() if offer}
 
         def done(record: Record) -> None:
-            record = Record(learned=record.learned or learned, offers=kept | record.offers, error=record.error)
-            self._take_in(number, Entry(algorithm=algorithm.model_dump(), training_key=training_key, record=record))
+            whole = record.model_copy(update={"learned": record.learned or learned, "offers": kept | record.offers})
+            finished(Work(training_key=training_key, record=whole))
 
         def failed(error: BaseException) -> None:
             done(Record(error=trial_job.describe(error)))
 
         missing = {key: target.config for key, target in targets.items() if key not in kept}
         if missing:
-            job = Job(self._plan.base.workload, algorithm, self._goal, missing, learned)
-            self._pool.add(Task.on_rows(trial_job.run, job, self._plan.fingerprint, done, failed))
+            job = Job(part.base.workload, algorithm, part.study, missing, learned)
+            self._pool.add(Task.on_rows(trial_job.run, job, part.fingerprint, done, failed))
         else:
             done(Record())
 
     def _take_in(self, number: int, entry: Entry, store: bool = True) -> None:
-        found = list(rows(self._plan, number, self._chooser.settings[number], entry.record))
+        plan, setting = self._plan, self._chooser.settings[number]
+        pairs = zip(plan.parts, entry.records, strict=True)
+        own = {part.base.workload.name: list(rows(part, number, setting, record)) for part, record in pairs}
+        found = suite.combined(plan.study, own) if plan.members else own[plan.base.workload.name]
         designs = [dict(item.row) for item in found if isinstance(item, Found)]
         if store:
             self.ledger.finish(number, entry, designs)
         self.rows[number] = found
-        self._chooser.results[number] = score(self._goal, designs)
+        self._chooser.results[number] = score(plan.study, designs)

@@ -1,0 +1,111 @@
+"""Training the settings that matter again with further seeds, until the front rests on means.
+
+Every setting on the front gets the study's `seeds`. Where the recommendation is then in doubt, the settings that
+contend for it get twice as many.
+"""
+
+from collections.abc import Iterator
+
+from archsim.plugin.algorithm import Algorithm
+from archsim.progress import Progress
+from archsim.schema.metrics import loss
+from archsim.schema.study import Design
+from archsim.studies.explore import recommend
+from archsim.studies.explore.plan import Plan
+from archsim.studies.explore.repeats import Repeats
+from archsim.studies.explore.trial_designs import Found
+from archsim.studies.explore.trial_loop import TrialLoop
+
+_IN_DOUBT = 2
+"""A setting whose place is in doubt gets this many times the study's seeds."""
+
+
+class Settled:
+    """The designs of a study whose trials have run. `run` fills `front`."""
+
+    def __init__(self, plan: Plan, loop: TrialLoop) -> None:
+        self._plan, self._goal, self._loop = plan, plan.study, loop
+        self._tried = [item for number in sorted(loop.rows) for item in loop.rows[number]]
+        self.designs: list[Found | Design] = list(self._tried)
+        """Each has its means, if its setting was trained again."""
+        self.front: list[Found] = []
+        self.by_workload: dict[int, list[Repeats]] = {}
+        """By trial, the trainings of its setting on each workload."""
+        self._seeds: dict[int, int] = {}
+
+    def repeats(self, found: Found) -> Repeats:
+        return Repeats.together(self.by_workload[found.row.trial])
+
+    def run(self, notes: list[str], progress: Progress) -> None:
+        seeds = 1 if self._plan.base.workload.folds else self._goal.seeds
+        while True:
+            fitting = [item for item in self.designs if isinstance(item, Found)]
+            self.front = recommend.front(self._goal, [found for found in fitting if found.row.status != "infeasible"])
+            count, wanted = seeds, self._short_of(seeds, self.front)
+            if not wanted and seeds > 1:
+                count = _IN_DOUBT * seeds
+                wanted = self._short_of(count, self._in_doubt(fitting))
+            if not wanted:
+                return
+            self._repeat(wanted, count, notes, progress)
+
+    def contenders(self) -> list[Found]:
+        """The designs of the front that may be as good as `best`, for all that their seeds tell. It is among them."""
+        if recommend.rule(self._goal) != "best" or not self.front:
+            return []
+        noises = [self.repeats(found).noise(self._goal.accuracy) for found in self.front]
+        rows = recommend.contenders(self._goal, [found.row.judged() for found in self.front], noises)
+        return [self.front[row] for row in rows]
+
+    def doubts(self, found: Found) -> Iterator[str]:
+        """For each floor that the design's spread reaches across, the figures that show it."""
+        for part, own in zip(self._plan.parts, self.by_workload[found.row.trial], strict=True):
+            where = f"on {part.base.workload.name}, " if self._plan.members else ""
+            yield from (where + doubt for doubt in own.doubts(part.study))
+
+    def _short_of(self, count: int, designs: list[Found]) -> list[int]:
+        return list(dict.fromkeys(each.row.trial for each in designs if self._seeds.get(each.row.trial, 0) < count))
+
+    def _in_doubt(self, fitting: list[Found]) -> list[Found]:
+        if not self._goal.has_floor:
+            contenders = self.contenders()
+            return contenders if len({found.row.trial for found in contenders}) > 1 else []
+        first = self._goal.costs[0]
+        most = loss(first, getattr(self.front[0].row, first)) if self.front else float("inf")
+        repeated = (found for found in fitting if found.row.trial in self.by_workload)
+        cheap = (found for found in repeated if loss(first, getattr(found.row, first)) <= most)
+        return [found for found in cheap if self._is_near_a_floor(found.row.trial)]
+
+    def _is_near_a_floor(self, trial: int) -> bool:
+        pairs = zip(self._plan.parts, self.by_workload[trial], strict=True)
+        return any(own.is_near_a_floor(part.study) for part, own in pairs)
+
+    def _repeat(self, trials: list[int], count: int, notes: list[str], progress: Progress) -> None:
+        def seeded(part: Plan, trial: int) -> list[Algorithm]:
+            algorithm = part.algorithm(self._loop.ledger.settings[trial])
+            seeds = range(algorithm.seed, algorithm.seed + count) if part.fingerprint else ()
+            return [algorithm.model_copy(update={"seed": seed % 2**32}) for seed in seeds]
+
+        def stored(part: Plan, trial: int) -> Repeats:
+            trainings = (self._loop.learned(part, algorithm) for algorithm in seeded(part, trial))
+            return Repeats.of([each.accuracy for each in trainings if each and each.accuracy], part.validation_rows)
+
+        parts = self._plan.parts
+        wanted = [(part, algorithm) for part in parts for trial in trials for algorithm in seeded(part, trial)]
+        self._loop.rerun(wanted, notes, progress)
+        for trial in trials:
+            self._seeds[trial], self.by_workload[trial] = count, [stored(part, trial) for part in parts]
+        for place, item in enumerate(self._tried):
+            if isinstance(item, Found) and item.row.trial in trials:
+                self.designs[place] = self._with_means(item)
+
+    def _with_means(self, found: Found) -> Found:
+        repeats = self.repeats(found)
+        if found.members:
+            pairs = zip(found.members.items(), self.by_workload[found.row.trial], strict=True)
+            found = found.with_members({name: each.with_row(means=own.means()) for (name, each), own in pairs})
+        found = found.with_row(means=repeats.means())
+        if found.row.status != "infeasible" and (missed := self._goal.missed(dict(found.row.judged()))):
+            reason = f"misses {' and '.join(missed)} on the mean over the {repeats.over}"
+            return found.with_row(status="infeasible", reason=reason)
+        return found
