@@ -35,6 +35,10 @@ def given(workload: Workload, seed: int, dataset: Dataset | None) -> Iterator[No
         _GIVEN.reset(token)
 
 
+_REMEMBERED = 4
+"""Tables, and splits of them. A study of several workloads takes them in turn."""
+
+
 def load(workload: Workload, seed: int) -> Dataset | None:
     """The workload's rows, split with `seed`; None for a named set whose file is not found."""
     if (sent := _GIVEN.get()) and sent[:2] == (workload, seed):
@@ -98,7 +102,7 @@ def _stamps(workload: Workload, path: Path | None) -> tuple[object, ...]:
     return tuple((file, file.stat().st_mtime_ns, file.stat().st_size) for file in found if file.is_file())
 
 
-@functools.lru_cache(maxsize=1)
+@functools.lru_cache(maxsize=_REMEMBERED)
 def _table(workload: Workload, path: Path | None, _stamp: object) -> tuple[prepare.Table, str | None]:
     """With the fingerprint of its files."""
     source = _read(workload, path)
@@ -109,7 +113,7 @@ def _table(workload: Workload, path: Path | None, _stamp: object) -> tuple[prepa
     return prepare.table(source, workload, own=own), found
 
 
-@functools.lru_cache(maxsize=1)
+@functools.lru_cache(maxsize=_REMEMBERED)
 def _load(workload: Workload, seed: int, path: Path | None, stamp: object) -> Dataset:
     table, found = _table(workload, path, stamp)
     dataset = replace(table.split(seed), file_fingerprint=found)
