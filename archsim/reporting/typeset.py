@@ -187,7 +187,7 @@ def _titles(panel: Axes) -> list[Text]:
 def _ticks(axis: Axis) -> dict[float, Text]:
     """The labels that are drawn, by their places."""
     low, high = sorted(axis.get_view_interval())
-    slack = 1e-9 * (high - low) if axis.get_scale() == "linear" else 1e-9 * low
+    slack = 1e-9 * (low if axis.get_scale() == "log" else high - low)
     axis.get_majorticklabels()  # This brings the ticks up to date.
     places = axis.get_majorticklocs()
     ticks = zip(places, axis.get_major_ticks(len(places)), strict=True)

@@ -1,15 +1,17 @@
-"""Ground truth for the explorer's benchmark: every setting of a space, trained and costed once."""
+"""Ground truth for the explorer's benchmark: every setting of a space, trained, timed and costed once."""
 
 import json
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from archsim.run import functional
-from archsim.run.settings import Config
+from archsim.datasets.load import load
+from archsim.learning import encoding
 from archsim.schema.goal import NEAR_BEST
 from archsim.schema.metrics import ACCURACY
 from archsim.schema.study import Study
@@ -18,8 +20,6 @@ from archsim.studies.explore import pareto
 from archsim.studies.explore.costs import designs
 from archsim.studies.explore.plan import Plan, plan
 from archsim.studies.explore.space import Setting
-from archsim.targets.search.designs import misfit
-from benchmarks.keys import LEAST_ENERGY
 
 SPACE = {
     "algorithm.dim": [250, 500, 1000, 1500, 2000],
@@ -34,53 +34,61 @@ _SPOT_CHECKS = 3
 @dataclass(frozen=True)
 class Truth:
     plan: Plan
-    error: dict[Setting, float]
-    energy_j: dict[Setting, float]
-    """Per query, of the setting's best hardware."""
-
-    def config(self, setting: Setting) -> Config:
-        return replace(self.plan.base, algorithm=self.plan.algorithm(setting))
+    measured: dict[Setting, dict[str, float]]
+    """Each setting's `error` and `energy_j` a query, and the CPU time of its training and of its hardware search."""
 
     def values(self, setting: Setting) -> dict[str, float]:
-        return {"energy_per_query_j": self.energy_j[setting], ACCURACY: 1 - self.error[setting]}
+        own = self.measured[setting]
+        return {"energy_per_query_j": own["energy_j"], ACCURACY: 1 - own["error"]}
 
     def point(self, setting: Setting) -> tuple[float, float]:
-        return np.log(self.energy_j[setting]), self.error[setting]
+        return np.log(self.measured[setting]["energy_j"]), self.measured[setting]["error"]
 
+    @cached_property
     def front(self) -> np.ndarray:
         """Among the designs within ten points of the best accuracy."""
-        points = np.array([self.point(setting) for setting in self.error])
+        points = np.array([self.point(setting) for setting in self.measured])
         points = points[points[:, 1] <= points[:, 1].min() + NEAR_BEST]
         return points[pareto.undominated(points)]
 
-    def share(self, points: list[tuple[float, float]]) -> float:
-        """The hypervolume of `points`, as a share of that of all designs."""
-        front, everything = self.front(), [self.point(setting) for setting in self.error]
-        found, true = (pareto.hypervolume(pareto.scaled(np.reshape(p, (-1, 2)), front)) for p in (points, everything))
+    def share(self, settings) -> float:
+        """The hypervolume of `settings`, as a share of that of all designs."""
+        points = np.reshape([self.point(setting) for setting in settings], (-1, 2))
+        found, true = (pareto.hypervolume(pareto.scaled(each, self.front)) for each in (points, self._all))
         return found / true
+
+    @cached_property
+    def _all(self) -> np.ndarray:
+        points = np.array([self.point(setting) for setting in self.measured])
+        return points[pareto.undominated(points)]
 
 
 def truth(workload: str, cache: Path) -> Truth:
-    space = SPACE | {key: [value] for key, value in LEAST_ENERGY.items()}
-    planned = plan(Study(name="benchmark", workload=workload, algorithms=["lookhd"], space=space), space)
+    planned = plan(Study(name="benchmark", workload=workload, algorithms=["lookhd"], space=SPACE), SPACE)
     configs = {s: replace(planned.base, algorithm=planned.algorithm(s)) for s in planned.space.settings()}
     keys = {setting: digest(planned.fingerprint, config.algorithm) for setting, config in configs.items()}
+    rows = load(planned.base.workload, 0)
 
-    def error(setting: Setting) -> float:
-        return 1 - functional.run(planned.base.workload, configs[setting].algorithm).accuracy.validation
+    def measure(setting: Setting) -> dict[str, float]:
+        # In a study, the trial before seldom has the same encoding.
+        encoding.forget()
+        start = time.process_time()
+        model = configs[setting].algorithm.train(rows)
+        trained = time.process_time()
+        energy_j = designs(configs[setting], model.trace, planned.study)[0].metrics["energy_per_query_j"]
+        times = {"training_s": trained - start, "search_s": time.process_time() - trained}
+        return {"error": 1 - model.accuracy.validation, "energy_j": energy_j} | times
 
-    def energy(setting: Setting) -> float:
-        trace = functional.assumed(planned.base.workload, configs[setting].algorithm).trace
-        assert not misfit(configs[setting], trace)
-        return designs(configs[setting], trace, planned.study)[0].metrics["energy_per_query_j"]
-
-    # Trainings outlast changes to the code, as they take long; a few are repeated to check them.
-    errors = cached(cache / f"{workload}-error.jsonl", keys, error)
+    # No setting's time should hold that of loading Numba.
+    for _ in range(6):
+        measure(list(keys)[-1])
+    # The figures outlast changes to the code, as they take long; a few are repeated to check them.
+    measured = cached(cache / f"{workload}-truth.jsonl", keys, measure)
     for setting in list(keys)[:: len(keys) // _SPOT_CHECKS + 7]:
-        if abs(error(setting) - errors[setting]) > 1e-12:
-            sys.exit(f"training has changed since {cache} was filled; delete it")
-    model = digest(list(planned.keyed_targets("lookhd")))
-    return Truth(planned, errors, cached(cache / f"{workload}-energy-{model}.jsonl", keys, energy))
+        again = measure(setting)
+        if not all(np.isclose(again[name], measured[setting][name], 1e-9, 0) for name in ("error", "energy_j")):
+            sys.exit(f"archsim has changed since {cache} was filled; delete it")
+    return Truth(planned, measured)
 
 
 def cached(path: Path, keys: dict, compute: Callable) -> dict:
