@@ -93,26 +93,18 @@ def drift(report):
 
 
 def explorer(report):
-    heading = "Finding the front"
-
-    def found(search):
-        row = report.row(heading, search)
-        return " and ".join(f"{number(row[f'{name}, 81'])}%" for name in ("isolet", "ucihar"))
-
-    yield f"After a fifth of the space, the default sampler `gp` has {found('`gp`')} of two data sets' true fronts."
-    yield f"Optuna's GP sampler has {found('`optuna-gp`')}, `tpe` {found('`tpe`')}, and `random` {found('`random`')}."
+    rows = report.table("A steady answer")
+    today, earlier = ([row for row in rows if (row["Code"] == "Today") == own] for own in (True, False))
+    column = "Highest over lowest"
+    factors = ", ".join(f"{row[column]} on {row['Data']}" for row in today)
     yield (
-        "A helped sampler hears each result at once, and is told which accuracies count. "
-        f"Helped, Optuna's GP sampler has {found('`optuna-gp`, helped')}."
+        f"Over five seeds of the sampler, the recommended energy varies by a factor of {factors}. The target is 1.3."
     )
-    for name in ("isolet", "ucihar"):
-        column = f"{name}, 24"
-        best, own = max(report.table(heading), key=lambda row: number(row[column])), report.row(heading, "`gp`")
-        said = f"{best['Search']}, with {number(best[column])}%" + f"; `gp` has {number(own[column])}%" * (best != own)
-        yield f"After only 24 trainings on `{name}`, the leader is {said}."
-    ours, theirs = (report.row("What choosing costs", name) for name in ("`gp`", "`optuna-gp`"))
-    column = "CPU time for a choice, ms"
-    yield f"`gp` takes {ours[column]} ms for a choice, and Optuna's {theirs[column]} ms."
+    yield f"In release {earlier[0]['Code']}, those factors are {', '.join(row[column] for row in earlier)}."
+    yield f"Today's tables hold {sum(int(row['Beaten points']) for row in today)} points that another beats."
+    for row in report.table("Finding the front", 1):
+        rival, *shares = row.values()
+        yield f"For 99% of three true fronts, `gp` takes {', '.join(shares)} of the training time of {rival}."
 
 
 def features(report):
@@ -158,14 +150,16 @@ def fronts(report):
 
 
 def performance(report):
-    for row in report.table("Against the first release"):
-        yield f"{row['Command']} takes {row['Now']}; its speed-up over the first release is {row['Speed-up']}."
+    for row in report.table("Against an earlier release")[:2]:
+        yield f"{row['Command']} takes {row['Now']}, a share of {row['Share of the time']} of release 8913f45's time."
     heading = "A sweep against separate commands"
     yield " ".join(report.sentence(heading, words) for words in ("on one core.", "as separate", "a share of")).split(
         "``` "
     )[-1]
     row = report.row("Training and testing", "`simulate -a lookhd`")
     yield f"On ISOLET, a whole command's speed-up over Torchhd's OnlineHD is {list(row.values())[3]}."
+    whole, quickest = (list(row.values())[-1] for row in report.table("At equal accuracy")[:2])
+    yield f"Cut down to OnlineHD's accuracy, its speed-up is {whole}, or {quickest} if OnlineHD is cut down too."
 
 
 def leaks(report):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from archsim.datasets.load import load
+from archsim.errors import InputError
 from archsim.learning.outcome import TrainedModel
 from archsim.progress import Progress, listening
 from archsim.run import model_file, run_folder, subjects
@@ -51,6 +52,10 @@ def simulate(
     `progress` is called in a training by the gradient rule, with what is counted, how many are done, and their number.
     """
     start = starts.of(config, Changes(workload, algorithm, platform, overrides), trains_configs=True)
+    if baselines and start.model:
+        raise InputError(
+            "the baselines are trained beside a new model, and this one is used as it is; give a config file"
+        )
     inputs = replace(start.inputs(), extends=partial(_repeats, start.config))
     reporting = listening(progress) if progress else contextlib.nullcontext()
     with claim(out, "simulate", run_folder.FILES, inputs, force) as output, reporting:

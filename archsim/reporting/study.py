@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from statistics import fmean, stdev
 
 from archsim.reporting.units import count
+from archsim.schema.goal import KEPT_LEAD
 from archsim.schema.metrics import ACCURACIES, ACCURACY, BALANCED, LIFE, METRICS
 from archsim.schema.study import Design, Exploration, FrontPoint
 from archsim.schema.units import ESTIMATED, duration, percent, si
 
 _MOST_DIGITS_ADDED = 2
+_LARGE_MAJORITY = 0.4
+"""With a smaller majority class, the lead over it seldom limits the recommendation."""
 
 
 def quantity(name: str, value: float | None, more_digits: int = 0) -> str:
@@ -139,6 +142,8 @@ def _on_best(exploration: Exploration) -> Iterator[str]:
     step = "halving" if cost.maximise else "doubling"
     points = f"{100 * study.doubling_gain:g} point{'s' * (study.doubling_gain != 0.01)}"
     yield f"Best has the highest {accuracy}, after each {step} of the {cost.label} is charged {points}."
+    if (majority := exploration.front[0].majority_accuracy) and majority > _LARGE_MAJORITY:
+        yield f"It keeps at least {KEPT_LEAD:.0%} of the highest accuracy's lead over always giving the same answer."
     if len(exploration.contenders) > 1:
         figures = [getattr(exploration.front[place], study.costs[0]) for place in exploration.contenders]
         low, high = (quantity(study.costs[0], end(figures)) for end in (min, max))

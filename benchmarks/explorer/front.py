@@ -55,8 +55,8 @@ def report(cache):
     parts = [
         f"The space is `lookhd` on `kc705`, with {len(truths[WORKLOADS[0]].measured)} settings: {space}.",
         f"Each cell is the training time, and in brackets the number of trainings, until a search has {ENOUGH:.0%} of "
-        f"the true hypervolume. It is the median of {SEEDS} seeds, or of {SLOW_SEEDS} for `optuna-gp`, which is cut off "
-        f"after {SLOW_TRAININGS} trainings.",
+        f"the true hypervolume. It is the median of {SEEDS} seeds, or of {SLOW_SEEDS} for `optuna-gp`, which is cut "
+        f"off after {SLOW_TRAININGS} trainings.",
         _times(truths, runs),
         "The time of `gp` as a share of each rival's follows. The target is at most 0.5.",
         _ratios(truths, runs),
@@ -129,5 +129,5 @@ def _true_front(workload, known):
     training_s, search_s = (sum(own[name] for own in known.measured.values()) for name in ("training_s", "search_s"))
     return (
         f"- `{workload}`: the true front has {len(known.front)} designs, from {worst:.1%} at {least} to {best:.1%} at "
-        f"{most} a query. Training the whole space takes {training_s:.0f} s, and searching its hardware {search_s:.0f} s."
+        f"{most} a query. All trainings take {training_s:.0f} s, and all hardware searches {search_s:.0f} s."
     )

@@ -7,24 +7,18 @@ ARCHSIM_PEER_PYTHON, the interpreter of another environment that has torch-hd.
 import argparse
 import contextlib
 import gc
-import json
 import os
-import resource
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
 from unittest import mock
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 import archsim
-from archsim.datasets.load import load
 from archsim.plugin.hyperdimensional import Hyperdimensional
 from archsim.run import functional
 from archsim.run.config import resolve
@@ -38,28 +32,15 @@ from archsim.targets.fpga.stages import model_of
 from archsim.targets.search.fpga.selection import select
 from benchmarks import sections
 from benchmarks.performance import commands, fresh_process
-from benchmarks.performance.commands import judged
+from benchmarks.performance.commands import judged, timed
+from benchmarks.performance.peer import OURS, PEER, child, equal_accuracy, training
 
 REPORT = "performance.md"
-OURS = ("lookhd", "manihd")
 HEAVY = ("numpy", "scipy", "pandas", "sklearn", "matplotlib", "optuna", "simpy", "amaranth", "pydantic", "dask")
-STUDIES = (("quick", 24), ("manihd", 12), ("manihd", 80))
+STUDIES = (("quick", 32), ("manihd", 12), ("manihd", 80))
 """With the trials that are run of each."""
 FEW_ROWS = 3000
-PEER_BATCHES = (32, 256)
 RUNS = 5
-PEER = "ARCHSIM_PEER_PYTHON"
-
-
-def timed(work):
-    """CPU seconds, of this process and of the tools that it calls, and what `work` returns."""
-
-    def now():
-        children = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return time.process_time() + children.ru_utime + children.ru_stime
-
-    start, outcome = now(), work()
-    return now() - start, outcome
 
 
 def cold(work):
@@ -70,57 +51,9 @@ def cold(work):
     return timed(work)
 
 
-def child(python, *arguments):
-    # -P keeps this folder, whose modules may have a library's name, off the path.
-    command = [python, "-P", fresh_process.__file__, *map(str, arguments)]
-    environment = os.environ | commands.THREADS | {"TQDM_DISABLE": "1"}
-    return json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
-
-
 def trained(algorithm):
     config = resolve(workload="isolet", algorithm=algorithm)
     return config, functional.run(config.workload, config.algorithm)
-
-
-def training():
-    peer, rows = os.environ[PEER], load(resolve(workload="isolet").workload, 0)
-    # This also lets the peer compile its byte code before it is timed.
-    asked = "import torch, torchhd; print(f'Torchhd {torchhd.__version__} on PyTorch {torch.__version__}')"
-    version = subprocess.run([peer, "-c", asked], stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "rows.npz"
-        x, y = (np.concatenate([getattr(rows.train, key), getattr(rows.validation, key)]) for key in "xy")
-        np.savez(path, x, y, rows.test.x, rows.test.y)
-        turns = [_turn(peer, path) for _ in range(RUNS + 1)][1:]
-    seconds = {name: median(turn[name][0] for turn in turns) for name in turns[0]}
-    rivals = [name for name in seconds if name.startswith("OnlineHD")]
-    table = [
-        [name, f"{own:.2f} s", f"{turns[0][name][1]:.1%}"]
-        + ["" if name in rivals else judged(f"{seconds[each] / own:.1f}", seconds[each] >= 10 * own) for each in rivals]
-        for name, own in seconds.items()
-    ]
-    return "Training and testing", [
-        f"Target: 10 times as fast as OnlineHD ({version}). Each trains on ISOLET at D=2000 for 10 epochs and tests, "
-        "in a fresh process. A command's time is its whole CPU time less that of importing `archsim.simulate`, and "
-        "OnlineHD's is that after its imports. The command also reads the file, loads Numba, costs a Cortex-A53, and "
-        "checks itself against a logistic regression. For `lookhd` it trains a second, uncompressed model too. "
-        "A warm estimator is the second fit of a process. archsim updates on batches of 32 rows.",
-        sections.table(["", "Time", "Test accuracy", *(f"Speed-up over {name}" for name in rivals)], table),
-    ]
-
-
-def _turn(peer, path):
-    """Each contestant's seconds and accuracy, once."""
-    runs = {f"OnlineHD, batches of {batch}": child(peer, "training", batch, path, 1) for batch in PEER_BATCHES}
-    start_s = timed(lambda: subprocess.run([sys.executable, "-c", "from archsim import simulate"], check=True))[0]
-    found = {name: (run["seconds"], run["accuracy"]) for name, run in runs.items()}
-    for name in OURS:
-        keys = "--set", f"algorithm.dim={fresh_process.DIM}", "--set", f"algorithm.epochs={fresh_process.EPOCHS}"
-        seconds, printed = commands.run("simulate", "-w", "isolet", "-a", name, "-p", "cortex-a53", *keys, "--json")
-        found[f"`simulate -a {name}`"] = seconds - start_s, json.loads(printed)["accuracy"]["test"]
-        run = child(sys.executable, "training", name, path, 2)
-        found[f"Warm estimator, `{name}`"] = run["seconds"], run["accuracy"]
-    return found
 
 
 def rtl():
@@ -246,7 +179,18 @@ def start():
 
 PARTS = {
     part.__name__: part
-    for part in (commands.release, commands.sweep, training, rtl, fast_forward, exploration, rows, memory, start)
+    for part in (
+        commands.release,
+        commands.sweep,
+        training,
+        equal_accuracy,
+        rtl,
+        fast_forward,
+        exploration,
+        rows,
+        memory,
+        start,
+    )
 }
 
 if __name__ == "__main__":
@@ -255,7 +199,7 @@ if __name__ == "__main__":
     parts = parser.parse_args().parts or PARTS
     if unknown := set(parts) - PARTS.keys():
         parser.error(f"unknown part {unknown.pop()}")
-    if "training" in parts and PEER not in os.environ:
+    if {"training", "equal_accuracy"} & set(parts) and PEER not in os.environ:
         parser.error(f"set {PEER} to the interpreter of an environment that has torch-hd; see docs/benchmarks.md")
     with threadpool_limits(1):
         for part in parts:

@@ -1,6 +1,5 @@
-"""Whole commands, timed as users run them: against the first release, and a sweep against its runs one by one."""
+"""Whole commands, timed as users run them: against an earlier release, and a sweep against its runs one by one."""
 
-import io
 import itertools
 import json
 import os
@@ -8,18 +7,19 @@ import resource
 import signal
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
+
+import numpy as np
 
 from archsim import files
 from benchmarks import sections
+from benchmarks.releases.checkout import ROOT, checked_out, environment
 
-RELEASE = "7f04f8a"
-ROOT = Path(__file__).parent.parent.parent
-THREADS = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+RELEASE = "8913f45"
+TIMED = {"simulate": 11, "explore -o out": 5, "explore -o out --jobs 1": 3, "--help": 11}
+"""Each command with the number of its runs."""
 DIMS, WORKLOADS, ALGORITHMS, SEEDS = [256 * 2**n for n in range(6)], ("digits", "ucihar"), ("lookhd", "manihd"), 3
 
 
@@ -27,11 +27,22 @@ def judged(figure, met):
     return f"**{figure}**" + ("" if met else " (missed)")
 
 
+def timed(work):
+    """CPU seconds, of this process and of the tools that it calls, and what `work` returns."""
+
+    def now():
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.process_time() + children.ru_utime + children.ru_stime
+
+    start, outcome = now(), work()
+    return now() - start, outcome
+
+
 def _started(words, folder, source):
-    environment = os.environ | THREADS | {"PYTHONPATH": str(source)}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     command = [sys.executable, "-m", "archsim", *map(str, words)]
-    return subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    return subprocess.Popen(
+        command, cwd=folder, env=environment(source), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    )
 
 
 def run(*words, source=ROOT, folder=None):
@@ -50,20 +61,29 @@ def run(*words, source=ROOT, folder=None):
 
 def release():
     rows = []
-    with tempfile.TemporaryDirectory() as old:
-        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
-        with tarfile.open(fileobj=io.BytesIO(archive)) as packed:
-            packed.extractall(old, filter="data")
-        for words, runs, target in ((["simulate"], 7, 2.5), (["explore", "-o", "out"], 5, 1.5)):
+    with checked_out(RELEASE) as old:
+        for command, runs in TIMED.items():
             # The first pair compiles. The two sides take turns, as the machine's speed drifts.
-            pairs = [[run(*words, source=source)[0] for source in (old, ROOT)] for _ in range(runs + 1)][1:]
-            before, now = map(median, zip(*pairs, strict=True))
-            ratio = judged(f"{before / now:.2f}", before / now >= target)
-            rows.append([f"`archsim {' '.join(words)}`", runs, f"{before:.1f} s", f"{now:.1f} s", ratio, target])
-    return "Against the first release", [
-        f"Whole processes on `digits`, with warm caches. The release is commit `{RELEASE}`.",
-        sections.table(["Command", "Runs", "Release", "Now", "Speed-up", "Target"], rows),
+            pairs = [[_clocked(command.split(), source) for source in (old, ROOT)] for _ in range(runs + 1)][1:]
+            (before_s, before_cpu), (now_s, now_cpu) = np.median(pairs, axis=0)
+            ratio, is_judged = now_s / before_s, "--" not in command
+            share = judged(f"{ratio:.2f}", ratio <= 2 / 3) if is_judged else f"{ratio:.2f}"
+            times = f"{before_s:.2f} s", f"{now_s:.2f} s"
+            rows.append([f"`archsim {command}`", runs, *times, share, f"{now_cpu / before_cpu:.2f}"])
+    return "Against an earlier release", [
+        f"Target: two thirds of the time of release `{RELEASE}`, for the two default commands. Times are by the wall "
+        f"clock, of whole processes on `digits`, on {os.cpu_count()} idle cores. Today's `explore` runs a job on each "
+        "core unless it is told otherwise. It also does more: it trains tables by gradient, has 32 trials in place of "
+        "24, and trains again where the choice is in doubt.",
+        sections.table(["Command", "Runs", "Release", "Now", "Share of the time", "Share of the CPU time"], rows),
     ]
+
+
+def _clocked(words, source):
+    """Seconds by the wall clock, and of CPU time."""
+    start = time.perf_counter()
+    cpu_s, _ = run(*words, source=source)
+    return time.perf_counter() - start, cpu_s
 
 
 def sweep():
@@ -90,7 +110,7 @@ def sweep():
         f"```text\narchsim {shown}\n```",
         f"The sweep takes {sweep_s:.0f} s on one core. Its {len(rows)} runs take {alone_s:.0f} s as separate "
         f"commands. That is a share of {judged(f'{sweep_s / alone_s:.2f}', sweep_s <= alone_s / 3)}, and the target "
-        "is a third. Part of the saving is that a sweep costs inference alone, and trains no uncompressed model. "
+        "is a third. Part of the saving is that a sweep costs inference alone. "
         f"{equal} of the rows have exactly the accuracy and energy of their `simulate`. Killed after {kept} runs and "
         f"resumed, the sweep gives {'the same' if same else '**another**'} table.",
         "![Accuracy and energy against the dimension](performance-sweep.png)",

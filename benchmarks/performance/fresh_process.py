@@ -20,7 +20,7 @@ def ours(name):
     return lambda x, y, queries: estimator(dim=DIM, epochs=EPOCHS).fit(x, y).predict(queries)
 
 
-def onlinehd(batch):
+def onlinehd(batch, dim, epochs):
     import torch
     from torchhd.classifiers import OnlineHD
 
@@ -31,18 +31,18 @@ def onlinehd(batch):
         torch.manual_seed(0)
         # OnlineHD's encoder expects rows of unit length.
         x, queries = (torch.nn.functional.normalize(torch.from_numpy(rows).float()) for rows in (x, queries))
-        model = OnlineHD(x.shape[1], DIM, int(y.max()) + 1, epochs=EPOCHS)
+        model = OnlineHD(x.shape[1], dim, int(y.max()) + 1, epochs=epochs)
         model.fit(list(zip(x.split(batch), torch.from_numpy(y).split(batch), strict=True)))
         return model.predict(queries).numpy()
 
     return classify
 
 
-def training(name, path, runs):
+def training(name, path, runs, dim=DIM, epochs=EPOCHS):
     """`name` is one of archsim's algorithms, or for OnlineHD the rows in a batch. The last run is timed."""
     import numpy as np
 
-    classify = onlinehd(int(name)) if name.isdigit() else ours(name)
+    classify = onlinehd(int(name), int(dim), int(epochs)) if name.isdigit() else ours(name)
     x, y, queries, truth = np.load(path).values()
     for _ in range(int(runs)):
         start = time.process_time()

@@ -4,8 +4,8 @@ import numpy as np
 
 from archsim.schema.goal import Goal
 from archsim.studies.explore import pareto
-from archsim.studies.explore.chooser import Score, score
-from archsim.studies.explore.gp_chooser import GpChooser
+from archsim.studies.explore.chooser import LAG, Score, score
+from archsim.studies.explore.gp_chooser import GpChooser, expected_saving
 from archsim.studies.explore.space import Space
 
 SPACE = Space({"toy": {"size": [2**n for n in range(10)], "waste": list(range(1, 9)), "kind": ["a", "b", "c"]}})
@@ -47,7 +47,7 @@ def test_a_proposal_ignores_results_that_came_in_early():
             oldest = len(slow.results)
             slow.results[oldest] = score(Goal(), [values(slow.settings[oldest])])
         assert slow.propose(number) == prompt.settings[number]
-    assert len(slow.results) == 9
+    assert len(slow.results) == 15 - LAG
 
 
 def test_a_vast_space_in_which_everything_fails_still_gets_fresh_proposals():
@@ -56,3 +56,22 @@ def test_a_vast_space_in_which_everything_fails_still_gets_fresh_proposals():
         sampler.propose(number)
         sampler.results[number] = Score()
     assert len(set(sampler.settings.values())) == 14
+
+
+def test_a_rounding_error_in_the_costs_does_not_change_the_trials():
+    def tried(error):
+        sampler, rng = GpChooser(SPACE, Goal(), 0), np.random.default_rng(0)
+        for number in range(20):
+            own = values(sampler.propose(number))
+            sampler.results[number] = score(Goal(), [{key: own[key] * (1 + error * rng.normal()) for key in own}])
+        return sampler.results, sampler.settings
+
+    assert tried(0) == tried(1e-9)
+
+
+def test_further_trials_promise_less_as_the_search_goes_on():
+    sampler, savings = GpChooser(SPACE, Goal(), 0), []
+    for number in range(30):
+        sampler.results[number] = score(Goal(), [values(sampler.propose(number))])
+        savings += [expected_saving(sampler)] if number in (3, 7, 29) else []
+    assert savings[0] is None and savings[1] > 1.15 > 1.02 > savings[2]

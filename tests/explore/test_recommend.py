@@ -22,7 +22,25 @@ def found(accuracy, platform="kc705", **parts):
 def test_the_knee_is_the_bend_among_the_designs_worth_having():
     front = [design(0.001, 0.1), design(1, 0.88), design(2, 0.90), design(3, 0.95), design(100, 0.96)]
     assert recommend.knee(Goal(), front) == 3
-    assert recommend.knee(Goal(), front[-2:]) == 1
+
+
+@pytest.mark.parametrize("accuracies", [(0.95, 0.96), (0.3, 0.96), (0.9, 0.901, 0.96), (0.2, 0.5, 0.96)])
+def test_the_knee_is_never_the_dearest(accuracies):
+    front = [design(2**place, accuracy) for place, accuracy in enumerate(accuracies)]
+    assert recommend.knee(Goal(), front) == len(front) - 2
+
+
+def test_best_charges_two_points_for_each_doubling():
+    # Less 0, 2, 4 and 12 points, they score 88, 91, 90.9 and 87.
+    front = [design(1, 0.88), design(2, 0.93), design(4, 0.949), design(64, 0.99)]
+    assert recommend.best(Goal(), front, constant=0.1) == 1
+    assert recommend.best(Goal(doubling_gain=0.005), front, constant=0.1) == 3
+    assert recommend.contenders(Goal(), front, [0.005] * 4, constant=0.1) == [1, 2]
+
+
+def test_best_is_no_classifier_that_hardly_beats_a_constant_answer():
+    front = [design(1, 0.981), design(4, 0.995), design(8, 0.997)]
+    assert [recommend.best(Goal(), front, constant) for constant in (0.5, 0.98)] == [0, 1]
 
 
 @pytest.mark.parametrize(

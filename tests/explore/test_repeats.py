@@ -11,6 +11,7 @@ import pytest
 
 import archsim
 from archsim.datasets.load import load
+from archsim.reporting.study import figure_columns
 from archsim.run.config import resolve
 from archsim.studies.explore import study_file, trial_job
 from archsim.studies.explore.plan import plan
@@ -26,7 +27,7 @@ def scripted(monkeypatch):
     learn, scores = trial_job._learned, {}
 
     def learned(algorithm, *given):
-        own = {"validation": scores[algorithm.dim][algorithm.seed], "test": 16 / algorithm.dim}
+        own = {"validation": (2 * scores[algorithm.dim])[algorithm.seed], "test": 16 / algorithm.dim}
         real = learn(algorithm, *given)
         return real.model_copy(update={"accuracy": real.accuracy.model_copy(update=own)})
 
@@ -46,7 +47,7 @@ def test_a_lucky_seed_does_not_meet_a_floor(explore, scripted):
     (lucky,) = (design for design in found.designs if design.status == "infeasible")
     assert lucky.reason == "misses min_validation_accuracy on the mean over the seeds"
     assert found.binding == ["min_validation_accuracy"]
-    assert f"3 seeds score 84.0% to 93.0%; trial {found.front[1].trial} is the cheapest that is" in found.notes[-1]
+    assert f"6 seeds score 84.0% to 93.0%; trial {found.front[1].trial} is the cheapest that is" in found.notes[-1]
 
 
 def test_a_front_that_the_means_empty_says_so(explore, scripted):
@@ -56,12 +57,44 @@ def test_a_front_that_the_means_empty_says_so(explore, scripted):
     assert found.shortfall.message.endswith("has a mean validation_accuracy = 0.8333")
 
 
-@pytest.mark.parametrize(("second", "expected"), [(0.87, 32), (0.84, 64)])
-def test_the_recommendation_gives_up_no_more_than_the_noise(explore, scripted, second, expected):
-    scripted |= {16: [0.5] * 3, 32: [second] * 3, 64: [0.9] * 3}
+def test_the_front_and_the_recommendation_go_by_the_means(explore, scripted):
+    scripted |= {16: [0.8] * 3, 32: [0.99, 0.6, 0.6], 64: [0.95] * 3}
     found = explore(overrides=DIMS)
-    assert found.noise == pytest.approx(math.sqrt(0.9 * 0.1 / (3 * 12)))  # 12 validation rows, three times
-    assert (found.recommended, dims(found.best, found.cheapest)) == ("best", [expected, 16])
+    assert (dims(*found.front), found.recommended, dims(found.best)) == ([16, 64], "best", [64])
+    assert found.noise == pytest.approx(math.sqrt(0.95 * 0.05 / (3 * 12)))  # 12 validation rows, three times
+
+
+@pytest.mark.parametrize(("later", "best", "contenders"), [(0.99, 64, [2]), (0.91, 32, [1, 2])])
+def test_only_the_designs_that_contend_get_twice_the_seeds(explore, scripted, later, best, contenders):
+    scripted |= {16: [0.5] * 3, 32: [0.9] * 6, 64: [0.91] * 3 + [later] * 3}
+    found = explore(overrides=DIMS)
+    assert ([len(point.validation_by_seed) for point in found.front], found.repeats) == ([3, 6, 6], "3 or 6 seeds")
+    assert found.front[2].means["validation_accuracy"] == pytest.approx((0.91 + later) / 2)
+    assert dims(found.best) == [best] and found.contenders == contenders
+    assert ("2 designs from" in archsim.report(found, format="md")) == (len(contenders) == 2)
+
+
+def test_further_seeds_can_lift_a_mean_over_the_floor(explore, scripted):
+    scripted |= {16: [0.5] * 3, 32: [0.86, 0.83, 0.83, 0.9, 0.9, 0.9], 64: [0.99] * 3}
+    found = explore(overrides=DIMS | {FLOOR: 0.85})
+    assert (dims(found.cheapest), found.cheapest.means["validation_accuracy"]) == ([32], pytest.approx(0.87))
+
+
+def test_a_study_says_when_its_trials_are_too_few(explore):
+    few, every = explore(trials=3), explore()
+    assert (few.enough_trials, every.enough_trials) == (False, True)
+    assert [any("cannot tell which design" in note for note in each.notes) for each in (few, every)] == [True, False]
+
+
+def test_values_that_would_be_printed_alike_get_further_digits(explore):
+    found = explore(storage=None)
+    keys = {"validation_by_seed": [], "by_workload": {}}
+    figures = [(1.01e-8, 0.9001), (1.04e-8, 0.9003)]
+    points = [
+        found.front[0].model_copy(update=keys | {"energy_per_query_j": j, "validation_accuracy": a}) for j, a in figures
+    ]
+    columns = figure_columns(found, points)
+    assert (columns["energy per query"], columns["validation"]) == (["10.1 nJ", "10.4 nJ"], ["90.01%", "90.03%"])
 
 
 def test_every_constraint_that_binds_is_named_and_no_other(explore, scripted):

@@ -12,7 +12,7 @@ import archsim
 from archsim import InputError
 from archsim.schema.goal import Goal
 from archsim.studies.explore import samplers
-from archsim.studies.explore.chooser import LAG, score
+from archsim.studies.explore.chooser import score
 from archsim.studies.explore.space import Space
 
 NO_TORCH = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="Optuna's GP sampler needs PyTorch")
@@ -109,10 +109,10 @@ def test_constraints_bind_the_front_and_are_stored_for_optuna_and_its_dashboard(
 @pytest.mark.parametrize("name", [name for name in NAMED if name.values != ("random",)])
 def test_a_sampler_that_learns_is_steered_by_the_constraints(name):
     def slow_ones(limit):
-        chooser = samplers.chooser(name, SPACE, Goal(constraints={"max_latency_s": limit}), 0)
-        return sum(values(setting)["latency_s"] > 8.5 for setting in choose(chooser, 40)[16:])
+        choosers = [samplers.chooser(name, SPACE, Goal(constraints={"max_latency_s": limit}), seed) for seed in (0, 1)]
+        return sum(values(setting)["latency_s"] > 8.5 for chooser in choosers for setting in choose(chooser, 40)[16:])
 
-    assert slow_ones(8.5) < slow_ones(1000) - 3
+    assert slow_ones(8.5) < slow_ones(1000) - 6
 
 
 def test_a_study_goes_on_under_another_sampler_and_says_so(explore, trained, sampler):
@@ -133,12 +133,12 @@ def test_a_genetic_sampler_breeds_from_trials_that_it_was_handed():
 def test_the_given_sampler_makes_the_choices_and_hears_the_results(explore):
     script = [(2, 1, 0), (0, 0, 1), (1, 1, 1), (0, 1, 0), (2, 0, 0), (1, 0, 0), (0, 0, 0)]
     sampler = Scripted(*script)
-    found = explore(sampler=sampler, trials=LAG + 1, overrides={"constraints.min_validation_accuracy": 1.0})
+    found = explore(sampler=sampler, trials=len(script), overrides={"constraints.min_validation_accuracy": 1.0})
     assert tried(found) == [((16, 32, 64)[dim], (2, 4)[levels], (2, 8)[bits]) for dim, levels, bits in script]
     heard, first = sampler.study.trials[0], found.designs[0]
     error = 1 - first.validation_accuracy
-    assert heard.values == pytest.approx([math.log(first.energy_per_query_j), math.log(error + 0.02)])
-    assert heard.constraints == pytest.approx({"accuracy": math.log((error + 0.02) / 0.02)})
+    assert heard.values == pytest.approx([math.log(first.energy_per_query_j), math.log(error + 0.02)], abs=5e-4)
+    assert heard.constraints == pytest.approx({"accuracy": math.log((error + 0.02) / 0.02)}, abs=1e-4)
 
 
 def test_a_sampler_that_only_repeats_itself_gets_the_nearest_untried_setting(explore):

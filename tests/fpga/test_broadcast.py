@@ -2,10 +2,13 @@
 
 import pytest
 
+from archsim.run import functional
+from archsim.run.config import resolve
 from archsim.targets.circuit.structure.broadcast import registered
 from archsim.targets.circuit.structure.fabrics import fabrics
 from archsim.targets.circuit.structure.ram import Ram
 from archsim.targets.fpga.cells import mapper
+from archsim.targets.search.fpga import selection
 
 DIRECT, REGISTERED = (mapper(fabric) for fabric in (fabrics()["ecp5"], registered(fabrics()["ecp5"])))
 KEYS = {"encoder": "direct", "accumulators": "lut", "chunk_lanes": 8, "input_lanes": 1, "fifo_depth": 8}
@@ -46,3 +49,16 @@ def test_a_design_larger_than_any_that_was_checked_says_so(shaped, window, outsi
     result = shaped(KEYS | {"window": window}, **INFERENCE)
     assert (result.phases["inference"].resources.lut > 80_000) == outside
     assert any("designs of up to 80,000" in note for note in result.notes) == outside
+
+
+@pytest.mark.parametrize("platform", ["kc705", "ulx3s-85f", "icebreaker"])
+@pytest.mark.parametrize(("algorithm", "phase"), [("lookhd", "retrain"), ("manihd", "inference"), ("mlp", "inference")])
+def test_guessing_that_a_design_is_large_changes_nothing(platform, algorithm, phase):
+    keys = {"hardware.broadcast": "direct"} | ({} if algorithm == "mlp" else {"algorithm.dim": 128})
+    config = resolve(algorithm=algorithm, platform=platform, overrides=keys)
+    space = selection.space(config, phase, functional.assumed(config.workload, config.algorithm).trace.sample(1))
+    points = [point for variant in space.variants for point in space.grid(variant)]
+    designs = list(filter(None, map(space.design, points[:: len(points) // 60 + 1])))
+    sized = [design.for_its_size().point for design in designs]
+    assert [design.for_its_size(likely_large=True).point for design in designs] == sized
+    assert "registered" in {point["broadcast"] for point in sized}

@@ -66,6 +66,20 @@ def test_search_and_retraining_agree_with_a_naive_reference(
     assert memory.master.tolist() == plain[1]
 
 
+@pytest.mark.parametrize("largest", [3, 400])
+def test_batches_with_and_without_saturation_follow_each_other(largest):
+    rng, path = np.random.default_rng(0), Datapath(9, 5, 2, 16, 4, 11)
+    memory = Memory(path, rng.integers(-1000, 1000, (3, 9), np.int32), bipolar(2, 9, rng))
+    retrainer, master, saturations = Retrainer(memory), memory.master.tolist(), 0
+    for size in (largest, 3, 3, largest, largest, 3):
+        queries, labels = rng.integers(-size, size + 1, (4, 9), np.int16), rng.integers(0, 5, 4)
+        master, winners, more = naive_batch(path, master, memory.keys.tolist(), queries.tolist(), labels.tolist(), 9, 0)
+        saturations += more
+        assert retrainer.batch(queries, labels, 9, 0).tolist() == winners
+        assert (retrainer.memory.master.tolist(), retrainer.saturations) == (master, saturations)
+    assert bool(saturations) == (largest > 3)
+
+
 @pytest.mark.parametrize(("query_bits", "model_bits"), [(16, 8), (9, 15), (16, 9), (8, 16), (18, 4)])
 def test_retraining_sums_beyond_32_bits_exactly(query_bits, model_bits):
     dim, element, limit = 3001, 2 ** (query_bits - 1) - 1, 2**19

@@ -29,3 +29,14 @@ def test_only_a_run_that_is_well_below_it_is_told_so():
         return [note for note in notes if "logistic regression" in note and "-a auto" in note]
 
     assert (len(warnings(32)), len(warnings(2000))) == (1, 0)
+
+
+def test_a_good_run_trains_no_baseline_unless_it_is_asked_to(monkeypatch, cli, tmp_path):
+    fitted = []
+    monkeypatch.setattr("archsim.run.configuration.shortfall", fitted.append)
+    plain = archsim.simulate(platform="cortex-a53", out=tmp_path)
+    assert (plain.accuracy.uncompressed_test, fitted) == (None, [])
+    asked = archsim.simulate(platform="cortex-a53", baselines=True)
+    alone = archsim.simulate(platform="cortex-a53", overrides={"algorithm.classes_per_vector": 1})
+    assert (asked.accuracy.uncompressed_test, len(fitted)) == (alone.accuracy.test, 1)
+    cli("simulate", tmp_path, "--baselines").refused("used as it is")

@@ -56,6 +56,8 @@ class Chooser(ABC):
 
     def __init__(self, space: Space, goal: Goal, seed: int, lag: int = LAG) -> None:
         self.space, self.goal, self.seed, self.lag = space, goal, seed, lag
+        self.constant_accuracy = 0.0
+        """As `Plan.constant_accuracy`."""
         self.queue: Sequence[Setting] = ()
         """Settings to take first, in this order, without asking the sampler."""
         self.settings: dict[int, Setting] = {}

@@ -86,7 +86,7 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
     feasible = [found for found in fitting if found.row.status != "infeasible"]
     others = [item for item in everything if isinstance(item, Design)]
     shortfall, nearest = (None, None) if front else recommend.shortfall(goal, fitting, others)
-    picks = _picks(goal, [found.row for found in front])
+    picks = _picks(goal, [found.row for found in front], plan.constant_accuracy)
     recommended = recommend.rule(goal) if front else None
     binding = set(recommend.binding(goal, [found.row for found in fitting], [found.row for found in front]))
     if nearest:
@@ -140,12 +140,12 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
     return Outputs(exploration, configs, whole_run)
 
 
-def _picks(goal: Goal, front: list[Design]) -> dict[str, int]:
+def _picks(goal: Goal, front: list[Design], constant: float) -> dict[str, int]:
     """The place of each named design on the front."""
     if not front:
         return {}
     picks = {"cheapest": 0, "knee": recommend.knee(goal, front)}
-    return picks | ({"best": recommend.best(goal, front)} if goal.accuracy in goal.objectives else {})
+    return picks | ({"best": recommend.best(goal, front, constant)} if goal.accuracy in goal.objectives else {})
 
 
 def _doubts(settled: Settled, recommended: int) -> Iterator[str]:

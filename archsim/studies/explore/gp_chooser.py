@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from archsim.schema.goal import NEAR_BEST, Goal
+from archsim.schema.goal import NEAR_BEST, least_useful
 from archsim.studies.explore import acquisition, pareto
 from archsim.studies.explore.chooser import Chooser, Score
 from archsim.studies.explore.gp_search import OPENING, Finished, Search, latin_hypercube
@@ -43,23 +43,24 @@ def expected_saving(chooser: Chooser) -> float | None:
     seen = acquisition.outlook(history, places) if len(chooser.results) >= OPENING else None
     if seen is None:
         return None
-    return math.exp((acquisition.chances(history, places) * _savings(chooser.goal, seen)).max())
+    return math.exp((acquisition.chances(history, places) * _savings(chooser, seen)).max())
 
 
-def _savings(goal: Goal, seen: acquisition.Outlook) -> Points:
+def _savings(chooser: Chooser, seen: acquisition.Outlook) -> Points:
     """By how much each candidate is expected to better the recommended design, as a logarithm of the first cost."""
     (errors, costs), (error_deviations, cost_deviations) = seen.mean.T[:2], seen.deviation.T[:2]
     cost_deviations = np.hypot(cost_deviations, seen.noise[1])
-    tried_errors, tried_costs = seen.smoothed.T[:2]
-    if goal.accuracy_floor is not None:
-        limit = log_error(1 - goal.accuracy_floor)
-        to_beat = tried_costs[tried_errors <= limit].min(initial=max(costs.max(), tried_costs.max()))
-        chance = acquisition.below((limit - errors) / error_deviations)
-        return chance * acquisition.improvement(to_beat - costs, cost_deviations)
-    price = math.log(2) / goal.doubling_gain if goal.accuracy in goal.objectives and not goal.has_floor else 0
-    to_beat = (tried_costs + price * np.exp(tried_errors)).min()
+    goal, (tried_errors, tried_costs) = chooser.goal, seen.smoothed.T[:2]
+    floor, price = goal.accuracy_floor, 0.0
+    if goal.accuracy in goal.objectives and not goal.has_floor:
+        highest = 1 + _ERROR_OFFSET - math.exp(tried_errors.min())
+        floor, price = least_useful(highest, chooser.constant_accuracy), math.log(2) / goal.doubling_gain
+    limit = math.inf if floor is None else float(log_error(1 - floor)) + 1e-9
+    charged, tried = costs + price * np.exp(errors), tried_costs + price * np.exp(tried_errors)
+    to_beat = tried[tried_errors <= limit].min(initial=max(charged.max(), tried.max()))
     deviations = np.hypot(cost_deviations, price * np.exp(errors) * error_deviations)
-    return acquisition.improvement(to_beat - costs - price * np.exp(errors), deviations)
+    chance = acquisition.below((limit - errors) / error_deviations)
+    return chance * acquisition.improvement(to_beat - charged, deviations)
 
 
 @dataclass
@@ -76,7 +77,7 @@ class _Search(Search[Setting]):
 
     def gains(self, seen: acquisition.Outlook) -> Points:
         front = acquisition.front_gains(seen, self._errors_worth_having)
-        return front + _RECOMMENDATION_WEIGHT * _savings(self.chooser.goal, seen)
+        return front + _RECOMMENDATION_WEIGHT * _savings(self.chooser, seen)
 
     def _errors_worth_having(self, least_log_error: float, shares: Points) -> Points:
         """Log errors from a little below the best so far up to the constraint, or else to 11 points above the best."""

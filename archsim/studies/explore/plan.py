@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NoReturn
 
+import numpy as np
+
 from archsim import catalog
 from archsim.datasets.load import load, where_to_put
 from archsim.errors import InputError, nearest
@@ -15,9 +17,10 @@ from archsim.run import functional
 from archsim.run.config import dotted, override, plugins, resolve
 from archsim.run.configuration import assumptions
 from archsim.run.settings import Config
-from archsim.schema.metrics import METRICS
+from archsim.schema.metrics import BALANCED, METRICS
 from archsim.schema.study import Study
 from archsim.schema.usage import Usage
+from archsim.schema.workload import Dataset
 from archsim.studies import digests
 from archsim.studies.digests import digest
 from archsim.studies.explore import input_keys
@@ -58,6 +61,8 @@ class Plan:
     offered: input_keys.Offered
     file_fingerprint: str | None
     """The `workload.fingerprint` of the configs that it saves."""
+    constant_accuracy: float
+    """The study's accuracy of always answering the commonest class, on the training rows."""
     members: tuple["Plan", ...] = ()
     """In a study of several workloads, the plan of each. They share this one's `space`."""
     lacking: frozenset[tuple[str, str]] = frozenset()
@@ -190,7 +195,13 @@ def plan(study: Study, insisted: Collection[str], data: Any = None, typed: Colle
         rows,
         offered,
         dataset.file_fingerprint if dataset else None,
+        _constant_accuracy(study, dataset) if dataset else 0,
     )
+
+
+def _constant_accuracy(study: Study, dataset: Dataset) -> float:
+    counts = np.bincount(dataset.train.y)
+    return float(1 / np.count_nonzero(counts) if study.accuracy == BALANCED else counts.max() / counts.sum())
 
 
 def _learning_as_asked(study: Study, shared: dict[str, Any]) -> tuple[list[str], list[str]]:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from archsim.schema.goal import NEAR_BEST, Goal, limited, metric_of
+from archsim.schema.goal import NEAR_BEST, Goal, least_useful, limited, metric_of
 from archsim.schema.metrics import loss
 from archsim.schema.study import Design, Shortfall
 from archsim.studies.explore import pareto
@@ -67,19 +67,23 @@ def _first_costs(goal: Goal, designs: Sequence[Design]) -> pareto.Points:
     return np.array([loss(goal.costs[0], getattr(design, goal.costs[0])) for design in designs])
 
 
-def _values(goal: Goal, designs: Sequence[Design]) -> pareto.Points:
+def _values(goal: Goal, designs: Sequence[Design], constant: float) -> pareto.Points:
     accuracies = np.array([getattr(design.judged(), goal.accuracy) for design in designs])
-    return np.asarray(accuracies - goal.doubling_gain * _first_costs(goal, designs) / math.log(2)).round(9)
+    values = accuracies - goal.doubling_gain * _first_costs(goal, designs) / math.log(2)
+    return np.where(accuracies >= least_useful(accuracies.max(), constant), values.round(9), -np.inf)
 
 
-def best(goal: Goal, designs: Sequence[Design]) -> int:
-    """The index of the highest accuracy, after `doubling_gain` is taken off for each doubling of the first cost."""
-    return int(_values(goal, designs).argmax())
+def best(goal: Goal, designs: Sequence[Design], constant: float) -> int:
+    """The index of the highest accuracy, after `doubling_gain` is taken off for each doubling of the first cost.
+
+    `constant` is the accuracy of always giving the same answer. A design that is too near that is passed over.
+    """
+    return int(_values(goal, designs, constant).argmax())
 
 
-def contenders(goal: Goal, designs: Sequence[Design], noises: Sequence[float]) -> list[int]:
+def contenders(goal: Goal, designs: Sequence[Design], noises: Sequence[float], constant: float) -> list[int]:
     """The index of the `best`, and those of designs with another cost that are behind it by less than the noise."""
-    values, costs, top = _values(goal, designs), _first_costs(goal, designs), best(goal, designs)
+    values, costs, top = _values(goal, designs, constant), _first_costs(goal, designs), best(goal, designs, constant)
     close = (values[top] - values < np.maximum(noises, noises[top])) & (np.abs(costs - costs[top]) > _ALIKE)
     return sorted([top, *np.flatnonzero(close).tolist()])
 

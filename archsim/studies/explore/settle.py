@@ -54,7 +54,9 @@ class Settled:
         if recommend.rule(self._goal) != "best" or not self.front:
             return []
         noises = [self.repeats(found).noise(self._goal.accuracy) for found in self.front]
-        rows = recommend.contenders(self._goal, [found.row.judged() for found in self.front], noises)
+        rows = recommend.contenders(
+            self._goal, [found.row for found in self.front], noises, self._plan.constant_accuracy
+        )
         return [self.front[row] for row in rows]
 
     def doubts(self, found: Found) -> Iterator[str]:

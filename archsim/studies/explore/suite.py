@@ -89,7 +89,14 @@ def _joined(study: Study, members: list[Plan]) -> Plan:
     if latency := widest.base.usage.max_latency_s:
         constraints = constraints | {"max_latency_s": min(latency, constraints.get("max_latency_s", latency))}
     whole = widest.study.model_copy(update={"workloads": study.workloads, "constraints": constraints})
-    return replace(in_the_space(widest), study=whole, notes=common + own, members=tuple(map(in_the_space, members)))
+    constant = fmean(member.constant_accuracy for member in members)
+    return replace(
+        in_the_space(widest),
+        study=whole,
+        constant_accuracy=constant,
+        notes=common + own,
+        members=tuple(map(in_the_space, members)),
+    )
 
 
 def combined(goal: Goal, rows: Mapping[str, Sequence[Found | Design]]) -> list[Found | Design]:

@@ -28,6 +28,7 @@ class TrialLoop:
         self._plan, self._pool, self._sampler_name = plan, pool, samplers.name_of(sampler)
         lag = LAG if pool.size <= LAG else pool.size + 2
         self._chooser = samplers.chooser(sampler, plan.space, plan.study, seed, lag)
+        self._chooser.constant_accuracy = plan.constant_accuracy
         self.ledger = ledger
         self._chooser.settings.update(self.ledger.settings)
         self._store = Store(self.ledger)
