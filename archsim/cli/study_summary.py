@@ -54,8 +54,4 @@ def _table(exploration: Exploration) -> None:
     console.table(list(columns), zip(*columns.values(), strict=True), left=0)
     if len(kept) < len(points):
         console.say(f"({len(kept)} of the front's {len(points):,} designs; trials.csv has them all)")
-    majority = points[0].majority_accuracy
-    console.say("")
-    for line in table_legend(exploration):
-        console.say(line)
-    console.say(f"Always answering the majority class scores {majority:.1%}.\n" if majority else "")
+    console.say("\n".join(["", *table_legend(exploration), ""]))

@@ -104,7 +104,8 @@ def _key(exploration: Exploration) -> list[str]:
         cells = [setting(point.settings[key])[:16] if key in point.settings else "" for point in points.values()]
         if len(set(cells) - {""}) > 1:
             columns[key.partition(".")[2]] = cells
-    table = [["", *map(str, points)], *([name, *cells] for name, cells in columns.items())]
+    trials = ["trial", *(str(point.trial) for point in points.values())]
+    table = [["", *map(str, points)], trials, *([name, *cells] for name, cells in columns.items())]
     padded = ([cell.rjust(max(map(len, column))) for cell in column] for column in table)
     return list(map("  ".join, zip(*padded, strict=True))) if columns else [""]
 
@@ -122,7 +123,8 @@ def _panel(drawing: Drawing, panel: Axes, exploration: Exploration, x: str, y: s
     size = 0.7 if drawing.paper else 1
     for status, marker in _OTHERS.items():
         if designs := [each for each in exploration.designs if each.status == status and getattr(each, y) is not None]:
-            panel.plot(*places(designs), marker, color=_GREY, markersize=5 * size, label=status)
+            label = f"{status} on some workload" if status == "infeasible" and exploration.study.workloads else status
+            panel.plot(*places(designs), marker, color=_GREY, markersize=5 * size, label=label)
     points = exploration.front
     if len(exploration.study.objectives) == 2:
         panel.plot(*places(points), drawstyle="steps-post", color=_GREY, linewidth=1)

@@ -127,7 +127,17 @@ def table_legend(exploration: Exploration) -> list[str]:
         said.append(f"A figure with ± is the mean over {exploration.repeats}, and their standard deviation in points.")
     if exploration.study.workloads:
         said.append("A cost is the geometric mean over the workloads, and an accuracy the arithmetic mean.")
-    return [*said, *_on_best(exploration)]
+    said += _on_best(exploration)
+    if majorities := _majorities(exploration):
+        scores = (f"{share:.1%}" + (f" on {name}" if name else "") for name, share in majorities.items())
+        said.append(f"Always answering the majority class scores {', '.join(scores)}.")
+    return said
+
+
+def _majorities(exploration: Exploration) -> dict[str, float]:
+    """By the workload's name, which is empty if there is only one."""
+    points = (exploration.front[0].by_workload or {"": exploration.front[0]}) if exploration.front else {}
+    return {name: point.majority_accuracy for name, point in points.items() if point.majority_accuracy}
 
 
 def _on_best(exploration: Exploration) -> Iterator[str]:
@@ -142,8 +152,9 @@ def _on_best(exploration: Exploration) -> Iterator[str]:
     step = "halving" if cost.maximise else "doubling"
     points = f"{100 * study.doubling_gain:g} point{'s' * (study.doubling_gain != 0.01)}"
     yield f"Best has the highest {accuracy}, after each {step} of the {cost.label} is charged {points}."
-    if (majority := exploration.front[0].majority_accuracy) and majority > _LARGE_MAJORITY:
-        yield f"It keeps at least {KEPT_LEAD:.0%} of the highest accuracy's lead over always giving the same answer."
+    if max(_majorities(exploration).values(), default=0) > _LARGE_MAJORITY:
+        where = ", on each workload if any design does" if study.workloads else ""
+        yield f"It keeps {KEPT_LEAD:.0%} of the highest accuracy's lead over always giving the same answer{where}."
     if len(exploration.contenders) > 1:
         figures = [getattr(exploration.front[place], study.costs[0]) for place in exploration.contenders]
         low, high = (quantity(study.costs[0], end(figures)) for end in (min, max))

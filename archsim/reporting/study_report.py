@@ -80,8 +80,6 @@ def _front(exploration: Exploration) -> Table:
     columns |= figure_columns(exploration, points)
     caption = f"The Pareto front, chosen on validation rows. {cost_legend(exploration)}"
     caption = " ".join([caption, *table_legend(exploration)])
-    if majority := points[0].majority_accuracy:
-        caption += f" Always answering the majority class scores {majority:.1%}."
     return Table.of(caption, columns, left=2)
 
 

@@ -26,8 +26,8 @@ _STEPS = 25
 _REMEMBERED_STEPS = 6
 
 
-def shortfall(run: TrainedModel) -> str | None:
-    """A warning, if the run is well below logistic regression on the validation rows, with the same features."""
+def comparison(run: TrainedModel, asked: bool) -> str | None:
+    """How the run compares with logistic regression on the validation rows, if that is `asked` or it is well below."""
     if run.dataset is None or run.classifier is None:
         return None
     train, classes, features = run.dataset.train, run.shape.classes, run.preparation or np.asarray
@@ -37,12 +37,13 @@ def shortfall(run: TrainedModel) -> str | None:
     x, y = run.dataset.validation.x[:_MOST_ROWS], run.dataset.validation.y[:_MOST_ROWS]
     theirs = logistic_answers(Rows(features(train.x[:count]), train.y[:count]), classes, features(x)) == y
     ours = run.classifier.predict(x) == y
-    if not leads(theirs, ours, *_WELL_BELOW):
-        return None
-    return (
+    said = (
         f"a quick logistic regression scores {theirs.mean():.1%} on the validation rows, against this run's "
-        f"{ours.mean():.1%}; -a auto looks for a family and keys that suit the data"
+        f"{ours.mean():.1%}"
     )
+    if leads(theirs, ours, *_WELL_BELOW):
+        return f"{said}; -a auto looks for a family and keys that suit the data"
+    return said if asked else None
 
 
 def logistic_answers(train: Rows, classes: int, x: NDArray[np.floating]) -> NDArray[np.intp]:

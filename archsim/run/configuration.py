@@ -7,7 +7,7 @@ from archsim.datasets.load import where_to_put
 from archsim.datasets.source import counted, some
 from archsim.learning.outcome import TrainedModel, near_majority
 from archsim.run import functional, model_file, run_folder, saved_clock
-from archsim.run.baseline import shortfall
+from archsim.run.baseline import comparison
 from archsim.run.settings import Config
 from archsim.run.storage.outputs import Documents
 from archsim.schema.base import PHASES, Phase
@@ -56,7 +56,7 @@ def compared(config: Config, model: TrainedModel, baselines: bool) -> TrainedMod
     accuracy, advice = model.reported_accuracy, model.advice
     errs_often = accuracy is not None and accuracy.validation < _GOOD_ENOUGH
     if (baselines or errs_often) and not (config.chooser or config.algorithm.bit_error_rate):
-        note = shortfall(model)
+        note = comparison(model, baselines)
         advice += (note,) if note else ()
     accuracy = _with_uncompressed(config, accuracy) if baselines else accuracy
     return replace(model, reported_accuracy=accuracy, advice=advice)

@@ -19,6 +19,7 @@ from archsim.run.storage import manifest, outputs, swap
 from archsim.run.storage.outputs import Documents, Inputs
 from archsim.schema.base import validate
 from archsim.schema.result import Result
+from archsim.schema.study import PICKS
 from archsim.schema.workload import PATH_KEYS
 
 CONFIG_FILE = "config.toml"
@@ -47,7 +48,8 @@ def run_in(folder: Path) -> Path | None:
     if not (folder / STUDY_FILE).is_file():
         return None
     if not (folder / RECOMMENDED / RESULT_FILE).is_file():
-        if configs := sorted(folder.glob("cheapest-*.toml")):
+        pick = files.read_json(folder / STUDY_FILE).get("recommended")
+        if pick in PICKS and (configs := sorted(folder.glob(f"{pick}-*.toml"))):
             raise InputError(
                 f"the study in {folder} has a design for each of its workloads; give one config, such as {configs[0]}"
             )

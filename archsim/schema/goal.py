@@ -13,7 +13,10 @@ from archsim.schema.metrics import ACCURACIES, ACCURACY, METRICS, Values, loss
 NEAR_BEST = 0.10
 """Without a constraint on accuracy, designs this close to the best are those worth having."""
 KEPT_LEAD = 0.8
-"""The share of the highest accuracy's lead over a constant answer that a recommended design keeps at least."""
+"""The share of the highest accuracy's lead over a constant answer that a recommended design keeps at least.
+
+If one class has 98% of the rows, no saving makes up for the two points between a good classifier and a useless one.
+"""
 CONSTRAINTS = {f"{metric.bound}_{name}": name for name, metric in METRICS.items()}
 BUDGETS = ("lut", "ff", "dsp", "bram36", "chip_share", "power_w")
 """The metrics whose limits hold in every phase that the device runs. Other limits hold for inference."""
@@ -99,14 +102,6 @@ class Goal(Settings):
     def miss(self, values: Values) -> float:
         """The sum of the overshoots of the constraints that a design misses; 0 if it meets them all."""
         return sum(max(0.0, overshoot) for overshoot in self.overshoots(values).values())
-
-
-def least_useful(highest: float, constant: float) -> float:
-    """The lowest accuracy that is recommended, where a `constant` answer scores so much.
-
-    If one class has 98% of the rows, no saving makes up for the two points between a good classifier and a useless one.
-    """
-    return min(highest, constant + KEPT_LEAD * (highest - constant))
 
 
 def metric_of(key: str) -> str:

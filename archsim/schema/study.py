@@ -201,10 +201,11 @@ def design_rows(exploration: Exploration) -> list[dict[str, Any]]:
 
 
 def _of_workload(exploration: Exploration, design: Design, workload: str) -> dict[str, Any]:
-    """The columns of one of several workloads. An accuracy is the mean where that is known."""
-    own = design.judged().by_workload.get(workload)
-    names = [*filter(exploration.study.uses, METRICS), "config_file"]
-    return {f"{name}.{workload}": own and getattr(own, name) for name in names}
+    """The columns of one of several workloads."""
+    own, names = design.by_workload.get(workload), list(filter(exploration.study.uses, METRICS))
+    columns = {name: own and getattr(own, name) for name in (*names, "config_file")}
+    columns |= {f"mean_{name}": own and own.means.get(name) for name in names if name in ACCURACIES}
+    return {f"{name}.{workload}": value for name, value in columns.items()}
 
 
 def _in_folder(config_file: str) -> str:

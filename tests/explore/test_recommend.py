@@ -24,23 +24,25 @@ def test_the_knee_is_the_bend_among_the_designs_worth_having():
     assert recommend.knee(Goal(), front) == 3
 
 
-@pytest.mark.parametrize("accuracies", [(0.95, 0.96), (0.3, 0.96), (0.9, 0.901, 0.96), (0.2, 0.5, 0.96)])
-def test_the_knee_is_never_the_dearest(accuracies):
+@pytest.mark.parametrize(
+    ("accuracies", "knee"), [((0.95, 0.96), 0), ((0.3, 0.96), 0), ((0.9, 0.901, 0.96), 0), ((0.2, 0.5, 0.96), 1)]
+)
+def test_the_knee_is_never_the_dearest(accuracies, knee):
     front = [design(2**place, accuracy) for place, accuracy in enumerate(accuracies)]
-    assert recommend.knee(Goal(), front) == len(front) - 2
+    assert recommend.knee(Goal(), front) == knee
 
 
 def test_best_charges_two_points_for_each_doubling():
     # Less 0, 2, 4 and 12 points, they score 88, 91, 90.9 and 87.
     front = [design(1, 0.88), design(2, 0.93), design(4, 0.949), design(64, 0.99)]
-    assert recommend.best(Goal(), front, constant=0.1) == 1
-    assert recommend.best(Goal(doubling_gain=0.005), front, constant=0.1) == 3
-    assert recommend.contenders(Goal(), front, [0.005] * 4, constant=0.1) == [1, 2]
+    assert recommend.best(Goal(), front, [0.1]) == 1
+    assert recommend.best(Goal(doubling_gain=0.005), front, [0.1]) == 3
+    assert recommend.contenders(Goal(), front, [0.005] * 4, [0.1]) == [1, 2]
 
 
 def test_best_is_no_classifier_that_hardly_beats_a_constant_answer():
     front = [design(1, 0.981), design(4, 0.995), design(8, 0.997)]
-    assert [recommend.best(Goal(), front, constant) for constant in (0.5, 0.98)] == [0, 1]
+    assert [recommend.best(Goal(), front, [constant]) for constant in (0.5, 0.98)] == [0, 1]
 
 
 @pytest.mark.parametrize(
@@ -71,3 +73,12 @@ def test_importance_goes_to_the_key_that_matters_for_each_objective():
     shares = diagnostics.importance(Goal(), designs)
     assert shares["energy_per_query_j"]["size"] > 0.95
     assert shares["validation_accuracy"]["kind"] > 0.95
+
+
+def test_best_has_learned_something_on_every_workload():
+    def on_both(joules, easy, skewed):
+        parts = {"easy": design(joules, easy), "skewed": design(joules, skewed)}
+        return design(joules, (easy + skewed) / 2).model_copy(update={"by_workload": parts})
+
+    front = [on_both(1, 0.95, 0.921), on_both(8, 0.96, 0.99)]
+    assert [recommend.best(Goal(), front, constants) for constants in ([0.1, 0.1], [0.1, 0.92])] == [0, 1]

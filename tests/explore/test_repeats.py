@@ -80,6 +80,15 @@ def test_further_seeds_can_lift_a_mean_over_the_floor(explore, scripted):
     assert (dims(found.cheapest), found.cheapest.means["validation_accuracy"]) == ([32], pytest.approx(0.87))
 
 
+def test_a_new_floor_keeps_the_seeds_that_were_run_before_it(explore, scripted):
+    scripted |= {16: [0.5] * 3, 32: [0.9] * 3 + [0.9, 0.9, 0.6], 64: [0.91] * 6}
+    explore(overrides=DIMS)
+    for _ in range(2):
+        found = explore(overrides=DIMS | {FLOOR: 0.7})
+        assert found.cheapest.validation_by_seed == scripted[32]
+        assert any("6 seeds score 60.0% to 90.0%" in note for note in found.notes)
+
+
 def test_a_study_says_when_its_trials_are_too_few(explore):
     few, every = explore(trials=3), explore()
     assert (few.enough_trials, every.enough_trials) == (False, True)

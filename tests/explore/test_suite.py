@@ -83,7 +83,7 @@ def test_each_workload_gets_a_config_that_gives_its_figures(cli, study, both, tm
         inference = archsim.simulate(row["config_file.Wide One"]).phases["inference"]
         assert inference.energy_j / inference.items == float(row["energy_per_query_j.Wide One"])
     assert "geometric mean" in cli("report", out, "--format", "md").out
-    cli("rtl", out, "-o", tmp_path / "rtl").refused("a design for each of its workloads", "cheapest-blobs.toml")
+    cli("rtl", out, "-o", tmp_path / "rtl").refused("a design for each of its workloads", "best-blobs.toml")
 
 
 def test_a_design_of_one_workload_can_be_used_and_the_whole_cannot(explore, both):

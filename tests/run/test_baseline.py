@@ -7,6 +7,7 @@ from sklearn.preprocessing import StandardScaler
 
 import archsim
 from archsim.datasets.load import load
+from archsim.run import baseline
 from archsim.run.baseline import logistic_answers
 from archsim.run.config import resolve
 from archsim.schema.workload import Rows
@@ -32,11 +33,12 @@ def test_only_a_run_that_is_well_below_it_is_told_so():
 
 
 def test_a_good_run_trains_no_baseline_unless_it_is_asked_to(monkeypatch, cli, tmp_path):
-    fitted = []
-    monkeypatch.setattr("archsim.run.configuration.shortfall", fitted.append)
+    fitted, fit = [], baseline.logistic_answers
+    monkeypatch.setattr(baseline, "logistic_answers", lambda *given: fitted.append(1) or fit(*given))
     plain = archsim.simulate(platform="cortex-a53", out=tmp_path)
     assert (plain.accuracy.uncompressed_test, fitted) == (None, [])
     asked = archsim.simulate(platform="cortex-a53", baselines=True)
     alone = archsim.simulate(platform="cortex-a53", overrides={"algorithm.classes_per_vector": 1})
     assert (asked.accuracy.uncompressed_test, len(fitted)) == (alone.accuracy.test, 1)
+    assert "logistic regression scores" in asked.notes[-1] and "-a auto" not in asked.notes[-1]
     cli("simulate", tmp_path, "--baselines").refused("used as it is")

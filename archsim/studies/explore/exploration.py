@@ -86,7 +86,7 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
     feasible = [found for found in fitting if found.row.status != "infeasible"]
     others = [item for item in everything if isinstance(item, Design)]
     shortfall, nearest = (None, None) if front else recommend.shortfall(goal, fitting, others)
-    picks = _picks(goal, [found.row for found in front], plan.constant_accuracy)
+    picks = _picks(goal, [found.row for found in front], plan.constant_accuracies)
     recommended = recommend.rule(goal) if front else None
     binding = set(recommend.binding(goal, [found.row for found in fitting], [found.row for found in front]))
     if nearest:
@@ -131,7 +131,9 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
         hypervolume=diagnostics.hypervolume_by_trial(goal, [found.row for found in feasible], points, loop.total),
         importance=diagnostics.importance(goal, [found.row for found in fitting]),
         notes=list(
-            dict.fromkeys([*notes, *_too_few(loop.total, saving, front), *_notes(plan, loop.total, points, others)])
+            dict.fromkeys(
+                [*notes, *_too_few(plan, loop.total, saving, front), *_notes(plan, loop.total, points, others)]
+            )
         ),
         designs=[rows[item].row if isinstance(item, Found) else item for item in everything],
     )
@@ -140,12 +142,12 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
     return Outputs(exploration, configs, whole_run)
 
 
-def _picks(goal: Goal, front: list[Design], constant: float) -> dict[str, int]:
+def _picks(goal: Goal, front: list[Design], constants: list[float]) -> dict[str, int]:
     """The place of each named design on the front."""
     if not front:
         return {}
     picks = {"cheapest": 0, "knee": recommend.knee(goal, front)}
-    return picks | ({"best": recommend.best(goal, front, constant)} if goal.accuracy in goal.objectives else {})
+    return picks | ({"best": recommend.best(goal, front, constants)} if goal.accuracy in goal.objectives else {})
 
 
 def _doubts(settled: Settled, recommended: int) -> Iterator[str]:
@@ -156,9 +158,9 @@ def _doubts(settled: Settled, recommended: int) -> Iterator[str]:
         yield f"on new rows, the recommended design may miss {doubt}; {other}"
 
 
-def _too_few(trials: int, saving: float | None, front: list[Found]) -> Iterator[str]:
+def _too_few(plan: Plan, trials: int, saving: float | None, front: list[Found]) -> Iterator[str]:
     if front and (saving is None or saving >= _WORTH_MORE_TRIALS):
-        more = max(2 * trials, _USUAL_TRIALS)
+        more = min(max(2 * trials, _USUAL_TRIALS), plan.space.size())
         yield f"{counted(trials, 'trial')} cannot tell which design to recommend; go on with --trials {more}"
 
 
@@ -242,9 +244,16 @@ def _notes(plan: Plan, trials: int, front: list[FrontPoint], others: list[Design
         yield f"{count} of the trials failed, in whole or part; trial {failures[0].trial}: {failures[0].reason}"
     for part in (part for part in plan.parts if part.fingerprint is None):
         yield f"no rows of {part.base.workload.name} were found, so costs follow from its shape alone"
-    best, majority = max(((point.test_accuracy or 0, point.majority_accuracy or 0) for point in front), default=(0, 0))
-    if majority and best < majority + _MAJORITY_MARGIN and plan.study.accuracy != BALANCED:
+    if front and plan.study.accuracy != BALANCED:
+        for workload in front[0].by_workload or [""]:
+            yield from _near_the_majority([point.by_workload.get(workload, point) for point in front], workload)
+
+
+def _near_the_majority(points: list[FrontPoint], workload: str) -> Iterator[str]:
+    best, majority = max((point.test_accuracy or 0, point.majority_accuracy or 0) for point in points)
+    if majority and best < majority + _MAJORITY_MARGIN:
+        where = f"on {workload}, " if workload else ""
         yield (
-            f"no design on the front does much better than the {majority:.1%} of always answering the majority class; "
-            f"if a rare class matters, put {BALANCED} among the objectives"
+            f"{where}no design on the front does much better than the {majority:.1%} of always answering the majority "
+            f"class; if a rare class matters, put {BALANCED} among the objectives"
         )

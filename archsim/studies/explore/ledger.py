@@ -129,6 +129,8 @@ class Ledger:
             for result in study.results.values():
                 self._index(result)
         others = [study for other, study in stored.items() if other != name]
+        self.inherited = {key for study in others for key in study.reruns}
+        """The keys of the trainings with further seeds that the storage's other studies made."""
         earlier = [result for study in others if _leads_to(study, plan) for result in study.results.values()]
         self.earlier = [result["algorithm"] for result in earlier if not result["record"]["error"]]
         """The `algorithm` table of each trial that ran in the studies that this one goes on from."""

@@ -74,6 +74,10 @@ class Plan:
         return self.members or (self,)
 
     @property
+    def constant_accuracies(self) -> list[float]:
+        return [part.constant_accuracy for part in self.parts]
+
+    @property
     def workload_name(self) -> str:
         return ", ".join(part.base.workload.name for part in self.parts)
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from archsim.schema.goal import NEAR_BEST, Goal, least_useful, limited, metric_of
+from archsim.schema.goal import KEPT_LEAD, NEAR_BEST, Goal, limited, metric_of
 from archsim.schema.metrics import loss
 from archsim.schema.study import Design, Shortfall
 from archsim.studies.explore import pareto
@@ -59,31 +59,36 @@ def knee(goal: Goal, designs: Sequence[Design]) -> int:
     points = losses(goal, [designs[row] for row in rows])
     sums = dict(zip(rows, pareto.scaled(points, points).sum(axis=1).round(9), strict=True))
     dearest = len(designs) - 1
-    bends = [row for row in rows[1:] if row != dearest] or [row for row in rows if row != dearest]
-    return min(bends, key=sums.__getitem__, default=max(dearest - 1, 0))
+    return min((row for row in rows if row != dearest), key=sums.__getitem__, default=max(dearest - 1, 0))
 
 
 def _first_costs(goal: Goal, designs: Sequence[Design]) -> pareto.Points:
     return np.array([loss(goal.costs[0], getattr(design, goal.costs[0])) for design in designs])
 
 
-def _values(goal: Goal, designs: Sequence[Design], constant: float) -> pareto.Points:
-    accuracies = np.array([getattr(design.judged(), goal.accuracy) for design in designs])
+def _values(goal: Goal, designs: Sequence[Design], constants: Sequence[float]) -> pareto.Points:
+    judged = [design.judged() for design in designs]
+    accuracies = np.array([getattr(design, goal.accuracy) for design in judged])
     values = accuracies - goal.doubling_gain * _first_costs(goal, designs) / math.log(2)
-    return np.where(accuracies >= least_useful(accuracies.max(), constant), values.round(9), -np.inf)
+    parts = [[getattr(own, goal.accuracy) for own in each.by_workload.values() or [each]] for each in judged]
+    leads = np.array(parts) - constants
+    highest = leads.max(axis=0)
+    kept = np.divide(leads, highest, out=np.ones_like(leads), where=highest > 0).min(axis=1).round(9)
+    return np.where(kept >= min(KEPT_LEAD, kept.max()), values.round(9), -np.inf)
 
 
-def best(goal: Goal, designs: Sequence[Design], constant: float) -> int:
+def best(goal: Goal, designs: Sequence[Design], constants: Sequence[float]) -> int:
     """The index of the highest accuracy, after `doubling_gain` is taken off for each doubling of the first cost.
 
-    `constant` is the accuracy of always giving the same answer. A design that is too near that is passed over.
+    `constants` has, for each workload, the accuracy of always giving the same answer. A design that is too near it on
+    any workload is passed over.
     """
-    return int(_values(goal, designs, constant).argmax())
+    return int(_values(goal, designs, constants).argmax())
 
 
-def contenders(goal: Goal, designs: Sequence[Design], noises: Sequence[float], constant: float) -> list[int]:
+def contenders(goal: Goal, designs: Sequence[Design], noises: Sequence[float], constants: Sequence[float]) -> list[int]:
     """The index of the `best`, and those of designs with another cost that are behind it by less than the noise."""
-    values, costs, top = _values(goal, designs, constant), _first_costs(goal, designs), best(goal, designs, constant)
+    values, costs, top = _values(goal, designs, constants), _first_costs(goal, designs), best(goal, designs, constants)
     close = (values[top] - values < np.maximum(noises, noises[top])) & (np.abs(costs - costs[top]) > _ALIKE)
     return sorted([top, *np.flatnonzero(close).tolist()])
 

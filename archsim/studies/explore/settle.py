@@ -55,7 +55,7 @@ class Settled:
             return []
         noises = [self.repeats(found).noise(self._goal.accuracy) for found in self.front]
         rows = recommend.contenders(
-            self._goal, [found.row for found in self.front], noises, self._plan.constant_accuracy
+            self._goal, [found.row for found in self.front], noises, self._plan.constant_accuracies
         )
         return [self.front[row] for row in rows]
 
@@ -83,20 +83,25 @@ class Settled:
         return any(own.is_near_a_floor(part.study) for part, own in pairs)
 
     def _repeat(self, trials: list[int], count: int, notes: list[str], progress: Progress) -> None:
-        def seeded(part: Plan, trial: int) -> list[Algorithm]:
+        def seeded(part: Plan, trial: int, seeds: int) -> list[Algorithm]:
             algorithm = part.algorithm(self._loop.ledger.settings[trial])
-            seeds = range(algorithm.seed, algorithm.seed + count) if part.fingerprint else ()
-            return [algorithm.model_copy(update={"seed": seed % 2**32}) for seed in seeds]
+            wanted = range(algorithm.seed, algorithm.seed + seeds) if part.fingerprint else ()
+            return [algorithm.model_copy(update={"seed": seed % 2**32}) for seed in wanted]
 
         def stored(part: Plan, trial: int) -> Repeats:
-            trainings = (self._loop.learned(part, algorithm) for algorithm in seeded(part, trial))
+            trainings = (self._loop.learned(part, each) for each in seeded(part, trial, self._seeds[trial]))
             return Repeats.of([each.accuracy for each in trainings if each and each.accuracy], part.validation_rows)
 
-        parts = self._plan.parts
-        wanted = [(part, algorithm) for part in parts for trial in trials for algorithm in seeded(part, trial)]
+        parts, most = self._plan.parts, _IN_DOUBT * self._goal.seeds
+        for trial in trials:
+            # What an earlier question to the same storage found out about a setting still holds.
+            further = [part.training_key(each) for part in parts for each in seeded(part, trial, most)[count:]]
+            is_known = count > 1 and self._loop.ledger.inherited.issuperset(further)
+            self._seeds[trial] = most if is_known else count
+        wanted = [(part, each) for part in parts for trial in trials for each in seeded(part, trial, count)]
         self._loop.rerun(wanted, notes, progress)
         for trial in trials:
-            self._seeds[trial], self.by_workload[trial] = count, [stored(part, trial) for part in parts]
+            self.by_workload[trial] = [stored(part, trial) for part in parts]
         for place, item in enumerate(self._tried):
             if isinstance(item, Found) and item.row.trial in trials:
                 self.designs[place] = self._with_means(item)
