@@ -39,11 +39,23 @@ def printed(draw: Callable[[Paper], Drawing], paper: Paper, formats: Sequence[st
         drawing = draw(paper)
         try:
             _fit(drawing, paper)
+            if any(label.axes is None for label in drawing.topmost):
+                # The room that was made for these labels would stay empty.
+                drawing = _without_topmost(draw(paper), [label.axes is None for label in drawing.topmost])
+                _fit(drawing, paper)
         except UserWarning as collapsed:
             if "constrained_layout" not in str(collapsed):
                 raise
             raise paper.too_small("its labels leave no room for the data") from collapsed
         return drawing, [render(drawing, name, _DPI) for name in formats]
+
+
+def _without_topmost(drawing: Drawing, unwanted: list[bool]) -> Drawing:
+    for label in itertools.compress(drawing.topmost, unwanted):
+        label.remove()
+    drawing.topmost = [label for label in drawing.topmost if label.axes]
+    drawing.spare = [labels for labels in drawing.spare if all(label.axes for label in labels)]
+    return drawing
 
 
 def _style(paper: Paper) -> dict[str, Any]:
@@ -223,7 +235,9 @@ def _space_ticks(drawing: Drawing, axis: Axis) -> bool:
             return True
     elif step * (math.sin(math.radians(angle)) if is_across else 1) >= 1.05 * em:
         return False
-    axis.set_ticks(list(ticks)[::2], [label.get_text() for label in labels[::2]])
+    # Normalized figures are read against 1.
+    first = list(ticks).index(1) % 2 if 1 in ticks and axis.get_scale() == "log" else 0
+    axis.set_ticks(list(ticks)[first::2], [label.get_text() for label in labels[first::2]])
     return True
 
 

@@ -122,13 +122,13 @@ class Exploration(Tabular):
     cheapest: FrontPoint | None
     knee: FrontPoint | None
     best: FrontPoint | None
-    """The design with the highest mean accuracy, after `doubling_gain` is taken off for each doubling of its cost."""
-    best_by: Literal["value", "noise"] = "value"
-    """Up to version 3, `best` was the cheapest design within `noise` of the highest mean."""
+    """The cheapest design whose mean accuracy is within `tolerance` of the highest."""
+    tolerance: float | None
+    """The study's own, or less if one class has most of the rows."""
     noise: float | None
-    """The standard error of its mean."""
+    """The standard error of that highest mean."""
     contenders: list[int] = Field(default_factory=list)
-    """The places on `front` of the designs that may be as good as `best` within the noise, its own included."""
+    """The places on `front` of the designs that could be `best` within the noise, its own included."""
     enough_trials: bool | None = None
     """False if further trials are likely to change the recommendation."""
     recommended: Literal["cheapest", "knee", "best"] | None

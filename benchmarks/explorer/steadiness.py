@@ -12,7 +12,7 @@ from benchmarks.explorer.truth import cached
 from benchmarks.releases.checkout import ROOT, checked_out, python
 
 RELEASE = "8913f45"
-WORKLOADS = ("digits", "isolet", "more/cardiotocography.csv", "more/letter.csv")
+WORKLOADS = ("digits", "isolet", "more/letter.csv", "more/cardiotocography.csv", "more/vowel.arff", "ucihar")
 SEEDS = range(5)
 TARGET = 1.3
 
@@ -22,7 +22,7 @@ def report(cache):
         sides = {"Today": (ROOT, costing_code()), RELEASE: (release, RELEASE)}
         rows = [_row(workload, side, *own, cache) for workload in WORKLOADS for side, own in sides.items()]
     columns = ["Data", "Code", "Recommended energy, by seed", "Highest over lowest", "Its test accuracy"]
-    columns += ["Points below the most accurate", "Beaten points", "Said to need more trials"]
+    columns += ["Points below the most accurate", "Beaten points", "Runs that ask for more trials"]
     lead = (
         f"Each run is `archsim explore -w DATA --seed N`, for N from 0 to {SEEDS[-1]}. The target is a ratio below "
         f"{TARGET}. Accuracies are the means that the front's table prints. A point is beaten if another of its table "

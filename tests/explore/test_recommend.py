@@ -32,17 +32,20 @@ def test_the_knee_is_never_the_dearest(accuracies, knee):
     assert recommend.knee(Goal(), front) == knee
 
 
-def test_best_charges_two_points_for_each_doubling():
-    # Less 0, 2, 4 and 12 points, they score 88, 91, 90.9 and 87.
-    front = [design(1, 0.88), design(2, 0.93), design(4, 0.949), design(64, 0.99)]
-    assert recommend.best(Goal(), front, [0.1]) == 1
-    assert recommend.best(Goal(doubling_gain=0.005), front, [0.1]) == 3
-    assert recommend.contenders(Goal(), front, [0.005] * 4, [0.1]) == [1, 2]
+def best(front, constants=(0.1,), noise=0.001, **keys):
+    return recommend.best(Goal(**keys), front, constants, [noise] * len(front))
+
+
+def test_best_is_the_cheapest_within_two_points_of_the_highest():
+    front = [design(1, 0.88), design(2, 0.945), design(4, 0.95), design(8, 0.968), design(64, 0.97)]
+    assert best(front) == (2, 0.02, 4, [2, 3])
+    assert best(front, noise=0.006).contenders == [1, 2, 3]
+    assert best(front, tolerance=0.01) == (3, 0.01, 4, [3])
 
 
 def test_best_is_no_classifier_that_hardly_beats_a_constant_answer():
     front = [design(1, 0.981), design(4, 0.995), design(8, 0.997)]
-    assert [recommend.best(Goal(), front, [constant]) for constant in (0.5, 0.98)] == [0, 1]
+    assert [best(front, [constant]).place for constant in (0.5, 0.98)] == [0, 1]
 
 
 @pytest.mark.parametrize(
@@ -80,5 +83,5 @@ def test_best_has_learned_something_on_every_workload():
         parts = {"easy": design(joules, easy), "skewed": design(joules, skewed)}
         return design(joules, (easy + skewed) / 2).model_copy(update={"by_workload": parts})
 
-    front = [on_both(1, 0.95, 0.921), on_both(8, 0.96, 0.99)]
-    assert [recommend.best(Goal(), front, constants) for constants in ([0.1, 0.1], [0.1, 0.92])] == [0, 1]
+    front = [on_both(1, 0.96, 0.975), on_both(8, 0.96, 0.99)]
+    assert [best(front, constants).place for constants in ([0.1, 0.1], [0.1, 0.97])] == [0, 1]

@@ -14,7 +14,6 @@ from archsim.datasets.source import counted
 from archsim.migrations.studies import as_begun
 from archsim.progress import Progress
 from archsim.run import functional
-from archsim.schema.goal import Goal
 from archsim.schema.kept import Kept
 from archsim.schema.metrics import ACCURACY, BALANCED
 from archsim.schema.study import PICKS, POINTS_FOLDER, Design, Exploration, FrontPoint, file_of
@@ -86,7 +85,9 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
     feasible = [found for found in fitting if found.row.status != "infeasible"]
     others = [item for item in everything if isinstance(item, Design)]
     shortfall, nearest = (None, None) if front else recommend.shortfall(goal, fitting, others)
-    picks = _picks(goal, [found.row for found in front], plan.constant_accuracies)
+    best = settled.best()
+    picks = {"cheapest": 0, "knee": recommend.knee(goal, [found.row for found in front])} if front else {}
+    picks |= {"best": best.place} if best else {}
     recommended = recommend.rule(goal) if front else None
     binding = set(recommend.binding(goal, [found.row for found in fitting], [found.row for found in front]))
     if nearest:
@@ -120,8 +121,9 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
         trainings=sum(any(map(_trained, entry.records)) for entry in loop.ledger.entries.values()),
         front=points,
         **{name: points[picks[name]] if name in picks else None for name in PICKS},
-        noise=settled.repeats(front[picks["best"]]).noise(goal.accuracy) if "best" in picks else None,
-        contenders=list(map(front.index, settled.contenders())),
+        tolerance=best.tolerance if best else None,
+        noise=settled.repeats(front[best.highest]).noise(goal.accuracy) if best else None,
+        contenders=best.contenders if best and recommended == "best" else [],
         enough_trials=(saving is not None and saving < _WORTH_MORE_TRIALS) if front else None,
         validation_rows=plan.validation_rows,
         recommended=recommended,
@@ -140,14 +142,6 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
     named = [*files.items(), *((front[index], f"{name}.toml") for name, index in picks.items())]
     configs = {file: tables for found, name in named for file, tables in _configs(plan, found, name)}
     return Outputs(exploration, configs, whole_run)
-
-
-def _picks(goal: Goal, front: list[Design], constants: list[float]) -> dict[str, int]:
-    """The place of each named design on the front."""
-    if not front:
-        return {}
-    picks = {"cheapest": 0, "knee": recommend.knee(goal, front)}
-    return picks | ({"best": recommend.best(goal, front, constants)} if goal.accuracy in goal.objectives else {})
 
 
 def _doubts(settled: Settled, recommended: int) -> Iterator[str]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from archsim.schema.goal import KEPT_LEAD, NEAR_BEST
+from archsim.schema.goal import NEAR_BEST
 from archsim.studies.explore import acquisition, pareto
 from archsim.studies.explore.chooser import Chooser, Score
 from archsim.studies.explore.gp_search import OPENING, Finished, Search, latin_hypercube
@@ -19,6 +19,8 @@ from archsim.studies.explore.space import Setting
 _ERROR_OFFSET = 0.02
 _RECOMMENDATION_WEIGHT = 0.5
 """Beside a gain of 1 for a front that is cheaper by as much at every accuracy."""
+_PRICE_OF_ERROR = math.log(2) / 0.02
+"""Two points count as twice the cost, as a design that only just reaches the tolerance may drop out of it."""
 
 
 def log_error(error: float | Points) -> Points:
@@ -54,8 +56,7 @@ def _savings(chooser: Chooser, seen: acquisition.Outlook) -> Points:
     floor, price = goal.accuracy_floor, 0.0
     if goal.accuracy in goal.objectives and not goal.has_floor:
         highest = 1 + _ERROR_OFFSET - math.exp(tried_errors.min())
-        floor = highest - (1 - KEPT_LEAD) * max(highest - chooser.constant_accuracy, 0)
-        price = math.log(2) / goal.doubling_gain
+        floor, price = highest - goal.given_up(highest, chooser.constant_accuracy), _PRICE_OF_ERROR
     limit = math.inf if floor is None else float(log_error(1 - floor)) + 1e-9
     charged, tried = costs + price * np.exp(errors), tried_costs + price * np.exp(tried_errors)
     to_beat = tried[tried_errors <= limit].min(initial=max(charged.max(), tried.max()))

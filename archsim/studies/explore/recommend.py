@@ -3,9 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal
+from statistics import fmean
+from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from archsim.schema.goal import KEPT_LEAD, NEAR_BEST, Goal, limited, metric_of
 from archsim.schema.metrics import loss
@@ -62,35 +64,43 @@ def knee(goal: Goal, designs: Sequence[Design]) -> int:
     return min((row for row in rows if row != dearest), key=sums.__getitem__, default=max(dearest - 1, 0))
 
 
-def _first_costs(goal: Goal, designs: Sequence[Design]) -> pareto.Points:
-    return np.array([loss(goal.costs[0], getattr(design, goal.costs[0])) for design in designs])
+class Best(NamedTuple):
+    place: int
+    """On the front, as are the other places."""
+    tolerance: float
+    """How far below the highest accuracy it may lie."""
+    highest: int
+    contenders: list[int]
+    """It, and the designs of another cost that would take its place if a mean moved by less than its noise."""
 
 
-def _values(goal: Goal, designs: Sequence[Design], constants: Sequence[float]) -> pareto.Points:
-    judged = [design.judged() for design in designs]
-    accuracies = np.array([getattr(design, goal.accuracy) for design in judged])
-    values = accuracies - goal.doubling_gain * _first_costs(goal, designs) / math.log(2)
-    parts = [[getattr(own, goal.accuracy) for own in each.by_workload.values() or [each]] for each in judged]
+def best(goal: Goal, front: Sequence[Design], constants: Sequence[float], noises: Sequence[float]) -> Best:
+    """The cheapest design whose mean accuracy is within the goal's tolerance of the highest.
+
+    `constants` has, for each workload, the accuracy of always giving the same answer.
+    """
+    accuracies = np.array([getattr(design.judged(), goal.accuracy) for design in front])
+    if len(constants) > 1:
+        accuracies[~_useful_on_each(goal, front, constants)] = -np.inf
+    highest = int(accuracies.argmax())
+    tolerance = goal.given_up(float(accuracies[highest]), fmean(constants))
+    margins = (accuracies - accuracies[highest] + tolerance).round(9)
+    place = int(np.argmax(margins >= 0))
+    sure = next((row for row in range(highest) if margins[row] >= noises[row]), highest)
+    costs = [loss(goal.costs[0], getattr(design, goal.costs[0])) for design in front]
+    near = (row for row in range(sure + 1) if margins[row] > -noises[row])
+    return Best(
+        place, tolerance, highest, sorted({place, *(row for row in near if abs(costs[row] - costs[place]) > _ALIKE)})
+    )
+
+
+def _useful_on_each(goal: Goal, front: Sequence[Design], constants: Sequence[float]) -> NDArray[np.bool_]:
+    """Which designs keep most of the highest lead over a constant answer on every workload, or else come nearest."""
+    parts = [[getattr(own, goal.accuracy) for own in design.judged().by_workload.values()] for design in front]
     leads = np.array(parts) - constants
     highest = leads.max(axis=0)
     kept = np.divide(leads, highest, out=np.ones_like(leads), where=highest > 0).min(axis=1).round(9)
-    return np.where(kept >= min(KEPT_LEAD, kept.max()), values.round(9), -np.inf)
-
-
-def best(goal: Goal, designs: Sequence[Design], constants: Sequence[float]) -> int:
-    """The index of the highest accuracy, after `doubling_gain` is taken off for each doubling of the first cost.
-
-    `constants` has, for each workload, the accuracy of always giving the same answer. A design that is too near it on
-    any workload is passed over.
-    """
-    return int(_values(goal, designs, constants).argmax())
-
-
-def contenders(goal: Goal, designs: Sequence[Design], noises: Sequence[float], constants: Sequence[float]) -> list[int]:
-    """The index of the `best`, and those of designs with another cost that are behind it by less than the noise."""
-    values, costs, top = _values(goal, designs, constants), _first_costs(goal, designs), best(goal, designs, constants)
-    close = (values[top] - values < np.maximum(noises, noises[top])) & (np.abs(costs - costs[top]) > _ALIKE)
-    return sorted([top, *np.flatnonzero(close).tolist()])
+    return np.asarray(kept >= min(KEPT_LEAD, kept.max()))
 
 
 def binding(goal: Goal, fitting: Sequence[Design], front: Sequence[Design]) -> list[str]:

@@ -49,15 +49,12 @@ class Settled:
                 return
             self._repeat(wanted, count, notes, progress)
 
-    def contenders(self) -> list[Found]:
-        """The designs of the front that may be as good as `best`, for all that their seeds tell. It is among them."""
-        if recommend.rule(self._goal) != "best" or not self.front:
-            return []
+    def best(self) -> recommend.Best | None:
+        """None if the front is empty, or if no accuracy is an objective."""
+        if not self.front or self._goal.accuracy not in self._goal.objectives:
+            return None
         noises = [self.repeats(found).noise(self._goal.accuracy) for found in self.front]
-        rows = recommend.contenders(
-            self._goal, [found.row for found in self.front], noises, self._plan.constant_accuracies
-        )
-        return [self.front[row] for row in rows]
+        return recommend.best(self._goal, [found.row for found in self.front], self._plan.constant_accuracies, noises)
 
     def doubts(self, found: Found) -> Iterator[str]:
         """For each floor that the design's spread reaches across, the figures that show it."""
@@ -70,8 +67,10 @@ class Settled:
 
     def _in_doubt(self, fitting: list[Found]) -> list[Found]:
         if not self._goal.has_floor:
-            contenders = self.contenders()
-            return contenders if len({found.row.trial for found in contenders}) > 1 else []
+            best = self.best()
+            if best is None or len({self.front[place].row.trial for place in best.contenders}) == 1:
+                return []
+            return [self.front[place] for place in (*best.contenders, best.highest)]
         first = self._goal.costs[0]
         most = loss(first, getattr(self.front[0].row, first)) if self.front else float("inf")
         repeated = (found for found in fitting if found.row.trial in self.by_workload)
