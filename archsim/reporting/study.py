@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from statistics import fmean, stdev
 
 from archsim.reporting.units import count
+from archsim.schema.goal import KEPT_LEAD
 from archsim.schema.metrics import ACCURACIES, ACCURACY, BALANCED, LIFE, METRICS
 from archsim.schema.study import Design, Exploration, FrontPoint
-from archsim.schema.units import ESTIMATED, duration, percent, si, two_digits
+from archsim.schema.units import ESTIMATED, duration, percent, si
 
 _MOST_DIGITS_ADDED = 2
+_LARGE_MAJORITY = 0.4
+"""With a smaller majority class, the lead over it seldom limits the recommendation."""
 
 
 def quantity(name: str, value: float | None, more_digits: int = 0) -> str:
@@ -139,11 +142,21 @@ def _majorities(exploration: Exploration) -> dict[str, float]:
 
 def _on_best(exploration: Exploration) -> Iterator[str]:
     study = exploration.study
-    if exploration.tolerance is None:
+    if exploration.noise is None:
         return
-    points, accuracy = two_digits(100 * exploration.tolerance), METRICS[study.accuracy].label
-    where = ", among those that beat a constant answer clearly on each workload" if study.workloads else ""
-    yield f"Best is the cheapest design within {points} point{'s' * (points != '1')} of the highest {accuracy}{where}."
+    accuracy, cost = METRICS[study.accuracy].label, METRICS[study.costs[0]]
+    if exploration.tolerance is None:
+        within = f"within {100 * exploration.noise:.1f} points, one standard error"
+        yield f"Best is the cheapest design {within}, of the highest {accuracy}."
+        return
+    points, step = 100 * exploration.tolerance, "halving" if cost.maximise else "doubling"
+    yield (
+        f"Best is the cheapest design that no other beats in {accuracy} by over {points:g} point{'s' * (points != 1)}, "
+        f"plus {points / 2:g} for each {step} of the {cost.label}."
+    )
+    if max(_majorities(exploration).values(), default=0) > _LARGE_MAJORITY:
+        where = ", on each workload if any design does" if study.workloads else ""
+        yield f"It keeps {KEPT_LEAD:.0%} of the highest accuracy's lead over always giving the same answer{where}."
     if len(exploration.contenders) > 1:
         figures = [getattr(exploration.front[place], study.costs[0]) for place in exploration.contenders]
         low, high = (quantity(study.costs[0], end(figures)) for end in (min, max))

@@ -29,8 +29,8 @@ class Goal(Settings):
     objectives: list[str] = Field(default_factory=lambda: ["energy_per_query_j", ACCURACY])
     constraints: dict[str, float] = Field(default_factory=dict)
     """`min_validation_accuracy` holds for every workload, and `min_validation_accuracy.isolet` for that one."""
-    tolerance: float = Field(0.02, ge=0, lt=1)
-    """The accuracy that the recommended design may give up for a lower cost, as a fraction."""
+    tolerance: float = Field(0.01, ge=0, lt=1)
+    """The accuracy that the recommended design may give up, with half as much again for each halving of the cost."""
 
     @field_validator("objectives")
     @classmethod
@@ -72,10 +72,6 @@ class Goal(Settings):
     def has_floor(self) -> bool:
         """Whether that accuracy has a floor, on all workloads or on some."""
         return self.accuracy in map(metric_of, self.constraints)
-
-    def given_up(self, highest: float, constant: float) -> float:
-        """The `tolerance`, or less where the `highest` accuracy is near that of a `constant` answer."""
-        return min(self.tolerance, (1 - KEPT_LEAD) * max(highest - constant, 0))
 
     @property
     def budgets(self) -> dict[str, float]:

@@ -122,11 +122,11 @@ class Exploration(Tabular):
     cheapest: FrontPoint | None
     knee: FrontPoint | None
     best: FrontPoint | None
-    """The cheapest design whose mean accuracy is within `tolerance` of the highest."""
+    """The cheapest design that no other beats by more than `tolerance`, and half of it for each doubling of the cost."""
     tolerance: float | None
-    """The study's own, or less if one class has most of the rows."""
+    """None without a `best`, and where that is the cheapest design within `noise` of the highest mean (version 3)."""
     noise: float | None
-    """The standard error of that highest mean."""
+    """The standard error of its mean, or in version 3 that of the highest."""
     contenders: list[int] = Field(default_factory=list)
     """The places on `front` of the designs that could be `best` within the noise, its own included."""
     enough_trials: bool | None = None

@@ -13,6 +13,7 @@ from benchmarks.releases.checkout import ROOT, checked_out, python
 
 RELEASE = "8913f45"
 WORKLOADS = ("digits", "isolet", "more/letter.csv", "more/cardiotocography.csv", "more/vowel.arff", "ucihar")
+WORKLOADS += ("more/soybean.arff", "gas_drift")
 SEEDS = range(5)
 TARGET = 1.3
 

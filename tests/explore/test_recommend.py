@@ -36,11 +36,14 @@ def best(front, constants=(0.1,), noise=0.001, **keys):
     return recommend.best(Goal(**keys), front, constants, [noise] * len(front))
 
 
-def test_best_is_the_cheapest_within_two_points_of_the_highest():
-    front = [design(1, 0.88), design(2, 0.945), design(4, 0.95), design(8, 0.968), design(64, 0.97)]
-    assert best(front) == (2, 0.02, 4, [2, 3])
-    assert best(front, noise=0.006).contenders == [1, 2, 3]
-    assert best(front, tolerance=0.01) == (3, 0.01, 4, [3])
+def test_best_gives_up_a_point_and_half_a_point_for_each_halving():
+    assert best([design(20, 0.95), design(80, 0.969)]).place == 0
+    assert best([design(20, 0.95), design(40, 0.966)]).place == 1
+    # Less half a point for each doubling, they score 88, 94, 94.6, 95.3 and 95.
+    front = [design(1, 0.88), design(2, 0.945), design(4, 0.956), design(8, 0.968), design(64, 0.98)]
+    assert best(front) == (2, 3, [2])
+    assert best(front, noise=0.004).contenders == [1, 2, 3]
+    assert best(front, tolerance=0) == (4, 4, [4])
 
 
 def test_best_is_no_classifier_that_hardly_beats_a_constant_answer():

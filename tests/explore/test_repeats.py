@@ -66,7 +66,7 @@ def test_the_front_and_the_recommendation_go_by_the_means(explore, scripted):
 
 @pytest.mark.parametrize(("later", "best", "contenders"), [(1.0, 64, [2]), (0.9, 32, [1, 2])])
 def test_only_the_designs_that_contend_get_twice_the_seeds(explore, scripted, later, best, contenders):
-    scripted |= {16: [0.5] * 3, 32: [0.89] * 6, 64: [0.9] * 3 + [later] * 3}
+    scripted |= {16: [0.5] * 3, 32: [0.895] * 6, 64: [0.9] * 3 + [later] * 3}
     found = explore(overrides=DIMS)
     assert ([len(point.validation_by_seed) for point in found.front], found.repeats) == ([3, 6, 6], "3 or 6 seeds")
     assert found.front[2].means["validation_accuracy"] == pytest.approx((0.9 + later) / 2)

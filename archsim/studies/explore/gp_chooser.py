@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from archsim.schema.goal import NEAR_BEST
+from archsim.schema.goal import KEPT_LEAD, NEAR_BEST
 from archsim.studies.explore import acquisition, pareto
 from archsim.studies.explore.chooser import Chooser, Score
 from archsim.studies.explore.gp_search import OPENING, Finished, Search, latin_hypercube
@@ -56,7 +56,9 @@ def _savings(chooser: Chooser, seen: acquisition.Outlook) -> Points:
     floor, price = goal.accuracy_floor, 0.0
     if goal.accuracy in goal.objectives and not goal.has_floor:
         highest = 1 + _ERROR_OFFSET - math.exp(tried_errors.min())
-        floor, price = highest - goal.given_up(highest, chooser.constant_accuracy), _PRICE_OF_ERROR
+        # The most accurate design costs about four times as much as the recommended one.
+        given_up = min(2 * goal.tolerance, (1 - KEPT_LEAD) * max(highest - chooser.constant_accuracy, 0))
+        floor, price = highest - given_up, _PRICE_OF_ERROR
     limit = math.inf if floor is None else float(log_error(1 - floor)) + 1e-9
     charged, tried = costs + price * np.exp(errors), tried_costs + price * np.exp(tried_errors)
     to_beat = tried[tried_errors <= limit].min(initial=max(charged.max(), tried.max()))

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from statistics import fmean
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -67,36 +66,33 @@ def knee(goal: Goal, designs: Sequence[Design]) -> int:
 class Best(NamedTuple):
     place: int
     """On the front, as are the other places."""
-    tolerance: float
-    """How far below the highest accuracy it may lie."""
-    highest: int
+    rival: int
+    """The design that comes nearest to ruling it out."""
     contenders: list[int]
     """It, and the designs of another cost that would take its place if a mean moved by less than its noise."""
 
 
 def best(goal: Goal, front: Sequence[Design], constants: Sequence[float], noises: Sequence[float]) -> Best:
-    """The cheapest design whose mean accuracy is within the goal's tolerance of the highest.
+    """The cheapest design that no other beats by more than the tolerance, and half of it for each doubling of the cost.
 
+    Without the second part, one lucky design would pull the answer to itself, however dear it is.
     `constants` has, for each workload, the accuracy of always giving the same answer.
     """
     accuracies = np.array([getattr(design.judged(), goal.accuracy) for design in front])
-    if len(constants) > 1:
-        accuracies[~_useful_on_each(goal, front, constants)] = -np.inf
-    highest = int(accuracies.argmax())
-    tolerance = goal.given_up(float(accuracies[highest]), fmean(constants))
-    margins = (accuracies - accuracies[highest] + tolerance).round(9)
+    costs = np.array([loss(goal.costs[0], getattr(design, goal.costs[0])) for design in front])
+    values = np.where(_useful(goal, front, constants), accuracies - goal.tolerance / 2 * costs / math.log(2), -np.inf)
+    rival = int(values.argmax())
+    margins = (values - values[rival] + goal.tolerance).round(9)
     place = int(np.argmax(margins >= 0))
-    sure = next((row for row in range(highest) if margins[row] >= noises[row]), highest)
-    costs = [loss(goal.costs[0], getattr(design, goal.costs[0])) for design in front]
+    sure = next((row for row in range(rival) if margins[row] >= noises[row]), rival)
     near = (row for row in range(sure + 1) if margins[row] > -noises[row])
-    return Best(
-        place, tolerance, highest, sorted({place, *(row for row in near if abs(costs[row] - costs[place]) > _ALIKE)})
-    )
+    return Best(place, rival, sorted({place, *(row for row in near if abs(costs[row] - costs[place]) > _ALIKE)}))
 
 
-def _useful_on_each(goal: Goal, front: Sequence[Design], constants: Sequence[float]) -> NDArray[np.bool_]:
+def _useful(goal: Goal, front: Sequence[Design], constants: Sequence[float]) -> NDArray[np.bool_]:
     """Which designs keep most of the highest lead over a constant answer on every workload, or else come nearest."""
-    parts = [[getattr(own, goal.accuracy) for own in design.judged().by_workload.values()] for design in front]
+    judged = (design.judged() for design in front)
+    parts = [[getattr(own, goal.accuracy) for own in design.by_workload.values() or [design]] for design in judged]
     leads = np.array(parts) - constants
     highest = leads.max(axis=0)
     kept = np.divide(leads, highest, out=np.ones_like(leads), where=highest > 0).min(axis=1).round(9)

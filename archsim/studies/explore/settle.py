@@ -70,7 +70,7 @@ class Settled:
             best = self.best()
             if best is None or len({self.front[place].row.trial for place in best.contenders}) == 1:
                 return []
-            return [self.front[place] for place in (*best.contenders, best.highest)]
+            return [self.front[place] for place in (*best.contenders, best.rival)]
         first = self._goal.costs[0]
         most = loss(first, getattr(self.front[0].row, first)) if self.front else float("inf")
         repeated = (found for found in fitting if found.row.trial in self.by_workload)
