@@ -122,7 +122,7 @@ class Exploration(Tabular):
     cheapest: FrontPoint | None
     knee: FrontPoint | None
     best: FrontPoint | None
-    """The cheapest design that no other beats by more than `tolerance`, and half of it for each doubling of the cost."""
+    """The cheapest design that no other beats by over `tolerance`, plus half of it for each doubling of the cost."""
     tolerance: float | None
     """None without a `best`, and where that is the cheapest design within `noise` of the highest mean (version 3)."""
     noise: float | None
