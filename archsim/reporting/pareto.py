@@ -171,7 +171,8 @@ def _label_points(
         if point and (same := [pick for pick in PICKS if getattr(exploration, pick) == point])[0] == name:
             label, line = ", ".join(same), {"arrowstyle": "-", "linewidth": 0.7}
             # The cheapest point is at an edge, where its label would cover the axis.
-            shift = (-24 if METRICS[x].maximise else 12, -34) if name == "cheapest" else (-18, 18)
+            # The knee often lies beside the best, so its label goes higher.
+            shift = {"cheapest": (-24 if METRICS[x].maximise else 12, -34), "knee": (4, 32), "best": (-24, 16)}[name]
             said = panel.annotate(label, place(point), shift, textcoords="offset points", ha="center", arrowprops=line)
             said.set_in_layout(not drawing.paper)
             drawing.movable.append(said)

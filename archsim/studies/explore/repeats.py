@@ -59,11 +59,11 @@ class Repeats:
         """Whether a mean lies within its noise of its floor, on either side."""
         return any(abs(fmean(self.scores[metric]) - floor) < self.noise(metric) for metric, floor in self._floors(goal))
 
-    def doubts(self, goal: Goal) -> Iterator[str]:
+    def doubts(self, goal: Goal, where: str) -> Iterator[str]:
         """For each floor that the mean meets but the spread reaches across, the figures that show it."""
         for metric, floor in self._floors(goal):
             scores = self.scores[metric]
-            mean, noise, limit = fmean(scores), self.noise(metric), f"min_{metric} = {floor:g}"
+            mean, noise, limit = fmean(scores), self.noise(metric), f"min_{metric} = {floor:g}{where}"
             if min(scores) < floor:
                 yield f"{limit}: its {len(scores)} {self.over} score {min(scores):.1%} to {max(scores):.1%}"
             elif mean - noise < floor:

@@ -59,8 +59,7 @@ class Settled:
     def doubts(self, found: Found) -> Iterator[str]:
         """For each floor that the design's spread reaches across, the figures that show it."""
         for part, own in zip(self._plan.parts, self.by_workload[found.row.trial], strict=True):
-            where = f"on {part.base.workload.name}, " if self._plan.members else ""
-            yield from (where + doubt for doubt in own.doubts(part.study))
+            yield from own.doubts(part.study, f" on {part.base.workload.name}" if self._plan.members else "")
 
     def _short_of(self, count: int, designs: list[Found]) -> list[int]:
         return list(dict.fromkeys(each.row.trial for each in designs if self._seeds.get(each.row.trial, 0) < count))

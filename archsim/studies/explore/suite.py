@@ -140,7 +140,9 @@ def _together(goal: Goal, members: dict[str, Found]) -> Found:
     figures = {name: _mean(name, [getattr(found.row, name) for found in parts]) for name in METRICS}
     ranges = {name: _ranges(name, parts) for name in first.costs.energy_ranges_j}
     whole = replace(first, costs=Costs(hardware={}, metrics={}, energy_ranges_j=ranges))
-    whole = whole.with_members(members).with_row(hardware={}, in_training={}, **figures)
+    most = {name: max(found.row.in_training.get(name, 0) for found in parts) for name in goal.budgets}
+    most = {name: figure for name, figure in most.items() if any(name in found.row.in_training for found in parts)}
+    whole = whole.with_members(members).with_row(hardware={}, in_training=most, **figures)
     return whole.with_row(**standing(goal, dict(whole.row)))
 
 
