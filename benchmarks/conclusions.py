@@ -100,6 +100,8 @@ def explorer(report):
     yield (
         f"Over five seeds of the sampler, the recommended energy varies by a factor of {factors}. The target is 1.3."
     )
+    met = sum(number(row[column]) < 1.3 for row in today)
+    yield f"That target is met on {met} of the {len(today)} data sets."
     yield f"In release {earlier[0]['Code']}, those factors are {', '.join(row[column] for row in earlier)}."
     yield f"Today's tables hold {sum(int(row['Beaten points']) for row in today)} points that another beats."
     for row in report.table("Finding the front", 1):

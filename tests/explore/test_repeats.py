@@ -62,6 +62,7 @@ def test_the_front_and_the_recommendation_go_by_the_means(explore, scripted):
     found = explore(overrides=DIMS)
     assert (dims(*found.front), found.recommended, dims(found.best)) == ([16, 64], "best", [64])
     assert found.noise == pytest.approx(math.sqrt(0.95 * 0.05 / (3 * 12)))  # 12 validation rows, three times
+    assert any("standard error of 3.6 points" in note for note in found.notes)
 
 
 @pytest.mark.parametrize(("later", "best", "contenders"), [(1.0, 64, [2]), (0.9, 32, [1, 2])])

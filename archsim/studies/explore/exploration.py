@@ -34,6 +34,7 @@ _MAJORITY_MARGIN = 0.02
 _WORTH_MORE_TRIALS = 1.15
 """Trials are too few while an untried setting is expected to better the recommended design by this factor."""
 _USUAL_TRIALS = 32
+_MOST_NOISE = 0.02
 _FEWEST_SHARED, _MOST_SHARED_VALUES = 16, 10**7
 """The trials, and the training rows times features, with which a study is shared among processes unasked."""
 _ON_TEST_ROWS = {"test_accuracy": "test", "majority_accuracy": "majority", "balanced_test_accuracy": "balanced"}
@@ -98,6 +99,8 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
     if recommended:
         design = front[picks[recommended]]
         notes += _doubts(settled, picks[recommended])
+        if recommended == "best":
+            notes += _too_noisy(settled.repeats(design), goal.accuracy)
         if cell and design.row.average_power_w:
             notes += (f"for the recommended design: {caveat}" for caveat in cell.caveats(design.row.average_power_w))
         whole_run = None if plan.members else _simulated(plan, design, pool, notes)
@@ -150,6 +153,14 @@ def _doubts(settled: Settled, recommended: int) -> Iterator[str]:
     other = "no design on the front is clear of it" if clear is None else f"trial {clear} is the cheapest that is clear"
     for doubt in doubts[recommended]:
         yield f"on new rows, the recommended design may miss {doubt}; {other}"
+
+
+def _too_noisy(repeats: Repeats, accuracy: str) -> Iterator[str]:
+    if (noise := repeats.noise(accuracy)) > _MOST_NOISE:
+        yield (
+            f"the recommended design's accuracy has a standard error of {100 * noise:.1f} points, so a design of a "
+            "very different cost may be as good; more seeds, workload.folds or more rows would lower that"
+        )
 
 
 def _too_few(plan: Plan, trials: int, saving: float | None, front: list[Found]) -> Iterator[str]:
