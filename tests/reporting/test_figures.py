@@ -59,7 +59,8 @@ def test_a_front_lists_the_keys_that_differ_and_no_others(study):
     heading, *lines = (line.split() for line in next(text for text in said if "\n" in text).splitlines())
     assert "dim" in heading and "levels" not in heading
     expected = [
-        [str(n), *(str(p.settings[f"algorithm.{key}"]) for key in heading)] for n, p in enumerate(study.front, 1)
+        [str(n), str(p.trial), *(str(p.settings[f"algorithm.{key}"]) for key in heading[1:])]
+        for n, p in enumerate(study.front, 1)
     ]
     assert lines == expected and {line[0] for line in lines} <= set(said)
 
