@@ -215,7 +215,7 @@ _PLAIN_NUMBERS = {"bram36", "test", "validation", "majority", "uncompressed_test
 _PLAIN_NUMBERS |= {"hypervolume", "importance", "constraints", "needed", "available", "power_curve"}
 _PLAIN_NUMBERS |= {"agreement", "original_test", "encoders_learned", "ranges_kept", "manifolds_kept"}
 _PLAIN_NUMBERS |= {"balanced", "balanced_validation", "recall_by_class", "by_group", "split_test", "means", "noise"}
-_PLAIN_NUMBERS |= {"tolerance", "in_training"}
+_PLAIN_NUMBERS |= {"tolerance", "per_doubling", "in_training"}
 
 
 @pytest.mark.parametrize("module", ["result", "comparison", "study", "drift", "verification"])

@@ -79,11 +79,11 @@ def _exploration_2_to_3(exploration: Document) -> Document:
 
 
 def _exploration_3_to_4(exploration: Document) -> Document:
-    """Its `best` was chosen by the noise. Designs gain the energy-delay product."""
+    """The tolerance of its `best` was the noise, at any cost. Designs gain the energy-delay product."""
     nearest = (exploration.get("shortfall") or {}).get("nearest")
     for design in (*_front_points(exploration), *exploration["designs"], *filter(None, [nearest])):
         _add_delay(design)
-    return exploration | {"tolerance": None}
+    return exploration | {"tolerance": exploration["noise"], "per_doubling": 0}
 
 
 COMPARISON: list[Migration] = [_comparison_1_to_2, _comparison_2_to_3, _comparison_3_to_4]

@@ -7,7 +7,7 @@ from archsim.reporting.units import count
 from archsim.schema.goal import KEPT_LEAD
 from archsim.schema.metrics import ACCURACIES, ACCURACY, BALANCED, LIFE, METRICS
 from archsim.schema.study import Design, Exploration, FrontPoint
-from archsim.schema.units import ESTIMATED, duration, percent, si
+from archsim.schema.units import ESTIMATED, duration, percent, si, two_digits
 
 _MOST_DIGITS_ADDED = 2
 _LARGE_MAJORITY = 0.4
@@ -142,18 +142,16 @@ def _majorities(exploration: Exploration) -> dict[str, float]:
 
 def _on_best(exploration: Exploration) -> Iterator[str]:
     study = exploration.study
-    if exploration.noise is None:
+    if exploration.tolerance is None:
         return
     accuracy, cost = METRICS[study.accuracy].label, METRICS[study.costs[0]]
-    if exploration.tolerance is None:
-        within = f"within {100 * exploration.noise:.1f} points, one standard error"
-        yield f"Best is the cheapest design {within}, of the highest {accuracy}."
+    points, step = two_digits(100 * exploration.tolerance), "halving" if cost.maximise else "doubling"
+    unit = "point" if points == "1" else "points"
+    said = f"Best is the cheapest design that no other beats in {accuracy} by over {points} {unit}"
+    if not exploration.per_doubling:
+        yield f"{said}."
         return
-    points, step = 100 * exploration.tolerance, "halving" if cost.maximise else "doubling"
-    yield (
-        f"Best is the cheapest design that no other beats in {accuracy} by over {points:g} point{'s' * (points != 1)}, "
-        f"plus {points / 2:g} for each {step} of the {cost.label}."
-    )
+    yield f"{said}, plus {100 * exploration.per_doubling:g} for each {step} of the {cost.label}."
     if max(_majorities(exploration).values(), default=0) > _LARGE_MAJORITY:
         where = ", on each workload if any design does" if study.workloads else ""
         yield f"It keeps {KEPT_LEAD:.0%} of the highest accuracy's lead over always giving the same answer{where}."

@@ -74,6 +74,11 @@ class Goal(Settings):
         return self.accuracy in map(metric_of, self.constraints)
 
     @property
+    def per_doubling(self) -> float:
+        """The accuracy that is added to the `tolerance` for each doubling of a rival's cost."""
+        return self.tolerance / 2
+
+    @property
     def budgets(self) -> dict[str, float]:
         """The limits that hold in every phase, by their metrics."""
         return {metric_of(key): limit for key, limit in self.constraints.items() if metric_of(key) in BUDGETS}

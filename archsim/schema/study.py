@@ -122,11 +122,11 @@ class Exploration(Tabular):
     cheapest: FrontPoint | None
     knee: FrontPoint | None
     best: FrontPoint | None
-    """The cheapest design that no other beats by over `tolerance`, plus half of it for each doubling of the cost."""
+    """The cheapest design that no other beats by over `tolerance`, plus `per_doubling` for each doubling of cost."""
     tolerance: float | None
-    """None without a `best`, and where that is the cheapest design within `noise` of the highest mean (version 3)."""
+    per_doubling: float = 0
     noise: float | None
-    """The standard error of its mean, or in version 3 that of the highest."""
+    """The standard error of the mean that decided on `best`."""
     contenders: list[int] = Field(default_factory=list)
     """The places on `front` of the designs that could be `best` within the noise, its own included."""
     enough_trials: bool | None = None

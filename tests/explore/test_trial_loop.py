@@ -143,6 +143,15 @@ def test_data_in_memory_is_explored_like_its_file(explore, study):
     assert explore(workload=(rows["x"], rows["y"]), **options).front == explore(**options).front
 
 
+def test_a_trial_that_was_left_without_its_setting_is_completed(explore, storage):
+    explore(trials=2)
+    (study,) = storage.get_all_studies()
+    storage.create_new_trial(storage.get_study_id_from_name(study.study_name))
+    assert explore(trials=3) == explore(trials=3) == explore(trials=3, storage=None)
+    first, _, last = stored(storage)
+    assert (last.state.name, last.params.keys()) == ("COMPLETE", first.params.keys())
+
+
 def test_a_folder_has_one_writer(explore, tmp_path):
     with opened(tmp_path, None), pytest.raises(InputError, match="another explore"):
         explore(out=tmp_path)

@@ -125,6 +125,7 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
         front=points,
         **{name: points[picks[name]] if name in picks else None for name in PICKS},
         tolerance=goal.tolerance if best else None,
+        per_doubling=goal.per_doubling,
         noise=settled.repeats(front[best.place]).noise(goal.accuracy) if best else None,
         contenders=best.contenders if best and recommended == "best" else [],
         enough_trials=(saving is not None and saving < _WORTH_MORE_TRIALS) if front else None,

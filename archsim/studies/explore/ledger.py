@@ -18,6 +18,7 @@ from optuna.trial import TrialState, create_trial
 from pydantic import Field
 
 from archsim.errors import InputError
+from archsim.migrations import open_trials
 from archsim.migrations.chain import upgraded
 from archsim.migrations.studies import STORED_STUDY
 from archsim.schema.base import Frozen, validate
@@ -175,18 +176,14 @@ class Ledger:
         axes = {"algorithm": list(space.axes), **space.parameters(setting.algorithm)}
         params = dict(zip(axes, map(scalar, (setting.algorithm, *space.values(setting).values())), strict=True))
         kinds = {key: _distribution(values) for key, values in axes.items()}
-        if number >= self._count:
-            opened = create_trial(state=TrialState.RUNNING, params=params, distributions=kinds, user_attrs=attributes)
+        opened = create_trial(state=TrialState.RUNNING, params=params, distributions=kinds, user_attrs=attributes)
+        if number < self._count:
+            open_trials.complete(self._storage, self._trial_id(number), opened)
+        else:
             self._ids[number] = self._storage.create_new_trial(self._study_id, opened)
             self._count = number + 1
             if self._storage.get_trial_number_from_id(self._ids[number]) != number:
                 raise InputError("another explore is writing to this study; a study has one writer, so use --jobs")
-        elif number not in self.settings:
-            # An earlier release opened a trial in several writes, and may have been interrupted after the first.
-            for key, value in attributes.items():
-                self._storage.set_trial_user_attr(self._trial_id(number), key, value)
-            for key, kind in kinds.items():
-                self._storage.set_trial_param(self._trial_id(number), key, kind.to_internal_repr(params[key]), kind)
         self.settings[number] = setting
 
     def finish(self, number: int, entry: Entry, designs: list[dict[str, Any]]) -> None:

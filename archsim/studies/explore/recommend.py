@@ -80,7 +80,7 @@ def best(goal: Goal, front: Sequence[Design], constants: Sequence[float], noises
     """
     accuracies = np.array([getattr(design.judged(), goal.accuracy) for design in front])
     costs = np.array([loss(goal.costs[0], getattr(design, goal.costs[0])) for design in front])
-    values = np.where(_useful(goal, front, constants), accuracies - goal.tolerance / 2 * costs / math.log(2), -np.inf)
+    values = np.where(_useful(goal, front, constants), accuracies - goal.per_doubling * costs / math.log(2), -np.inf)
     rival = int(values.argmax())
     margins = (values - values[rival] + goal.tolerance).round(9)
     place = int(np.argmax(margins >= 0))
