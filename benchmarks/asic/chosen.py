@@ -6,7 +6,7 @@ Randomly drawn keys seldom give such designs.
 
 import random
 
-FIT, HELD_OUT = range(100, 114), range(200, 214)
+FIT, HELD_OUT = (*range(100, 114), *range(200, 214)), range(300, 314)
 _KINDS = ("lookhd", "linear", "manihd", "folded", "hdc", "mlp", "learning")
 
 

@@ -55,6 +55,7 @@ def _layer(stage: HeldLayer | FlowingLayer, cells: Mapper, delays: Delays, opera
     product, layer, read_at = stage.product, stage.product.layer, _read_at(stage, cells)
     each_beat, each_window, accumulated_after, summed_after = _summing(product, cells)
     each_window += cells.tree(2, layer.sum_bits, layer.sum_bits) + registers(-layer.shift)
+    each_window += cells.merged_bias(product.bias, layer.sum_bits, layer.sum_bits - layer.shift)
     if product.hidden:
         each_window += cells.truth_table(3, layer.output_bits)
         each_window += cells.gate(layer.sum_bits - layer.shift - layer.output_bits - 1)

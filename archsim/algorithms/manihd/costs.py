@@ -30,6 +30,7 @@ def project(stage: Project, cells: Mapper) -> StageModel:
     lane, per_window, accumulated_after, summed_after = (_in_luts if stage.in_luts else _in_dsps)(stage, cells)
     cleared_at = read_at + summed_after + (not stage.wraps)
     per_window += cells.as_adder(Cells(lut=layer.sum_bits, ff=layer.output_bits))
+    per_window += cells.merged_bias(stage.memories["bias"], layer.sum_bits, layer.sum_bits - layer.shift)
     if not stage.wraps:
         per_window += registers(layer.sum_bits - layer.shift) + Cells(lut=layer.output_bits + 2)
 
@@ -83,6 +84,8 @@ def _in_luts(stage: Project, cells: Mapper) -> tuple[Cells, Cells, int, int]:
     picking, bits = cells.select_cycles(choices), min(stage.multiple_bits, layer.sum_bits)
     pick = cells.select(choices, bits) + cells.skew(choices) + registers(picking)
     lane = pick * stage.lanes + cells.tree(stage.lanes, min(bits + 1, layer.sum_bits), layer.sum_bits, signs=True)
+    if stage.groups == 1:
+        lane += cells.merged_accumulator(layer.sum_bits, signs=True)
     summed_after = picking + index_bits(stage.lanes)
     return lane + cells.accumulator(layer.sum_bits, signs=True), Cells(), summed_after, summed_after + 1
 

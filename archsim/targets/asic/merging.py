@@ -16,6 +16,12 @@ _remembered = lru_cache(maxsize=4096)
 
 _ZERO_BITS = 0.25
 """The share of the bits of a product with a constant that are always 0, or copies of its sign."""
+_ODD_ROW = 0.75
+"""The share of one row of a multiplier that is saved if the row's bit of the weight is always 1."""
+_HALF_ADDER = 1 / 3
+"""The area of an adder's bit that has one constant operand, as a share of a whole bit."""
+_CARRY = 1 / 3
+"""The area of an adder's bit of which only the carry is used, as a share of a whole bit."""
 
 
 class MergingMapper(GateMapper):
@@ -28,6 +34,10 @@ class MergingMapper(GateMapper):
     def _kinds(self, ram: Ram, bits: int, copies: int) -> float:
         """Return how many of the copies differ, if each reads `bits` bits of the memory."""
         return distinct(copies, (ram.depth * bits) ** self.factors.area.variety) if self._is_constant(ram) else copies
+
+    def _varying(self, ram: Ram) -> float:
+        """Return the share of a memory's output bits that are not the same in all of its words."""
+        return 1 - 0.5 ** (ram.depth - 1) if self._is_constant(ram) else 1
 
     def merged(self, ram: Ram, bits: int, copies: int, block: Cells, groups: int = 1) -> Cells:
         return (Gates() + block).scaled(groups * (self._kinds(ram, bits, copies) - copies))
@@ -60,6 +70,8 @@ class MergingMapper(GateMapper):
         weights = round(lanes * kinds * weight_bits)
         operands = lanes * ((kinds - 1) * input_bits + kinds * odd) + weights - self._kinds(ram, 1, weights)
         saved = self.merged(ram, weight_bits, outputs, each, lanes) + Gates(ff=1).scaled(-operands)
+        if odd and self._is_constant(ram) and not self.is_wired(ram):
+            saved += self.array_of_adders(1, input_bits).scaled(-_ODD_ROW * lanes * kinds)
         if self.is_wired(ram):
             # Half of a constant's bits are 0, and the first that is not needs no adder.
             rows = weight_bits + odd
@@ -67,3 +79,23 @@ class MergingMapper(GateMapper):
             saved += gone.scaled(-lanes * kinds)
             saved += Gates(ff=2 * (rows + input_bits)).scaled(-lanes * kinds * _ZERO_BITS)
         return saved
+
+    @_remembered
+    def merged_accumulator(self, bits: int, signs: bool = False) -> Cells:
+        adder = Gates() + self.adder(bits + signs)
+        return adder.scaled(_HALF_ADDER * signs - 1) + self.nands(-bits) + self.xors(-bits * signs)
+
+    @_remembered
+    def merged_bias(self, ram: Ram, bits: int, kept_bits: int) -> Cells:
+        varying, kept = self._varying(ram), min(1, kept_bits / bits)
+        left = (varying + (1 - varying) * _HALF_ADDER) * (kept + (1 - kept) * _CARRY)
+        return (Gates() + self.adder(bits)).scaled(left - 1)
+
+    @_remembered
+    def merged_weights(self, ram: Ram, weight_bits: int, terms: int, limit: int) -> Cells:
+        bits = weight_bits + 1
+        # A sum of two odd weights is even, so no register of the tree holds a lowest bit.
+        saved = Gates(ff=1).scaled(1 - terms)
+        # A bit of the first adders is a whole adder only if it varies in both weights.
+        first = Gates() + self.adder(bits + 1) + self.xors(bits + 1)
+        return saved + first.scaled(terms // 2 * (self._varying(ram) ** 2 - 1))

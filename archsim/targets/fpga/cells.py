@@ -211,6 +211,18 @@ class Mapper:
         """
         return NO_CELLS
 
+    def merged_accumulator(self, bits: int, signs: bool = False) -> Cells:
+        """Return what an ASIC saves on an `accumulator` whose every term starts a new sum."""
+        return NO_CELLS
+
+    def merged_bias(self, ram: Ram, bits: int, kept_bits: int) -> Cells:
+        """Return what an ASIC saves on an adder of a word of `ram`, of whose sum only the top `kept_bits` are used."""
+        return NO_CELLS
+
+    def merged_weights(self, ram: Ram, weight_bits: int, terms: int, limit: int) -> Cells:
+        """Return what an ASIC saves on a `tree` with signs, whose terms are the odd weights that `ram` stores."""
+        return NO_CELLS
+
     def _dsps(self, a_bits: int, b_bits: int) -> Cells:
         """Return one DSP for each pair of operand pieces, and the adders that combine their products."""
         dsp = self.fabric.dsp

@@ -40,6 +40,7 @@ def encode(stage: Encode, cells: Mapper) -> StageModel:
         lane += cells.accumulator(count_bits)
         accumulating(stage, delays, summed_at, lookup.window)
     lane += cells.as_adder(Cells(lut=count_bits, ff=stage.query_bits))
+    lane += cells.merged_bias(memories["bias"], count_bits, count_bits)
 
     beat = lane * lookup.window + walk(stage, cells) + _sources(stage, cells, delays, read_at)
     beat += load_decoder(stage, cells)
@@ -76,12 +77,23 @@ def _sources(stage: Encode, cells: Mapper, delays: Delays, read_at: int) -> Cell
     row = held_row(stage, cells) + cells.broadcast(stage.group_bits, read_at - 1, lookup.window)
     copies = cells.copies(stage.group_bits, lookup.window) if read_at > 1 else 1
     row += cells.skew(lookup.levels) * (lookup.lanes * lookup.chunk * copies)
-    # A dimension changes its sign at one level at most.
-    picks = 1 + lookup.level_bits, lookup.window, cells.select(lookup.levels, 1), lookup.lanes * lookup.chunk
-    row += cells.merged(levels, *picks)
+    row += _merged_picks(stage, cells)
     if lookup.bound or stage.groups == 1:
         return row + delays.read(levels, "window", read_at)
     return row + delays.read(levels, "rotation", read_at) + logic(levels.address_bits) + Cells(lut=2)
+
+
+def _merged_picks(stage: Encode, cells: Mapper) -> Cells:
+    """Return the multiplexers that synthesis shares among a window's dimensions.
+
+    A dimension changes its sign at one level at most. Its sign and that level therefore determine all of its inputs,
+    and most of the first multiplexers, which each see only a few levels, depend on the sign alone.
+    """
+    lookup, levels, ways = stage.lookup, stage.memories["levels"], 1 << cells.fabric.select_bits
+    firsts, features = lookup.levels // ways * (lookup.levels > ways), lookup.lanes * lookup.chunk
+    first = cells.merged(levels, 1, lookup.window, cells.select(ways, 1), features * firsts)
+    later = cells.select(firsts or lookup.levels, 1)
+    return first + cells.merged(levels, 1 + lookup.level_bits, lookup.window, later, features)
 
 
 @MODELS.of(Fold)
@@ -92,6 +104,9 @@ def fold(stage: Fold, cells: Mapper) -> StageModel:
     done_at = summed_at + 2 + cells.registered + best_after
     score = cells.tree(stage.lanes, stage.entry_bits, stage.score_bits)
     score += cells.accumulator(stage.score_bits) + cells.as_adder(logic(stage.score_bits))
+    score += cells.merged_bias(stage.memories["bias"], stage.score_bits, stage.score_bits)
+    if stage.groups == 1:
+        score += cells.merged_accumulator(stage.score_bits)
     score += registers(cells.registered * stage.score_bits)
     beat = score * stage.classes + cells.pool(stage.table, stage.lanes) + cells.memory(stage.memories["bias"])
     beat += held_row(stage, cells) + walk(stage, cells) + load_decoder(stage, cells)

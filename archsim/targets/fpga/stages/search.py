@@ -73,6 +73,7 @@ def _in_luts(stage: Search, cells: Mapper) -> _Scoring:
     elif path.model_bits > 1:
         each = cells.tree(terms, path.model_bits + 1, limit, signs)
         shared = cells.merged_trees(model, path.model_bits, *trees, path.model_bits + 1, limit, signs, zeroes=False)
+        shared += cells.merged_weights(model, path.model_bits, terms, limit) * path.classes
     else:
         # Each bit of a count of the pairs that agree is one LUT, over as many pairs as it has inputs for.
         pairs = cells.fabric.lut_inputs // 2
@@ -80,6 +81,8 @@ def _in_luts(stage: Search, cells: Mapper) -> _Scoring:
         terms, signs, terms_after = ceil_div(terms, pairs), False, 1
         each = counts + cells.tree(terms, pairs.bit_length(), limit - 1)
     summed_after = terms_after + index_bits(terms)
+    if stage.beats == 1:
+        each += cells.merged_accumulator(limit, signs)
     beat = shared + (each + cells.accumulator(limit, signs)) * path.classes
     return _Scoring(beat, Cells(), keys_after, summed_after, summed_after + 1)
 
