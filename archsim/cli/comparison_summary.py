@@ -26,7 +26,7 @@ def show(comparison: Comparison) -> None:
         titles, rows = shown.ratio_table(comparison)
         # With several workloads, the rows of geometric means stand for all the others.
         ratios = console.by_title(titles, rows[len(comparison.rows) :] or rows)
-        console.say(f"\nAs multiples of {', '.join(dict.fromkeys(row.baseline for row in comparison.rows))}:")
+        console.say(f"\nRatios to {', '.join(dict.fromkeys(row.baseline for row in comparison.rows))}:")
         console.column_table({title: cells for title, cells in ratios.items() if title in columns}, left=left)
     console.say()
     for line in filter(None, _legend(comparison, columns)):

@@ -26,7 +26,7 @@ def document(comparison: Comparison, metrics: Sequence[str] = ()) -> Document:
     overlap = "Where two energy ranges overlap, the estimates cannot show which energy is lower."
     of_figures = " ".join(filter(None, [batch, boundary, battery, floor, *warnings]))
     of_ratios = " ".join(
-        filter(None, [f"As multiples of {baselines}.", compare.mean_legend(comparison), boundary, *warnings])
+        filter(None, [f"Each value is a ratio to {baselines}.", compare.mean_legend(comparison), boundary, *warnings])
     )
     left = len(compare.places(comparison))
     bars = Picture("bars", "Each design, normalized to its baseline.", partial(bar_plot.plot, comparison, metrics))

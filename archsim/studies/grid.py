@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from archsim.errors import InputError, nearest
 from archsim.run import functional
 from archsim.run.config import DEFAULTS, dotted, override, resolve
 from archsim.run.settings import Config
+from archsim.studies import links
 from archsim.targets.search import keys
 from archsim.targets.search.kinds import KINDS
 
@@ -68,7 +69,10 @@ def grid(
             reason = refusals.get(f"{key}={unused[0]}") or nearest(key, known)
             named_key = f"{key}={unused[0]}" if used else key
             raise InputError(f"{named_key} applies to no row: {reason}")
-    return cells
+    if links.KEY in space:
+        return cells
+    configs = links.equalized([cell.config for cell in cells])
+    return [replace(cell, config=config) for cell, config in zip(cells, configs, strict=True)]
 
 
 def caveats(cells: Sequence[Cell]) -> Iterator[str]:
@@ -77,13 +81,10 @@ def caveats(cells: Sequence[Cell]) -> Iterator[str]:
         for boundary in dict.fromkeys(cell.config.simulation.energy_boundary for cell in cells):
             held = "; ".join(KINDS[kind].boundaries[boundary] for kind in kinds)
             yield f"{boundary} boundaries differ between the platforms: {held}"
-    links = {cell.config.platform.name: cell.config.input for cell in cells}
-    if len(set(links.values())) > 1 and not any("usage.input" in cell.settings for cell in cells):
-        named = ", ".join(f"{link} on {platform}" for platform, link in links.items())
-        yield (
-            f"the input links differ ({named}), and a link takes energy and may limit the speed; "
-            "to compare the chips alone, set usage.input=none"
-        )
+    if not any(links.KEY in cell.settings for cell in cells):
+        configs = [cell.config for cell in cells]
+        yield from links.dropped(configs)
+        yield from links.differing(configs)
     for key in dict.fromkeys(key for cell in cells for key in cell.settings):
         if len(users := [cell for cell in cells if key in cell.settings]) < len(cells):
             yield f"{key} applies only to {_names(users, cells)}"

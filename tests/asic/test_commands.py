@@ -167,11 +167,17 @@ def test_a_design_for_a_low_rate_leaks_less():
     assert rare.leakage_w < 0.7 * busy.leakage_w
 
 
-def test_a_comparison_says_when_only_some_platforms_pay_for_their_input():
-    def notes(**overrides):
+def test_beside_an_asic_no_platform_pays_for_its_input_unless_asked():
+    def compared(platforms, **overrides):
         keys = {"algorithm.features": 8, "algorithm.epochs": 1, "usage.learning": "host"} | overrides
-        comparison = archsim.compare(algorithms=["linear"], platforms=["sky130", "arty-a7-35"], overrides=keys)
-        return " ".join(comparison.notes)
+        comparison = archsim.compare(algorithms=["linear"], platforms=platforms, overrides=keys)
+        return comparison.rows[0].energy_per_query_j, set(comparison.inputs.values()), " ".join(comparison.notes)
 
-    assert "the input links differ (none on sky130, ethernet on arty-a7-35)" in notes()
-    assert "input link" not in notes(**{"usage.input": "none"})
+    mixed = ["arty-a7-35", "sky130"]
+    default_j, links, notes = compared(mixed)
+    bare_j, _, bare_notes = compared(mixed, **{"usage.input": "none"})
+    assert (default_j, links) == (bare_j, {"none"})
+    assert "no default link on sky130" in notes and "input link" not in bare_notes
+    linked_j, links, notes = compared(["arty-a7-35", "cortex-m4"])
+    assert linked_j > bare_j and links == {"ethernet", "spi"}
+    assert "the input links differ (ethernet on arty-a7-35, spi on cortex-m4)" in notes

@@ -93,7 +93,7 @@ def test_the_command_saves_a_table_a_plot_and_runs_that_reproduce(cli, tmp_path)
     device.write_text(cli("show", "cortex-m4").out.replace('"cortex-m4"', '"=$m4$/.."', 1).replace("196608", "1000"))
     arguments = ("compare", "-a", "linear", "-a", "LINEAR", "-p", "gtx1080", "-p", device, "--batch", 9999)
     ran = cli(*arguments, "-o", tmp_path)
-    assert all(word in ran.out for word in ("chip boundary", "Does not fit", "As multiples of linear@gtx1080"))
+    assert all(word in ran.out for word in ("chip boundary", "Does not fit", "Ratios to linear@gtx1080"))
     assert "not 9999" in ran.err
     saved = json.loads((tmp_path / "comparison.json").read_text())
     assert json.loads(cli(*arguments, "--json").out) == saved

@@ -74,7 +74,7 @@ def test_a_shape_that_does_not_fit_a_processor(opened, tmp_path):
 def test_a_comparison(opened, comparison):
     text, figures = opened(comparison)
     assert figures == ["comparison", "power", "bars"]
-    assert all(words in text for words in (WORKLOAD, "As multiples of linear@cortex-a53", "chip boundary"))
+    assert all(words in text for words in (WORKLOAD, "a ratio to linear@cortex-a53", "chip boundary"))
 
 
 def test_each_point_of_a_front_lies_on_its_mark_and_shows_its_configuration(opened, browser):

@@ -1,0 +1,37 @@
+"""Keeps the input links fair when platforms are set side by side and the user has not chosen a link."""
+
+from collections.abc import Iterator, Sequence
+
+from archsim.run.config import override
+from archsim.run.settings import Config
+from archsim.schema.device import NO_INPUT
+
+KEY = "usage.input"
+
+
+def equalized(configs: Sequence[Config]) -> list[Config]:
+    """Drop every input link if any platform has none, so that it is not the only one to get its queries for free."""
+    if all(config.link for config in configs):
+        return list(configs)
+    return [override(config, {KEY: NO_INPUT}) if config.link else config for config in configs]
+
+
+def dropped(configs: Sequence[Config]) -> Iterator[str]:
+    """Yield a note if `equalized` has dropped links from these configs."""
+    linkless = dict.fromkeys(config.platform.name for config in configs if config.usage.input is None)
+    if linkless and any(config.usage.input for config in configs):
+        yield (
+            f"no input link is counted, because there is no default link on {', '.join(linkless)}; "
+            f"to count one, set {KEY} to a link that all the platforms have"
+        )
+
+
+def differing(configs: Sequence[Config]) -> Iterator[str]:
+    """Yield a note if the platforms use different links."""
+    links = {config.platform.name: config.input for config in configs}
+    if len(set(links.values())) > 1:
+        named = ", ".join(f"{link} on {platform}" for platform, link in links.items())
+        yield (
+            f"the input links differ ({named}), and a link takes energy and may limit the speed; "
+            f"to compare the chips alone, set {KEY}={NO_INPUT}"
+        )
