@@ -28,3 +28,19 @@ def drawn(seed):
     platform = ("sky130", "asap7")[seed % 2]
     design = {"seed": seed, "algorithm": algorithm, "platform": platform, "phase": "inference"}
     return design | {"overrides": overrides, "rows": 12}
+
+
+LARGE = {400: ("linear", "sky130"), 401: ("linear", "asap7"), 402: ("lookhd", "sky130")}
+
+
+def default(seed):
+    """Describe the design that `archsim simulate` gives for `digits` when no key is set."""
+    algorithm, platform = LARGE[seed]
+    return {
+        "seed": seed,
+        "algorithm": algorithm,
+        "platform": platform,
+        "phase": "inference",
+        "overrides": {},
+        "rows": 4,
+    }

@@ -20,6 +20,7 @@ SETS = {
     "fit-chosen": (chosen.drawn, chosen.FIT),
     "held-out": (gate_designs.drawn, gate_designs.HELD_OUT),
     "held-out-chosen": (chosen.drawn, chosen.HELD_OUT),
+    "large": (chosen.default, chosen.LARGE),
 }
 """For each set, the function that describes the design of a seed, and the seeds."""
 
