@@ -52,7 +52,7 @@ class Load:
 
 
 class Intake(NamedTuple):
-    """How the samples of a recording come in from a sensor."""
+    """The way in which a device reads a recording's samples from a sensor."""
 
     samples: int
     """The number of new samples per query."""
@@ -126,7 +126,7 @@ class Duty(NamedTuple):
 
     @property
     def parts_w(self) -> dict[str, float]:
-        """The average power, by what it is spent on."""
+        """The average power, broken down by activity."""
         readings, awake_w = self.readings, sum(self.load.awake_w.values())
         period_s = self.interval_s * self.load.batch
         watts = {kind: joules / self.interval_s for kind, joules in self.energy_j.items()}
@@ -188,7 +188,7 @@ def _waiting(load: Load, readings: Readings, name: str, mode: Wait, busy_s: floa
     interval_s = period_s / load.batch
     joules = _awake(load, readings, busy_s / load.batch, interval_s)
     joules["idle"] = (mode.power_w * (period_s - busy_s) + readings.wakings * mode.wake_j) / load.batch
-    # The first query of a batch waits for the others. Only the last reading delays the answer.
+    # The first query of a batch waits for the others. Only the last sensor read delays the answer.
     latency_s = (load.batch - 1) * interval_s + mode.wake_s + readings.seconds / readings.wakings + load.latency_s
     return Duty(load, readings, True, name, busy_s / period_s, latency_s, interval_s, joules, mode)
 

@@ -35,11 +35,13 @@ class Gates:
     nets: int
     names: dict[str, list[int]] = field(default_factory=dict)
     tables: list[tuple[Sequence[int], int, Column]] = field(default_factory=list)
-    """The inputs, the output and the values of each. One bit of a memory's read port is a table too."""
+    """The inputs, the output and the values of each table. One bit of a memory's read port is a table too."""
     registers: list[tuple[int, int, int]] = field(default_factory=list)
-    """The input, the output and the first value of each."""
+    """The input, the output and the initial value of each register."""
     writes: list[tuple[int, int, int, int]] = field(default_factory=list)
-    """An enable and a data net, the table whose index is the address, and the table that is written."""
+    """For each memory bit's write: the enable net, the data net, the table indexed by the address, and the target
+    table.
+    """
     enables: list[int] = field(default_factory=list)
     """The enable net of each clocked memory port."""
 
@@ -80,7 +82,7 @@ def gates(module: Module) -> Gates:
 
 
 def _columns(inputs: int) -> list[Column]:
-    """The value of each input in every row of a table."""
+    """Return the value of each input in every row of a truth table."""
     return [(np.arange(1 << inputs) >> bit & 1).astype(np.uint8) for bit in range(inputs)]
 
 

@@ -20,7 +20,7 @@ from archsim.schema.fabric import FpgaFabric, Yosys
 from archsim.targets.activity.gates import Gates, Module, gates, named, nets_of
 
 RunYosys = Callable[[str, Mapping[str, str]], str]
-"""Runs a script beside some files, and returns the `out.json` that it wrote."""
+"""A function that runs a Yosys script in a folder with the given files, and returns the `out.json` that it wrote."""
 
 _MAP = """
 read_verilog design.v
@@ -66,7 +66,7 @@ class Scope:
     enables: list[tuple[int, float]] = field(default_factory=list)
     """For each block RAM port, the enable net and the number of blocks that it enables."""
     unseen: set[int] = field(default_factory=set)
-    """Nets that synthesis made beside a block RAM or a DSP. The RTL has no values for them."""
+    """The nets that synthesis added around a block RAM or a DSP. The RTL has no values for them."""
 
 
 @dataclass
@@ -118,7 +118,7 @@ def _models(kinds: list[tuple[Any, ...]], yosys: Yosys, run: RunYosys) -> dict[t
 
 
 class _Builder:
-    """Gives every instance nets of its own, and lists the pairs that its ports join."""
+    """Gives every instance separate nets, and lists the pairs of nets that its ports connect."""
 
     def __init__(
         self, modules: Mapping[str, Module], as_rtl: set[str], fabric: FpgaFabric, models: dict[tuple[Any, ...], Gates]
@@ -177,7 +177,8 @@ class _Builder:
         model, base = self._place((scope.module,))
         blocks = sum(self._yosys.bram36.get(kind, 0) for kind in scope.cells)
         scope.enables = [(base + net, blocks) for net in model.enables]
-        # Each net of either is joined once, as synthesis may have merged registers that the RTL drives apart.
+        # Each synthesized net is joined to only one RTL net, because synthesis may have merged registers that the RTL
+        # drives separately.
         driven = {
             scope.base + net
             for cell in module["cells"].values()
@@ -195,6 +196,6 @@ class _Builder:
                     self.pairs.append((net, base + source))
         scope.unseen = driven
         if scope.operands and self._whole_dsps:
-            # The module describes one DSP. What Yosys failed to pack into it is no load on the fabric.
+            # The module describes one DSP, so any logic that Yosys failed to pack into it is not counted.
             scope.cells, scope.operands = [], [(scope.names["a"], scope.names["b"])]
             scope.pins = [net for port in module["ports"] for net in scope.names[port]]

@@ -23,7 +23,7 @@ def saif(simulator: Simulator, clock_mhz: float) -> str:
         f"(DURATION {simulator.cycles * period_ps})",
         "(INSTANCE bench",
     ]
-    # Scopes come parents first, so each closes those that are at least as deep.
+    # Parents come before their children, so each scope closes every open scope that is at least as deep.
     depth = -1
     for scope in scopes:
         lines += [")"] * (depth + 1 - len(scope.path))

@@ -27,7 +27,7 @@ class _Logic(NamedTuple):
     reader: Array
     bit: Array
     given: Array
-    """The present inputs of each table."""
+    """The current inputs of each table."""
     stale: Array
     start: Array
     """Where each table's entries in `entry` start."""

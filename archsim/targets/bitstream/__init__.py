@@ -1,1 +1,1 @@
-"""From a design to a bitstream for a Lattice board, with Yosys and nextpnr."""
+"""Building a design into a bitstream for a Lattice board, with Yosys and nextpnr."""

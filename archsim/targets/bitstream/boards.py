@@ -21,8 +21,9 @@ class Known:
 _KNOWN = {
     # The iCEBreaker. Its programmer can write only the flash (openFPGALoader's manual, "Lattice notes").
     ("sg48", "35", "6", "9"): Known("ice40_generic", loads_sram=False, port="/dev/ttyUSB1"),
-    # The ULX3S (emard/ulx3s: doc/MANUAL.md and doc/constraints). Its ESP32 needs GPIO0 high. Up to version 3.1.4 of the
-    # board that is L2. From 3.1.6 it is F1, which is only pulled up, as on the earlier boards it enables the ESP32.
+    # The ULX3S (emard/ulx3s: doc/MANUAL.md and doc/constraints). Its ESP32 needs GPIO0 high. That pin is L2 up to
+    # version 3.1.4 of the board, and F1 from 3.1.6. F1 is only pulled up, because on the earlier boards it enables the
+    # ESP32.
     ("cabga381", "G2", "M1", "L4"): Known(
         "ulx3s", driven_high={"wifi_gpio0": "L2"}, pulled_up={"wifi_gpio0_v316": "F1"}
     ),

@@ -1,4 +1,4 @@
-"""Running Yosys, nextpnr and the packer, as the extra `build` installs them."""
+"""Running Yosys, nextpnr and the packer, which the package's `build` extra installs."""
 
 import importlib.util
 import json
@@ -47,7 +47,7 @@ That version reorders a block RAM's initial contents with XORs, so undefined bit
 defined ones. The script sets the undefined bits to 0 first.
 """
 TRIES = 3
-"""Placement is random, so a design that misses its clock is placed again, up to this many times in all."""
+"""The maximum number of placements. Placement is random, so a design that misses its clock is placed again."""
 
 
 @dataclass(frozen=True)

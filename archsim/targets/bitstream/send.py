@@ -22,7 +22,7 @@ from typing import Any
 TRIES = 5
 """The number of attempts at one row before the script gives up."""
 _AHEAD_S = 0.05
-"""How far ahead rows are sent. A USB bridge delays answers, an FTDI one by up to 16 ms."""
+"""How many seconds ahead rows are sent. A USB bridge delays answers, by up to 16 ms for an FTDI chip."""
 
 
 def results(port: Any, manifest: Mapping[str, Any], rows: Sequence[Sequence[int]], model: bytes = b"") -> Iterator[int]:
@@ -37,7 +37,7 @@ def results(port: Any, manifest: Mapping[str, Any], rows: Sequence[Sequence[int]
             raise ValueError(
                 f"the board did not answer row {done + 1}; check the port, and that it runs this folder's bitstream"
             )
-        # The checks are chained, so any answer shows that all the writes before it arrived.
+        # Each CRC covers all earlier commands, so any answer shows that all the writes before it arrived.
         for word in until_a_loss(port, manifest["uart"], [] if done else writes, rows[done:]):
             done, failures = done + 1, 0
             yield word

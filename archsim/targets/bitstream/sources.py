@@ -1,4 +1,4 @@
-"""What goes into a bitstream: the preloaded pipeline, its UART, its clock and its pins."""
+"""The sources of a bitstream: the preloaded pipeline, its UART, its clock and its pins."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -24,7 +24,7 @@ def hex_lines(words: Iterable[int]) -> str:
 
 def bench_files(case: Case, design: Verilog, model_cycles: int) -> dict[str, str]:
     pipeline, expected, loads = case.pipeline, case.vectors.expected, list(_loads(case))
-    # A load for no stage only lets a cycle pass.
+    # A load that selects no stage just waits for one cycle.
     loads += [_NO_STAGE << sum(load_bus(pipeline.fabric).values())] * (design.start_cycles - len(loads))
     checked = {"results": ("m_axis_tvalid && m_axis_tready", "m_axis_tdata")}
     checked |= {probe: (f"{probe}_valid", f"{probe}_data") for probe in PROBES if probe in expected}

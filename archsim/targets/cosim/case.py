@@ -32,7 +32,7 @@ class Case:
     vectors: Vectors
     images: dict[tuple[str, str], list[int]]
     pauses: dict[str, list[int]]
-    """Random cycles of delay before each transfer of the input and of the output."""
+    """The random delay in cycles before each transfer of the input and of the output."""
     decimal: str | None = None
     """The value of `workload.decimal`, which a host needs to read further rows."""
 
@@ -85,7 +85,7 @@ class Case:
 
     @property
     def timeout(self) -> int:
-        """The cycle at which a simulation of hanging RTL is stopped."""
+        """The cycle at which the simulation is stopped if the RTL hangs."""
         return 2 * (self.design.cycles + sum(map(sum, self.pauses.values())) + self.drain)
 
 

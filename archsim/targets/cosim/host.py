@@ -1,4 +1,4 @@
-"""From a CSV file to the words that an archsim core takes, and from its results to class names.
+"""Converts a CSV file to an archsim core's input words, and the core's results to class names.
 
 This file needs only Python's standard library, and the `manifest.json` that was exported with it:
 
@@ -50,7 +50,7 @@ _SEPARATORS = "\t;|, "
 _JUDGED_ROWS = 60
 _TITLE_ROWS = 10
 _PAUSE = 4
-"""A gap between timestamps is a pause if it is more than this many times a long normal step."""
+"""A gap between timestamps is a pause if it exceeds this multiple of a long normal step (the 90th percentile)."""
 _SAME_RATE = 0.05
 
 Rows = Sequence[Sequence[str]]
@@ -241,7 +241,7 @@ def _clock_breaks(sampling: Mapping[str, Any], cells: Sequence[str], firsts: set
         raise ValueError(f"{clock}: the rows are out of time order; sort them")
     if trained := sampling["step"]:
         step = _usual_step([step for step in steps.values() if 0 <= step <= longest])
-        # One clock may count seconds and the other any thousandth of them.
+        # The two files may use different units, such as s and ms, so ratios that are powers of 1000 are ignored.
         apart = math.remainder(math.log(step / trained), math.log(1000))
         if abs(apart) > math.log(1 + _SAME_RATE):
             raise ValueError(
@@ -280,7 +280,10 @@ def _seconds(cell: str, where: str) -> float:
 
 
 def _columns(manifest: Mapping[str, Any], path: Path) -> dict[str, list[str]]:
-    """The file's columns, under the training file's names: by name if both have a header, or else by position."""
+    """Return the file's columns under the training file's names.
+
+    They are matched by name if both files have a header, and otherwise by position.
+    """
     used = {feature["column"] for feature in manifest["features"]}
     needed = [name for name in manifest["columns"] if name in used]
     header, rows = _table(manifest, needed, path)
@@ -345,7 +348,7 @@ def _may_be_labels(cells: Sequence[str], classes: Sequence[str]) -> bool:
 
 
 def _table(manifest: Mapping[str, Any], needed: Sequence[str], path: Path) -> tuple[list[str] | None, Rows]:
-    """The header, if there is one, and the rows of data. Titles, totals and empty last columns are left out."""
+    """Return the header, or None, and the data rows. Titles, totals and empty trailing columns are left out."""
     rows = _rows(path, manifest.get("decimal"))
     width = _usual_width(rows[:_JUDGED_ROWS])
     body = [row for row in rows[len(rows) // 2 :] if len(row) == width][:_JUDGED_ROWS]
@@ -369,7 +372,7 @@ def _table(manifest: Mapping[str, Any], needed: Sequence[str], path: Path) -> tu
         raise ValueError(f"{path}: the line that starts {odd[0][:30]!r} has {len(odd)} fields, not {width}")
     while width > 1 and not any(row[width - 1] for row in rows) and not any((header or [])[width - 1 :]):
         if header is None and width <= len(manifest["columns"]) - bool(manifest["label"]):
-            break  # a feature that is missing in every row
+            break  # the column is a feature that is missing in every row
         width -= 1
     if header is not None:
         row_names = {row[0] for row in rows if row[0].isdecimal() or not _looks_numeric(row[0])}
@@ -382,7 +385,7 @@ def _table(manifest: Mapping[str, Any], needed: Sequence[str], path: Path) -> tu
 
 
 def _usual_width(rows: Rows) -> int:
-    """On a tie the later rows decide, since titles come first."""
+    """Return the most common number of fields in a row. On a tie the later rows decide, since titles come first."""
     return Counter(len(row) for row in reversed(rows)).most_common(1)[0][0]
 
 
@@ -412,7 +415,8 @@ def _rows(path: Path, decimal: str | None) -> list[list[str]]:
     data = path.read_bytes()
     try:
         text = (gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data).decode("utf-8-sig")
-        lines = [re.sub(r"^# +(?=\w)", "", line) for line in io.StringIO(text, newline="")]  # as numpy writes a header
+        # NumPy starts a header with "# "
+        lines = [re.sub(r"^# +(?=\w)", "", line) for line in io.StringIO(text, newline="")]
         mark = max(_SEPARATORS, key=lambda mark: _merit(lines[:_JUDGED_ROWS], mark))
         if mark != ";" and all(line.rstrip().endswith(";") for line in lines[1:_JUDGED_ROWS] if line.strip()):
             lines = [re.sub(r";(?=\s*$)", "", line) for line in lines]
@@ -439,7 +443,7 @@ def _with_a_point(cell: str, decimal: str, grouped: bool) -> str:
 
 
 def _fields(lines: Sequence[str], mark: str) -> list[list[str]]:
-    """The rows that are not blank."""
+    """Split the lines into fields at `mark`, and return the rows that are not blank."""
     spaced = [line.strip().replace("\t", " ") for line in lines] if mark == " " else lines
     table = csv.reader(spaced, delimiter=mark, skipinitialspace=True)
     rows = ([unicodedata.normalize("NFC", cell).strip() for cell in row] for row in table)
@@ -450,7 +454,7 @@ def _merit(lines: Sequence[str], mark: str) -> tuple[bool, int, int]:
     """Score a separator. The best one splits most lines into equally many fields, and yields the most numbers."""
     try:
         rows = _fields(lines, mark)
-    except csv.Error:  # a long line that this separator leaves in one piece
+    except csv.Error:  # with this separator, a long line exceeds the size limit of a field
         rows = []
     if not rows or (width := _usual_width(rows)) < 2:
         return False, 0, 0

@@ -151,6 +151,6 @@ def _result(case: Case) -> dict[str, Any]:
         return {"bits": bits, "words": 1, "fields": _fields(("class", class_bits), *score, signed="score")}
     last: Any = pipeline.last
     sums = _fields(*((f"sum{lane}", last.sum_bits) for lane in range(bits // last.sum_bits)))
-    # Bundling adds signed elements, unless they have one bit. All else is a count.
+    # Bundling adds signed elements, unless they have one bit. Every other sum is an unsigned count.
     sums = [field | {"signed": getattr(last, "query_bits", 1) > 1} for field in sums]
     return {"bits": bits, "words": len(case.vectors.expected["results"]) // len(trace.class_rows), "fields": sums}

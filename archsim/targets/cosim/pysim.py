@@ -1,4 +1,4 @@
-"""Running a case in Amaranth's own simulator, which needs nothing installed. Its memories start filled."""
+"""Running a case in Amaranth's simulator, which needs no external tool. The memories are preloaded."""
 
 import contextlib
 import sys
@@ -18,7 +18,7 @@ from archsim.targets.cosim import tools
 from archsim.targets.cosim.case import Case, Log
 
 _RECURSION_LIMIT = 5000
-"""Enough for words of about 15,000 bits, and safe for the C stack."""
+"""A recursion limit that is enough for words of about 15,000 bits, and safe for the C stack."""
 
 
 class _Stream:

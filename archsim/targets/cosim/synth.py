@@ -33,9 +33,9 @@ class Synthesis:
     beside_dsps: Resources
     """The part of `total` that belongs to the DSPs' registers and accumulators, but that Yosys left outside."""
     logic_delay_s: float | None
-    """None if the cells' models have no delays."""
+    """The delay of the slowest logic path, or None if the cells' models have no delays."""
     modules: dict[str, dict[str, int]]
-    """Each module's own cells and submodules."""
+    """The number of cells and submodules of each type that each module contains directly."""
     critical_path: str
 
 
@@ -52,7 +52,7 @@ def synthesize(pipeline: Pipeline, design: Verilog) -> Synthesis:
 
     @functools.cache
     def cells(module: str) -> Counter[str]:
-        """All that a module holds at any depth, submodules included."""
+        """Count a module's cells and submodules, at every depth."""
         total = Counter(modules.get(module, {}))
         for kind, count in modules.get(module, {}).items():
             total.update({inner: count * each for inner, each in cells(kind).items()})

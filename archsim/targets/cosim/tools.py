@@ -18,7 +18,7 @@ _CAUSE = "(?i)error|no such file|not found|no space"
 
 
 class ToolError(InputError):
-    """A tool failed. The message gives the cause, and `output` all that the tool printed."""
+    """The failure of an external tool. The message gives the cause, and `output` holds all that the tool printed."""
 
     def __init__(self, message: str, output: str = "") -> None:
         super().__init__(message)

@@ -55,7 +55,7 @@ class _Source:
         return self.run.trained
 
     def features(self, x: NDArray[np.floating]) -> NDArray[np.uint16]:
-        """The integers that the encoder takes."""
+        """Return the integer features that the encoder takes."""
         return self.run.scaler(self.preparation(x))
 
     def contents(self, centre: NDArray[np.signedinteger], memory: Memory, margin: int = 0) -> Contents:
@@ -89,7 +89,7 @@ def _inference(source: _Source, rows: int) -> Vectors:
     fields = answer_fields(run.shape.classes, bits, threshold is not None)
     if threshold is not None and source.pipeline[Output].bits != sum(fields.values()):
         raise InputError(f"the stage {last.name} cannot answer unknown; leave out algorithm.unknown_share")
-    # A stage that gathers the scores, and not a row, shows them as it takes them.
+    # A stage that gathers scores instead of a row outputs them on its probe in words of `lanes` scores.
     shown = scores.reshape(-1, last.lanes) if isinstance(last, Gather) and not isinstance(last, Logic) else scores
     return Vectors(
         replace(run.trace, queries=rows),

@@ -25,7 +25,7 @@ FLAGS = (
 )
 
 _WORTH_OPTIMISING = 150_000
-"""Cycles below which compiling without optimisation finishes sooner."""
+"""The number of cycles below which compiling without optimization finishes sooner."""
 
 
 def run(case: Case, design: Verilog, vcd: Path | None = None) -> Log:

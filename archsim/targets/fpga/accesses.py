@@ -28,12 +28,12 @@ A memory that they omit is read once per active cycle, and also written if the d
 
 @ACCESSES.of(Search)
 def _search(stage: Search, activity: Mapping[str, int], trace: Trace) -> dict[str, Accesses]:
-    """The model is written once at the end of each batch."""
+    """Return the accesses of the model's memory. In retraining, it is written once at the end of each batch."""
     batches = stage.retrains and len(trace.updates) * int(batch_ends(trace).sum())
     return {"model": Accesses(stage.memories["model"], 1, activity[stage.name], batches * stage.beats)}
 
 
 @ACCESSES.of(Update)
 def _update(stage: Update, activity: Mapping[str, int], _trace: Trace) -> dict[str, Accesses]:
-    """Every query is kept as it is searched, and read again only in a pass over the model."""
+    """Return the accesses of the query memory. Each query is stored during its search, and read only in an update."""
     return {"queries": Accesses(stage.memories["queries"], 1, activity["updating"], activity[Search.name])}

@@ -1,6 +1,6 @@
 """A design's counts of actions: what each of its components does in one phase.
 
-They come from the stages' models and from the program's activity, as the energy does.
+Like the energy estimate, the counts come from the stages' models and the program's activity.
 """
 
 from collections import Counter, defaultdict

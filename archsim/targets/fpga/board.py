@@ -41,17 +41,20 @@ def _ice40_plls(mhz: float) -> Iterator[Clock]:
 
 
 def _ecp5_plls(mhz: float) -> Iterator[Clock]:
-    """The phase detector runs at 10 to 400 MHz, and the PLL's own oscillator at 400 to 800.
+    """Yield the clocks of an ECP5's PLL.
 
-    Those are the data sheet's limits, as antonblanchard/microwatt quotes them in its pull request 337. YosysHQ's
-    ecppll lets the detector go down to 3.125 MHz, and a PLL whose detector is too slow may never report a lock.
+    The phase detector runs at 10 to 400 MHz, and the PLL's oscillator at 400 to 800 MHz.
+
+    These are the data sheet's limits, as antonblanchard/microwatt quotes them in its pull request 337. YosysHQ's ecppll
+    lets the detector go down to 3.125 MHz, and a PLL whose detector is too slow may never report a lock.
     """
     divisors = [count for count in range(1, 129) if 10 <= mhz / count <= 400]
     for divisor in divisors:
         for feedback in (count for count in range(1, 81) if mhz / divisor * count <= 400):
             made = mhz / divisor * feedback
             yield Clock(made, pll=_ecp5_loop(divisor, feedback, round(600 / made)))
-    # The first output is fed back, so it is a multiple of the detector's rate. The second gives the clocks between.
+    # The first output is fed back, so it is a multiple of the detector's rate. The second output gives the frequencies
+    # in between.
     for divisor in divisors:
         for first in (count for count in range(1, 129) if 400 <= mhz / divisor * count <= 800):
             own_mhz = mhz / divisor * first

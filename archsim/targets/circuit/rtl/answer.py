@@ -1,4 +1,4 @@
-"""From a row's scores to the word that inference sends."""
+"""The logic that turns a row's scores into the result word of inference."""
 
 from amaranth.hdl import Cat, Const, Mux, Shape
 
@@ -25,7 +25,8 @@ def two_largest(c: Circuit, count: int, shape: Shape) -> None:
             node = Mux(wins, b, a), Cat(Mux(wins, b_index, a_index)[:level], wins), Mux(wins, a, b)
             value, index, second = (c.register(bits, enable=enable) for bits in node)
             if level:
-                # If `b` is alone and wins, the loser is no less than its own second, which may then stand in.
+                # If `b` is a single value, it has no runner-up. That of `a` is safe to use: if `b` wins, the loser `a`
+                # is at least as large as its runner-up.
                 rival = c.register(a_second if b_second is None else Mux(wins, b_second, a_second))
                 value, index, second = map(c.register, (value, index, Mux(rival > second, rival, second)))
             later.append((value, index, second))

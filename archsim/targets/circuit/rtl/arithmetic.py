@@ -1,4 +1,4 @@
-"""Pipelined arithmetic. Functions that take values add to a circuit; the others are units."""
+"""Pipelined arithmetic. A function that takes values adds logic to a circuit, and any other builds a unit."""
 
 import itertools
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ def function(inputs: Bits, values: Sequence[int]) -> Bits:
 
 
 def any_of(bits: Sequence[Bits]) -> Bits:
-    # Amaranth walks an expression by recursion, so a long chain is halved.
+    # Amaranth walks an expression recursively, so a long chain is split in two to limit its depth.
     if len(bits) > 32:
         return any_of(bits[: len(bits) // 2]) | any_of(bits[len(bits) // 2 :])
     return reduce(or_, bits) if bits else Const(0, 1)
@@ -88,7 +88,7 @@ def accumulate(c: Circuit, term: Bits, shape: Shape, *, sign: Bits = None, start
 
 
 def _product(c: Circuit) -> Bits:
-    """The part of a DSP that comes before its last register."""
+    """Return the product inside a DSP, before the DSP's last register."""
     dsp = c.fabric.dsp
     a, b = c.register(c.input("a", signed(dsp.a_bits))), c.register(c.input("b", signed(dsp.b_bits)))
     return c.delay(a * b, dsp.cycles - 2)
@@ -107,7 +107,7 @@ DSP_UNITS = unit(_multiplier), unit(_mac)
 
 
 def _bare(c: Circuit) -> None:
-    """A DSP that holds no accumulator, and perhaps no registers."""
+    """Build a DSP that only multiplies. It has input and output registers if the fabric's DSPs do."""
     cycles = int(c.fabric.dsp.holds == "registers")
     a, b = (c.delay(c.input(name, signed(c.fabric.dsp.a_bits)), cycles) for name in "ab")
     c.output("product", c.delay(a * b, cycles), 2 * cycles)

@@ -17,7 +17,7 @@ from archsim.targets.circuit.structure.pipeline import READS_IN_FLIGHT, Channel,
 _LITE_INPUTS = ("awvalid", "awaddr", "wvalid", "wdata", "wstrb", "bready", "arvalid", "araddr", "rready")
 _LITE_OUTPUTS = ("awready", "wready", "bvalid", "bresp", "arready", "rvalid", "rdata", "rresp")
 _HELD_ROWS = 4
-"""The rows that the stages can hold, apart from those in their pipeline registers."""
+"""The number of rows that the stages can hold, apart from those in their pipeline registers."""
 
 
 def verilog(wrapper: Wrapper, images: Images, prefix: str, cells: Cells | None = None) -> Verilog:
@@ -39,7 +39,7 @@ class _Part:
         return self.nets.get(name, Const(0, 1))
 
     def inputs(self, prefix: str, names: Iterable[str]) -> dict[str, Bits]:
-        """Ports of the wrapper that are this part's."""
+        """Declare this part's inputs `names` as inputs of the wrapper, with `prefix` before each, and return them."""
         return {name: self._c.input(prefix + name, len(self._prototype.inputs[name])) for name in names}
 
     def outputs(self, prefix: str, names: Iterable[str]) -> None:
@@ -119,7 +119,7 @@ def _dram(c: Circuit, wrapper: Wrapper, core: _Part, base_page: Bits) -> tuple[d
         word=core["dram_araddr"],
         base_page=base_page,
     )
-    # The reader counts beats instead of heeding these.
+    # These two ports are declared but unused, because the reader counts beats instead.
     c.input("m_axi_rid")
     c.input("m_axi_rlast")
     reader.outputs("m_axi_", [name for name in reader.nets if name.startswith(("ar", "rready"))])

@@ -1,4 +1,4 @@
-"""The AXI4-Lite registers, and the way from them to the load bus."""
+"""The AXI4-Lite registers, and the logic that connects them to the load bus."""
 
 import math
 
@@ -16,7 +16,10 @@ _SLAVE_ERROR = 0b10
 
 
 def _looked_up(c: Circuit, memory: Bits, values: list[int]) -> Bits:
-    """Return a property of the selected memory, one cycle after the selection. No write can follow that soon."""
+    """Return the entry of `values` for the selected memory.
+
+    It arrives one cycle after the selection. That is safe, because no write can follow a selection so soon.
+    """
     return c.register(function(memory, values)) if any(values) else Const(0, 1)
 
 

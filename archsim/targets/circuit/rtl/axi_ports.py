@@ -1,4 +1,4 @@
-"""What a host sees of the AXI wrapper: the widths of its buses, and its registers."""
+"""The AXI wrapper's interface to a host: the widths of its buses, and its registers."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +19,7 @@ STATUS = ("idle", "short_packet", "dram_error")
 
 
 class Bus(NamedTuple):
-    """A word crosses a bus of `bits` in `beats` transfers, its lowest bits first."""
+    """A bus of `bits` bits, which carries a word in `beats` transfers, the lowest bits first."""
 
     bits: int
     beats: int
@@ -50,7 +50,7 @@ class Wrapper:
     result_words: int
     """The result words per row, or per class in training."""
     drain: int
-    """Cycles after the last result in which a memory may still be written."""
+    """The number of cycles after the last result in which a memory may still be written."""
 
     @property
     def input(self) -> Bus:

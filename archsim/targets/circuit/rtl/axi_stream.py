@@ -12,7 +12,10 @@ from archsim.targets.circuit.structure.pipeline import Input, Output
 
 
 def receiver(c: Circuit, wrapper: Wrapper) -> None:
-    """A packet that ends within a row is padded with zeros, so that the next one starts a row."""
+    """Build the adapter from the input stream to the pipeline's words.
+
+    A packet that ends within a row is padded with zeros, so that the next packet starts a row.
+    """
     bus, stream = wrapper.input, wrapper.pipeline[Input]
     full, padding, pending = c.state(1), c.state(1), c.state(1)
     room = c.wire((~full | c.input("taken")) & c.input("ends_credit") & ~c.input("paused"))
@@ -30,7 +33,7 @@ def receiver(c: Circuit, wrapper: Wrapper) -> None:
     c.output("data", held[: stream.bits])
     c.output("tag", held[stream.bits :][: stream.tag_bits])
 
-    # In training only a class's last row has a result, which the tag's top bit says.
+    # In training, only the last row of a class has a result. The top bit of the tag marks that row.
     trains = wrapper.pipeline.phase == "train"
     answered = c.wire(ends_row & (data[(stream.bits + stream.tag_bits - 1) % bus.bits] if trains else Const(1)))
     c.set(pending, ~answered, moves)

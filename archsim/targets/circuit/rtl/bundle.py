@@ -9,7 +9,10 @@ from archsim.targets.circuit.structure.bundle import TRAIN_TAG_BITS, Bundle
 
 
 def _sum(c: Circuit, query_bits: int, sum_bits: int) -> None:
-    """One-bit elements are counted: the host makes the sum of rows - 2 x count."""
+    """Build one lane, which adds a query element to the class sum.
+
+    For one-bit elements it counts those that are -1, and the host computes the sum as rows - 2 x count.
+    """
     before = Mux(c.input("first"), 0, c.input("before", sum_bits))
     c.output("after", c.register(before + c.input("query", Shape(query_bits, query_bits > 1)), sum_bits), 1)
 

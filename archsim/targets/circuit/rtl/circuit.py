@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""Building modules from functions, so that each distinct module is built once.
+"""The framework that builds modules from functions, and builds each distinct module only once.
 
 A *unit* is a function that fills a `Circuit`, together with its hashable arguments. For Verilog, each unit becomes one
 module that is instantiated wherever it is placed, because Amaranth would otherwise emit every instance again. For
@@ -65,7 +65,7 @@ class Library:
     images: Images = field(default_factory=dict)
     """The initial contents of the memories. Any other memory is empty until it is loaded."""
     prefix: str | None = None
-    """The start of every Verilog module's name. Without one, each placement is built afresh, to simulate."""
+    """The prefix of every Verilog module's name. If it is None, each placement is built separately, to simulate."""
     cells: Cells | None = None
     """An ASIC's cell library, whose clock gate and macros the Verilog names."""
     circuits: dict[Unit, "Circuit"] = field(default_factory=dict)
@@ -93,7 +93,7 @@ class Circuit:
         self.library = library
         self.fabric = library.fabric
         self.contents = contents
-        """What a memory holds from the start."""
+        """The initial contents of the circuit's memory."""
         self.m: Any = Module()
         self.inputs: dict[str, Bits] = {}
         self.outputs: dict[str, Timed] = {}
@@ -101,9 +101,9 @@ class Circuit:
         self.is_asic = isinstance(self.fabric, AsicFabric)
         self.wakers: dict[int, Bits] = {}
         self.awake: Bits = None
-        """Whether it needs its clock in this cycle. None if it has no say in that."""
+        """A signal that is set while the circuit needs its clock. None if the circuit never requests the clock."""
         self.start_cycles = 0
-        """Cycles after a reset in which it, or a unit that it places, takes no beat."""
+        """The number of cycles after a reset in which this circuit, or a unit inside it, cannot be active."""
         self.macros: set[str] = set()
         self.gated: list[str] = []
         self._counts: Counter[str] = Counter()
@@ -195,10 +195,10 @@ class Circuit:
         own_clock: bool = False,
         **inputs: Bits,
     ) -> dict[str, Timed]:
-        """Instantiate a unit. Of `inputs`, those that it has no port for are left unconnected.
+        """Instantiate a unit and return its outputs. Any of `inputs` for which it has no port is left unconnected.
 
         `label` names its scope in a waveform. Without one, the units of a kind are numbered, as `lane_0` and `lane_1`.
-        With `own_clock`, an ASIC gates its clock apart from that of the other units.
+        With `own_clock`, an ASIC gives the unit a separate clock gate.
         """
         if label is None or label in self.placed:
             kind = label or which.kind

@@ -29,7 +29,8 @@ def counter(c: Circuit, count: int, step: Bits, restart: Bits = 0) -> Counter:
         return Counter(Const(0, 0), Const(1, 1), Const(1, 1))
     value = c.state(range(count))
     if c.fabric.registers_broadcasts:
-        # The stages of a large design lie far apart, so all that decides a beat comes straight from a register.
+        # The stages of a large design lie far apart, so every signal that decides whether a cycle is active comes
+        # directly from a register.
         first, last = c.state(1, 1), c.state(1)
         c.set(first, last | restart, step)
         c.set(last, (value == count - 2) & (restart == 0), step)
@@ -66,7 +67,8 @@ def channel(c: Circuit, spec: Channel) -> None:
     valid, several = _level(c, spec.depth, 0, send, free)
     c.output("valid", valid)
     if c.fabric.registers_broadcasts:
-        # Whether it will be valid in the next cycle, if its word is freed in this one, and if it is not.
+        # These say whether the FIFO will be valid in the next cycle: `follows` if its word is freed in this cycle, and
+        # `stays` if it is not.
         c.output("follows", send | several)
         c.output("stays", send | valid)
     if spec.depth == 1 or not spec.width:

@@ -1,4 +1,4 @@
-"""What the last stage of a pipeline must send, by the functional model."""
+"""The expected output of a pipeline's last stage, according to the functional model."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from archsim.targets.circuit.structure.search import Search
 
 class ClassSums(NamedTuple):
     values: Array
-    """Classes x D, as the stage represents them."""
+    """The sums, as classes x D, in the form in which the stage sends them."""
     window: int
     bits: int
     occupancy: NDArray[np.int64] | None = None

@@ -26,7 +26,10 @@ def _extreme(c: Circuit, bits: int, largest: bool) -> None:
 
 
 def _change(c: Circuit, bits: int, sum_bits: int) -> None:
-    """`counts` comes a cycle after the samples. It is clear while the earlier one lies before the window."""
+    """Build a unit that sums the absolute differences between each sample and an earlier one.
+
+    `counts` arrives one cycle after the samples. It is clear while the earlier sample lies before the window.
+    """
     difference = c.register(c.input("sample", bits) - c.input("earlier", bits))
     magnitude = c.register(Mux(c.input("counts"), abs(difference)[:bits], 0), bits)
     c.output("value", accumulate(c, magnitude, unsigned(sum_bits)), 3)
@@ -49,7 +52,7 @@ def measure(c: Circuit, stage: Measure) -> None:
         # A ring's oldest word is read in the cycle in which the new one replaces it.
         place, cycles = counter(c, lag, beats.fire).value, memories.cycles(f"lag{lag}")
         newest = Cat(samples[channel] for channel in channels)
-        # An SRAM macro cannot read the word that it writes, so there the new one comes a cycle later.
+        # An SRAM macro cannot read the word that it is writing, so on an ASIC the write is one cycle later.
         late = int(c.is_asic and stage.memories[f"lag{lag}"].style(c.fabric) == "bram")
         write = {"write": beats.later(late), "write_address": c.delay(place, late), "data": c.delay(newest, late)}
         oldest = memories.word(f"lag{lag}", place, cycles, **write)
@@ -77,7 +80,7 @@ def measure(c: Circuit, stage: Measure) -> None:
 
 
 def _logarithm(c: Circuit, value: Bits, wanted: Bits) -> Timed:
-    """The logarithm of `value` if that is `wanted`, and otherwise the value itself."""
+    """Return the logarithm of `value` if the flag `wanted` is set, and otherwise `value` itself."""
     bits, top = len(value), Const(0, index_bits(len(value)))
     for place in range(1, bits):
         top = Mux(value[place], Const(place, index_bits(bits)), top)
@@ -121,7 +124,7 @@ def rescale(c: Circuit, stage: Rescale) -> None:
 
 @LAYOUTS.of(Rescale)
 def _ranges(stage: Rescale, contents: Contents) -> Words:
-    """A lane that pads the last beat has a gain of 0, and so gives the feature 0."""
+    """Return the words of the `ranges` memory. A padding lane has a gain of 0, so its feature is 0."""
     learned, bits = contents.front_end, stage.front.value_bits
     assert learned is not None
     logarithms = np.array([statistic.kind == "change" for statistic in stage.front.statistics], np.int64)

@@ -11,7 +11,7 @@ from archsim.targets.circuit.structure.broadcast import BITS_PER_COPY
 
 
 def fill(c: Circuit, register: Bits, value: Bits, enables: Sequence[Bits]) -> None:
-    """Set a register under one enable, or each run of its bits under a copy of the enable."""
+    """Load `value` into `register`. With several `enables`, each one controls `BITS_PER_COPY` of its bits."""
     run = len(register) if len(enables) == 1 else BITS_PER_COPY
     for bits, new, enable in zip(split(register, run), split(value, run), enables, strict=True):
         c.set(bits, new, enable)
@@ -53,8 +53,8 @@ def hold(
     """
     if not c.fabric.registers_broadcasts:
         return c.place(unit(_holder, parts, bits, wraps), data=data, load=fire & first, step=fire)["part"]
-    # A beat is known too late to cross the chip. So the word is loaded while it waits for its first beat,
-    # and the parts move on in the cycle after a beat. Both can be told a cycle ahead.
+    # The `fire` signal arrives too late in its cycle to cross the chip. So the word is loaded while it waits for its
+    # first active cycle, and the parts shift in the cycle after an active one. Both are known a cycle ahead.
     follows, stays = c.input(f"{channel}_follows"), c.input(f"{channel}_stays")
     again, waits = c.wire(last & Mux(first, follows, stays)), c.wire(first & stays)
     flags = {"load": Mux(fire, again, waits), "step": Mux(fire, again | ~last, waits)}

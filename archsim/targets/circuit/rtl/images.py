@@ -1,4 +1,4 @@
-"""What the host writes into each memory: a trained model, laid out in the design's words."""
+"""The memory images that the host loads: a trained model, laid out in the design's words."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _BLOCK_BITS = 2**24
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """The integers that one phase starts from."""
+    """A trained hyperdimensional model's integers, as they are at the start of one phase."""
 
     encoder: Any
     centre: Array
@@ -51,7 +51,7 @@ class Weights:
 
 
 LAYOUTS: ByStage[Callable[[Any, Contents | Weights], Words]] = ByStage("rtl")
-"""For each kind of stage that has loaded memories, their words."""
+"""For each kind of stage that has loaded memories, the function that returns their words."""
 
 
 def images(pipeline: Pipeline, contents: Contents | Weights) -> dict[tuple[str, str], list[int]]:

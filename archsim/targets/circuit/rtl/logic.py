@@ -1,4 +1,4 @@
-"""A model as logic: a register for each gate and adder of its netlist, and then the choice of the best class."""
+"""The RTL of a model compiled into logic: its netlist's registered gates and adders, then the best class."""
 
 import numpy as np
 from amaranth.hdl import Cat, Const, Shape
@@ -16,7 +16,7 @@ from archsim.targets.circuit.structure.logic.stage import Logic
 
 
 class _Signals:
-    """The netlist's signals at any later cycle. The registers that read the row wait until it is whole."""
+    """The netlist's signals, delayed to any later cycle. Registers that read the row wait until it is complete."""
 
     def __init__(self, c: Circuit, netlist: Netlist, row: Bits, whole: Bits, delayed: bool) -> None:
         self._c, self._whole, self._delayed = c, whole, delayed

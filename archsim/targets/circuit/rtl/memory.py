@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""Memories, tiled by hand so that synthesis has no choices to make, and the bus that fills them.
+"""Memories, and the load bus that fills them. They are tiled explicitly, so that synthesis has no choices to make.
 
 A design that registers its broadcasts has a register at every port of a memory, so reads and writes keep their order.
 The load bus has one more. That is safe, as the first read comes two cycles after the last load at the earliest.
@@ -26,7 +26,7 @@ from archsim.targets.circuit.structure.ram import Ram
 
 
 class Piece(NamedTuple):
-    """A tile of block RAM, or a bank of distributed RAM, with what drives it."""
+    """A tile of block RAM or a bank of distributed RAM, with the signals that drive it."""
 
     unit: Unit
     contents: list[int]
@@ -60,10 +60,13 @@ def _lutram(c: Circuit, depth: int, width: int) -> None:
 
 
 def _tile(c: Circuit, depth: int, width: int, readers: int, collides: bool) -> None:
-    """One tile of block RAM. With two readers, the first shares its port, and so its address, with the writer.
+    """Build one tile of block RAM.
 
-    Neither then reads during a write, which spares synthesis from emulating what such a read would see.
-    Only where the datapath writes may a read meet a write that `collides` with it, and it then gets the old word.
+    With two readers, the first shares its port and its address with the writer. Neither reader is then enabled during a
+    write, so synthesis need not emulate the result of such a read.
+
+    `collides` says that a read may meet a write to the same address, in which case it returns the old word. This can
+    happen only in a memory that the datapath writes.
     """
     words, write = _array(c, depth, width, {"ram_style": "block"} | ({} if collides else {"no_rw_check": 1}))
     read_at = c.fabric.block_ram.read_cycles + c.fabric.registers_broadcasts
@@ -99,9 +102,10 @@ def _memory(c: Circuit, ram: Ram) -> None:
 
 
 def _placed(c: Circuit, pieces: Sequence[Piece], reads_only: bool = False) -> list[dict[str, Timed]]:
-    """Each piece's words. Behind registered ports, a group of pieces shares one copy of each signal that it reads.
+    """Place the pieces, and return the words that each one reads.
 
-    With `reads_only`, the ports for writing have no such copy.
+    With registered broadcasts, each group of pieces shares one registered copy of every input signal. With
+    `reads_only`, only the read address is copied.
     """
     wait, words = int(c.fabric.registers_broadcasts), []
     for first in range(0, len(pieces), TILES_PER_COPY):
@@ -125,7 +129,7 @@ def _data(c: Circuit, ram: Ram, word: Bits, low: int, width: int) -> tuple[Bits,
 
 
 def _load_widths(c: Circuit, ram: Ram) -> dict[str, int]:
-    """What a memory reads of the load bus."""
+    """Return the bit widths of the load bus's fields that this memory reads."""
     data = min(c.fabric.block_ram.load_bits, ram.width)
     return {"load_bank": index_bits(ram.banks(c.fabric)), "load_address": ram.address_bits, "load_data": data}
 
@@ -152,7 +156,7 @@ def _write_port(c: Circuit, ram: Ram) -> tuple[list[Bits], Bits, Bits, Bits]:
 
 
 def _columns(ram: Ram, width: int) -> list[tuple[int, int]]:
-    """The lowest bit and the width of each column into which a word is cut."""
+    """Return the lowest bit and the width of each column into which a word is cut."""
     return [(low, min(width, ram.width - low)) for low in range(0, ram.width, width)]
 
 
@@ -238,7 +242,7 @@ def place_ram(
 
 
 class Memories:
-    """A stage's memories, each on the load bus under its index."""
+    """A stage's memories. The load bus selects each one by its index in the stage."""
 
     def __init__(self, c: Circuit, stage: Stage, fire: Bits = None) -> None:
         self._c, self._stage, self._fire = c, stage, fire
@@ -272,11 +276,11 @@ class Memories:
                 ports |= self._pooled_bus(ram, ports)
         contents = c.library.images.get((self._stage.name, name), ())
         if c.is_asic and c.library.prefix and ram.style(c.fabric) != "constant":
-            contents = ()  # Only constants are there at power-up.
+            contents = ()  # On an ASIC, only a table of constants has contents at power-up.
         return place_ram(c, ram, addresses, contents, f"{name}_memory", **ports)
 
     def _pooled_bus(self, ram: Ram, bus: dict[str, Bits]) -> dict[str, Bits]:
-        """The load bus a cycle later, from the register that this memory shares with its neighbours."""
+        """Return the load bus one cycle later, from a register that this memory shares with its neighbours."""
         if self._pooled % TILES_PER_COPY == 0:
             self._pool = {name: copy(self._c, bus[name][:bits]) for name, bits in _load_widths(self._c, ram).items()}
         self._pooled += 1

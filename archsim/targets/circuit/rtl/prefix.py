@@ -1,4 +1,4 @@
-"""The start of the name of every generated module or C symbol."""
+"""The prefix of the name of every generated module or C symbol."""
 
 import re
 

@@ -41,7 +41,10 @@ def _bytes(bits: int) -> int:
 
 @CIRCUITS.of(Dram)
 def dram_port(c: Circuit, stage: Dram) -> None:
-    """A request moves when `dram_arvalid` and `dram_arready` are both high. The memory answers in order."""
+    """Build the DRAM port.
+
+    A request is transferred when `dram_arvalid` and `dram_arready` are both high. The memory answers in order.
+    """
     asks = c.input("requests_valid")
     c.output("dram_arvalid", asks)
     c.output("dram_araddr", c.input("requests_data", stage.address_bits))
@@ -50,7 +53,10 @@ def dram_port(c: Circuit, stage: Dram) -> None:
 
 
 def _level(c: Circuit, bits: int, levels: int) -> None:
-    """The edges ascend, so the comparisons are a thermometer code."""
+    """Build a unit that outputs a feature's level.
+
+    The edges ascend, so the comparisons with them form a thermometer code, which is converted to binary.
+    """
     value = c.register(c.input("value", bits))
     above = [c.register(value > edge) for edge in split(c.input("edges", (levels - 1) * bits), bits)]
 
@@ -63,7 +69,7 @@ def _level(c: Circuit, bits: int, levels: int) -> None:
 
 
 def _quantized(c: Circuit, stage: Quantize, values: Bits, beat: Bits, fire: Bits) -> Timed:
-    """The lanes' levels. A lane registers its value, and so wants its edges a cycle after it."""
+    """Return each lane's level. A lane registers its value, so it needs its edges one cycle after the value."""
     memories, lane = Memories(c, stage, fire), unit(_level, stage.input_bits, stage.levels)
     wait = max(0, memories.cycles("edges") - 1)
     word = memories.word("edges", beat, wait + 1) if stage.memories["edges"].depth > 1 else memories.constant("edges")
@@ -125,7 +131,7 @@ class Walker:
         return hold(c, stage.takes, row, stage.groups, stage.group_bits, *place, wraps=True), Timed(tag, 1)
 
     def streamed(self, word_bits: int, group_bits: int) -> tuple[Timed, Timed, Timed]:
-        """Return the DRAM's word, with the group and the tag that waited for it."""
+        """Return the word from DRAM, with the group and the tag that were queued while it was being read."""
         word, pending_bits = self.beats.take("words", word_bits), group_bits + self._stage.tag_bits
         pending = self.beats.take("pending", pending_bits) if pending_bits else Const(0, 0)
         c, fire = self._c, self.beats.fire

@@ -1,6 +1,6 @@
-"""One class's score over a query: four ways to multiply and add.
+"""Four units that multiply and add to compute one class's score for a query.
 
-Each is a unit whose `summed` output has no bits, and tells when `valid` and `first` are wanted.
+A unit that accumulates has an output `summed` with no bits. Its time says when `valid` and `first` must arrive.
 """
 
 from amaranth.hdl import Cat, Const, signed
@@ -11,7 +11,7 @@ from archsim.targets.circuit.structure.search import Search
 
 
 def weight(stored: Bits) -> Bits:
-    """A stored v stands for 2v + 1, whose negation is stored as v inverted."""
+    """Return the weight 2v + 1 that a stored value v represents. Inverting the bits of v negates the weight."""
     return Cat(1, stored).as_signed()
 
 
@@ -21,7 +21,7 @@ def _finish(c: Circuit, score: Bits, at: int, summed_at: int) -> None:
 
 
 def products(c: Circuit, stage: Search) -> None:
-    """The query times one model vector."""
+    """Build a unit that multiplies a slice of the query by a slice of one model vector, element by element."""
     path = stage.path
     queries = split(c.input("query", stage.window * path.query_bits), path.query_bits)
     stored = split(c.input("stored", stage.window * path.model_bits), path.model_bits)
@@ -39,7 +39,7 @@ def added(c: Circuit, lanes: int, bits: int, score_bits: int, with_signs: bool, 
 
 
 def hamming(c: Circuit, lanes: int, score_bits: int, start: int) -> None:
-    """Twice the number of bits that agree."""
+    """Build a unit whose score is `start` plus twice the number of bits in which query and model agree."""
     counts, pairs = [], c.fabric.lut_inputs // 2
     for ours, theirs in zip(*(split(c.input(name, lanes), pairs) for name in ("terms", "signs")), strict=True):
         size = len(ours)
@@ -51,7 +51,7 @@ def hamming(c: Circuit, lanes: int, score_bits: int, start: int) -> None:
 
 
 def in_dsps(c: Circuit, stage: Search, term_bits: int, factor_bits: int) -> None:
-    """Every lane accumulates by itself, and the lanes are added when the query is through."""
+    """Build a unit in which each lane accumulates in a DSP. The lanes' sums are added at the end of the query."""
     terms = split(c.input("terms", stage.window * term_bits), term_bits)
     factors = split(c.input("factors", stage.window * factor_bits), factor_bits)
     totals = [

@@ -1,4 +1,4 @@
-"""The search: slices of a query against the model, then the best class."""
+"""The search stage, which scores each slice of a query against the model and then picks the best class."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -18,12 +18,12 @@ from archsim.targets.circuit.structure.search import QUERY_SLOTS, Search
 
 class Operands(NamedTuple):
     query: Timed
-    """A slice, and above it the flags that say which of its lanes are padding."""
+    """A slice of the query. Its top bits are any flags that say which lanes are padding."""
     vectors: list[Bits]
     at: int
-    """When the model's `vectors` arrive."""
+    """The cycle in which the model's `vectors` arrive."""
     keys: Callable[[int], list[Bits]]
-    """Each place's key bits, arriving when asked."""
+    """A function that returns the bits of each class key, timed to arrive in the given cycle."""
 
 
 Plan = tuple[Unit, list[dict[str, Bits]], int]
@@ -80,7 +80,7 @@ def search(c: Circuit, stage: Search) -> None:
 
 
 def _lowered(c: Circuit, bits: int) -> None:
-    """`mine` comes a cycle before the score."""
+    """Build a unit that subtracts the margin from a score if `mine` is set. `mine` arrives one cycle early."""
     margin = c.input("margin", bits - 1) & c.register(c.input("mine")).replicate(bits - 1)
     c.output("lowered", c.register(c.input("score", bits) - margin, bits), 1)
 
@@ -96,7 +96,7 @@ def _commit_port(c: Circuit, stage: Search) -> dict[str, Bits]:
 
 
 def _keep_query(c: Circuit, beats: Beats, beat: Counter, query: Timed, tag: Timed) -> None:
-    """Store the query in a free slot; and after a row that ended a batch, wait for its updates."""
+    """Store the query in a free slot. After a row that ended a batch, wait for the batch's updates."""
     beats.claim("verdicts", beat.first)
     started = c.register(1, 1, beats.fire, reset=True)
     beats.claim("batch", beat.first & (tag.bits[-1] | ~started))
@@ -120,7 +120,7 @@ def _in_luts(c: Circuit, stage: Search, operands: Operands) -> Plan:
     places = [divmod(label, path.per_vector) for label in range(path.classes)]
     query = c.delay(operands.query.bits[: lanes * path.query_bits], at - operands.query.at)
     if path.query_bits == 1:
-        # Padding holds +1 in query and model alike, so the sum starts that much lower.
+        # Padding is +1 in both the query and the model, so the sum starts lower to cancel what the padding adds.
         padding = stage.beats * lanes - path.dim
         if path.model_bits == 1:
             scorer = unit(score.hamming, lanes, path.score_bits, -path.dim - 2 * padding)

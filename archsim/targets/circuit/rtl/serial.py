@@ -18,7 +18,10 @@ from archsim.targets.circuit.structure.serial import BYTE_BITS, CHECK_BYTES, LOA
 
 
 def _receiver(c: Circuit, bit_cycles: int) -> None:
-    """Samples each bit in its middle. A frame whose stop bit is low is a break, which lasts until the line rises."""
+    """Build the UART receiver, which samples each bit in its middle.
+
+    A frame whose stop bit is low is a break, which lasts until the line rises.
+    """
     low = c.register(c.register(~c.input("rx")))
     busy, broken, timer = c.state(1), c.state(1, reset=False), c.state(range(bit_cycles))
     sample = c.register(timer == 1, reset=True)
@@ -34,7 +37,7 @@ def _receiver(c: Circuit, bit_cycles: int) -> None:
 
 
 def _sender(c: Circuit, bit_cycles: int, size: int) -> None:
-    """Takes a word of `size` bytes, and sends them, the lowest first."""
+    """Build the UART transmitter, which sends a word of `size` bytes, the lowest byte first."""
     word, busy, rest = c.input("word", 8 * size), c.state(1), c.state(8 * size, reset=False)
     tick = c.register(counter(c, bit_cycles, busy).last & busy, reset=True)
     place = counter(c, BYTE_BITS, tick)
@@ -48,7 +51,7 @@ def _sender(c: Circuit, bit_cycles: int, size: int) -> None:
 
 
 def _crc(c: Circuit, byte: Bits, counts: Bits) -> Bits:
-    """The polynomial x^16 + x^12 + x^5 + 1, a byte at a time, with the highest bit first."""
+    """Return a running CRC with the polynomial x^16 + x^12 + x^5 + 1. It takes a byte at a time, highest bit first."""
     crc = c.state(16)
     mixed = c.wire(crc[8:] ^ byte)
     folded = c.wire(mixed ^ (mixed >> 4))
@@ -58,26 +61,29 @@ def _crc(c: Circuit, byte: Bits, counts: Bits) -> Bits:
 
 class _Commands(NamedTuple):
     held: Bits
-    """The bytes of the latest word, the last at the top."""
+    """The bytes of the latest word. The last byte received is in the top bits."""
     word: Bits
-    """A pulse for each input word. That of a row's last word waits for the row's check."""
+    """A pulse for each input word. The pulse for a row's last word waits until the row's CRC has been checked."""
     write: Bits
-    """A pulse for each write whose check was right."""
+    """A pulse for each write whose CRC was correct."""
 
 
 def _commands(c: Circuit, link: Serial, offered: Bits) -> _Commands:
-    """`offered` is set while the pipeline has yet to take the latest word."""
+    """Decode the received bytes into input words and writes.
+
+    `offered` is set until the pipeline has taken the latest word.
+    """
     ports = c.place(unit(_receiver, link.bit_cycles), label="receiver", rx=c.input("rx"))
     c.output("broken", ports["broken"].bits)
     querying, loading, checking, lost = (c.state(1) for _ in range(4))
     byte, received = ports["byte"].bits, c.register(ports["received"].bits & ~lost, reset=True)
-    # A byte stands for a whole stop bit before it is received, so its comparisons have time for a register.
+    # A byte is stable for a whole stop bit before it is received, so there is time to register its comparisons.
     is_query, is_load, is_padding = (c.register(byte == each) for each in (QUERY, LOAD, PADDING))
     starts, carries = c.wire(received & ~querying & ~loading & ~checking), c.wire(received & (querying | loading))
 
     held = c.state(8 * max(link.word_bytes, link.load_bytes), reset=False)
     if c.fabric.registers_broadcasts and len(held) > BITS_PER_COPY:
-        # A wide word's enable is worked out a cycle ahead. So the word before must have been taken by then.
+        # The enable of a wide word is computed one cycle ahead, so the previous word must have been taken by then.
         shifts = enables(c, ports["received"].bits & ~lost & (querying | loading) & ~offered, len(held))
         offered = c.register(offered)
     else:
@@ -99,7 +105,10 @@ def _commands(c: Circuit, link: Serial, offered: Bits) -> _Commands:
 
 
 def _answer(c: Circuit, link: Serial, result: Bits, taken: Bits) -> Bits:
-    """Only the last byte has its top bit set, so a host sees from the bytes themselves whether it has them all."""
+    """Return the bytes that carry a result and a running count of the results.
+
+    Only the last byte has its top bit set, so a host can tell from the bytes alone whether it has them all.
+    """
     count = c.state(PIECE_BITS)
     c.set(count, count + 1, taken)
     pieces = split(fit(result, PIECE_BITS * (link.answer_bytes - 1)), PIECE_BITS)
@@ -113,7 +122,7 @@ def serial(c: Circuit, link: Serial) -> None:
     for name, bits in link.load_fields.items():
         fields[name], low = held[low : low + bits], low + bits
     if c.fabric.registers_broadcasts:
-        # Memories all over the chip read these. The bytes stand for far longer than this takes.
+        # Memories all over the chip read these fields. The bytes are stable for far longer than this extra cycle.
         fields = {name: c.delay(bits, 1) for name, bits in fields.items()}
     write, stage = c.register(write_ends, reset=True), fields.pop("stage")
     loads = {

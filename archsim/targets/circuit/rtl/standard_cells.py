@@ -1,5 +1,5 @@
 # amaranth: UnusedElaboratable=no
-"""What only an ASIC has: tables of constants, arrays of flip-flops, SRAM macros and clock gates."""
+"""The parts that only an ASIC has: tables of constants, arrays of flip-flops, SRAM macros and clock gates."""
 
 from collections.abc import Collection
 from typing import Any
@@ -16,7 +16,10 @@ from archsim.targets.circuit.structure.ram import Ram
 
 
 def constants(c: Circuit, ram: Ram) -> None:
-    """A memory that is wired in. A single word needs no register, and merges with the logic that reads it."""
+    """Build a memory as a table of constants.
+
+    A single word needs no register, and merges with the logic that reads it.
+    """
     for reader in range(ram.readers):
         if ram.depth == 1:
             c.output(f"word{reader}", Const(c.contents[0] if c.contents else 0, ram.width))
@@ -45,14 +48,16 @@ def _words(c: Circuit, depth: int, width: int) -> None:
 
 
 def flip_flops(c: Circuit, depth: int, width: int) -> None:
-    """The words have a clock only while one of them is written."""
+    """Build a memory from flip-flops, which are clocked only while a word is being written."""
     words = unit(_words, depth, width)
     ports = {name: c.input(name, len(port)) for name, port in c.library.prototype(words).inputs.items()}
     c.output("word0", c.register(c.place(words, contents=c.contents, own_clock=True, **ports)["word"].bits), 1)
 
 
 def macro(c: Circuit, depth: int, macro_width: int, width: int, readers: int) -> None:
-    """One SRAM macro of which `width` bits are used, for Verilog. Each port has a clock only while it is selected.
+    """Instantiate one SRAM macro in Verilog, and use `width` of its bits.
+
+    Each port is clocked only while it is selected.
 
     The first port writes. The last reader has the last port, and with two readers the first shares the first port.
     """
@@ -94,7 +99,10 @@ def macro_model(macro: Macro, module: str) -> str:
 
 
 def _wires(macro: Macro) -> dict[str, str]:
-    """What each pin is joined to. Masks let every bit through, and ports after the second are idle."""
+    """Return the expression that each pin is connected to.
+
+    Write masks enable every bit, and any port after the second is idle.
+    """
     wires = {}
     for name, pin in macro.pins.items():
         own = {"clock": "clk", "select": "select", "read": "select", "address": "address", "data_out": "word"}
@@ -108,5 +116,5 @@ def _wires(macro: Macro) -> dict[str, str]:
 
 
 def _render(template: str, **values: Any) -> str:
-    """The library's names go in as they are: its schema allows only plain ones."""
+    """Render a template. The cell library's names need no escaping, because its schema allows only plain names."""
     return templates.environment("archsim.targets.circuit.rtl").get_template(f"{template}.j2").render(values)

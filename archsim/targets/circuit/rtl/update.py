@@ -13,7 +13,7 @@ from archsim.targets.circuit.structure.search import QUERY_SLOTS, Update
 
 
 def _shifter(c: Circuit, bits: int, step_bits: int) -> None:
-    """The upper bits of `shift` come a cycle after the lower two."""
+    """Build a unit that shifts a query element left. The upper bits of `shift` arrive one cycle after the lower two."""
     shift = c.input("shift", step_bits)
     fine = c.register(c.input("query", signed(bits)) << shift[:2])
     c.output("step", c.register(fine << Cat(Const(0, 2), shift[2:]), signed(bits + 2**step_bits - 1)), 2)
@@ -26,12 +26,15 @@ def _key_picker(c: Circuit, places: int) -> None:
 
 
 def _adder(c: Circuit, path: Datapath, step_bits: int) -> None:
-    """One element. What is asked of it comes a cycle before `step`, and `master` a cycle after."""
+    """Build a unit that adds or subtracts `step` for one element of the master copy, and saturates the result.
+
+    The control flags arrive one cycle before `step`, and `master` arrives one cycle after it.
+    """
     gain, loss = c.input("gain"), c.input("loss")
     gain_key, loss_key = (c.input(name) if path.compressed else Const(0, 1) for name in ("gain_key", "loss_key"))
     step, cancels = c.input("step", signed(step_bits)), gain & loss & (gain_key == loss_key)
     if path.compressed:
-        # Two classes of one vector: their keys agree and nothing changes, or differ and the step doubles.
+        # If both classes share this vector, equal keys cancel the change and different keys double the step.
         step = Mux(c.register(gain & loss), step << 1, step)
     moves, negate = c.register((gain | loss) & ~cancels), c.register(Mux(gain, gain_key, ~loss_key))
     change = c.register((step & moves.replicate(len(step))) ^ negate.replicate(len(step)), signed(len(step)))
@@ -113,7 +116,7 @@ def update(c: Circuit, stage: Update) -> None:
 
 
 def _vectors(c: Circuit, path: Datapath, label: Bits, wrong: Bits) -> Bits:
-    """A cycle later, one bit for each vector: whether it holds `label`, in a row that was mistaken."""
+    """Return one bit per vector, a cycle later. It is set if the row is `wrong` and the vector holds class `label`."""
     held = function(label, [1 << index // path.per_vector for index in range(path.classes)])
     return c.register(held & wrong.replicate(path.vectors))
 

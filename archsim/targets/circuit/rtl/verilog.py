@@ -1,4 +1,4 @@
-"""From units to Verilog."""
+"""The conversion of units to Verilog."""
 
 import re
 from collections import Counter
@@ -34,7 +34,10 @@ _NOISE = re.compile(r"^(\(\* (top|generator) = |  (wire|reg) (signed )?\[-1:0\] 
 """Attributes that would mark every module as the top, and declarations of signals without bits."""
 
 _TRIGGER = re.compile(r"^  reg (\\\$auto\$verilog_backend\S+ ) = 0;$", re.M)
-"""Yosys's way to run each `always @*` at time 0. In SystemVerilog an initial value wakes nothing, so it is assigned."""
+"""Matches the register that Yosys uses to run each `always @*` at time 0.
+
+In SystemVerilog an initial value triggers nothing, so it is replaced by an assignment.
+"""
 
 _ZEROS = re.compile(r"  initial begin\n(?:    (\w+)\[(\d+)\] = \d+'[hd]0+;\n)+  end\n")
 
@@ -56,7 +59,7 @@ class Verilog:
 def verilog(
     pipeline: Pipeline, images: Images | None = None, prefix: str = PREFIX, cells: Cells | None = None
 ) -> Verilog:
-    """The pipeline as the module `PREFIX_PHASE`. With `images`, an FPGA's memories start filled.
+    """Return the pipeline as the module `PREFIX_PHASE`. With `images`, an FPGA's memories are preloaded.
 
     An ASIC needs its `cells`, and takes only its constants from `images`.
     """
@@ -70,7 +73,7 @@ def of_unit(which: Unit, suffix: str, library: Library, *, axi: bool = False) ->
     used = _used(library, root)
     root.awake = None
     modules = [*(_rtlil(circuit, module) for module, circuit in used.items()), _rtlil(root, name, axi)]
-    # Amaranth's public call starts Yosys for each module; this is the same step, once for all.
+    # Amaranth's public function starts Yosys once per module. This runs the same step once for all modules.
     text = _convert_rtlil_text("\n".join(modules), strip_internal_attrs=True)
     for module in set(_bulky(library, root, dict(zip(used, map(len, modules), strict=False)))):
         text = re.sub(rf"^module {module}\([^;]*;\n", r"\g<0>  /*verilator hier_block*/\n", text, flags=re.M)
@@ -101,7 +104,7 @@ def _used(library: Library, root: Circuit) -> dict[str, Circuit]:
 
 
 def _bulky(library: Library, root: Circuit, sizes: dict[str, int]) -> Iterator[str]:
-    """The lanes worth compiling once: Verilator otherwise writes their code again for every instance."""
+    """Yield the modules of the large lanes that Verilator should compile once, instead of once per instance."""
 
     def flat(which: Unit) -> int:
         inner = Counter(library.circuits[which].placed.values())

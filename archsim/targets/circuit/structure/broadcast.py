@@ -1,4 +1,4 @@
-"""Which designs register what they broadcast, and how many copies of such a register they have.
+"""Registered broadcasts, and the number of copies that each such register has.
 
 A *broadcast* is a signal that many lanes or memory tiles read: an address, an enable, or a beat's features. In a large
 design its wire crosses the chip. It then comes straight from a register, of which each group of readers has a copy.
@@ -9,10 +9,10 @@ from functools import cache
 from archsim.schema.fabric import Fabric
 
 TILES_PER_COPY = 6
-"""Tiles of block RAM, or banks of distributed RAM, that share the registers at their ports. So do pooled memories."""
+"""The number of block RAM tiles, distributed RAM banks or pooled memories that share their port registers."""
 
 BITS_PER_COPY = 128
-"""Bits of a wide register that share one copy of its enable."""
+"""The number of bits of a wide register that share one copy of its enable."""
 
 
 def lanes_per_copy(bits: int) -> int:
@@ -22,5 +22,5 @@ def lanes_per_copy(bits: int) -> int:
 
 @cache
 def registered(fabric: Fabric) -> Fabric:
-    """The fabric of a design with `hardware.broadcast=registered`."""
+    """Return the fabric for a design with `hardware.broadcast=registered`."""
     return fabric.model_copy(update={"registers_broadcasts": True})

@@ -6,7 +6,7 @@ from archsim.targets.circuit.structure.pipeline import Stage
 from archsim.targets.circuit.structure.ram import Ram
 
 TRAIN_TAG_BITS = 2
-"""A training row says whether it is its class's first, and whether its last."""
+"""A training row's tag has two flags, which mark the first and the last row of its class."""
 
 WRITES_IN_FLIGHT = 8
 """The most words that a read-modify-write loop has read and not yet written back."""
@@ -14,7 +14,7 @@ WRITES_IN_FLIGHT = 8
 
 @dataclass(frozen=True)
 class Bundle(Stage):
-    """Adds encoded rows."""
+    """Adds up the encoded rows of each class."""
 
     name = "bundle"
     window: int

@@ -1,4 +1,4 @@
-"""What an algorithm family tells the rest of archsim about its hardware."""
+"""The interface through which an algorithm family describes its hardware."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -101,7 +101,7 @@ class HdcFamily(Family):
         self.algorithm, self.path = algorithm, algorithm.datapath(trace.features, len(trace.class_rows))
         self.dim = self.path.dim
         self.class_rows = max(trace.class_rows)
-        """Training rows of the largest class."""
+        """The number of training rows in the largest class."""
 
     def after_encoder(self, point: Point) -> tuple[int, Parts] | None:
         """Return the bit width of a row's tag, and the stages that consume the encoder's windows."""

@@ -26,19 +26,19 @@ class Measure(Gather):
 
     @cached_property
     def lagged(self) -> dict[int, list[int]]:
-        """For each lag, the channels whose change over it is measured."""
+        """For each lag, the channels whose change over that lag is measured."""
         changes = [statistic for statistic in self.front.statistics if statistic.kind == "change"]
         lags = sorted({statistic.lag for statistic in changes})
         return {lag: [statistic.channel for statistic in changes if statistic.lag == lag] for lag in lags}
 
     @cached_property
     def late_starts(self) -> list[int]:
-        """The beats, other than the first, at which some mean starts."""
+        """The active cycles, other than the first, at which a mean starts to accumulate."""
         return sorted({statistic.lag for statistic in self.front.statistics if statistic.kind == "mean"} - {0})
 
     @cached_property
     def memories(self) -> dict[str, Ram]:
-        """For each lag, a ring of the latest samples."""
+        """For each lag, a ring buffer of the latest samples."""
         return {
             f"lag{lag}": Ram(lag, len(channels) * self.input_bits, loaded=False, written=True)
             for lag, channels in self.lagged.items()
@@ -65,7 +65,7 @@ class Rescale(Walk):
 
     @property
     def range_bits(self) -> int:
-        """One feature's offset, its gain, and whether its logarithm is taken."""
+        """The bit width of one feature's offset, its gain, and any flag that says whether its logarithm is taken."""
         return self.front.value_bits + GAIN_BITS + self.has_logarithms
 
     @property

@@ -40,7 +40,7 @@ class Channel:
     depth: int
     width: int = 0
     guard: bool = False
-    """Whether it has only credits, which its sender gets back when something is finished."""
+    """Whether it has only credits and no words. The sender gets a credit back when the guarded work is finished."""
     relays: bool = False
     """Whether a slot can be claimed in the cycle in which it is freed, so that one slot passes a word per cycle."""
 
@@ -130,9 +130,10 @@ class Pipeline:
 class ByStage(Generic[F]):
     """A table with a function for each kind of stage. A subclass that has no entry uses its parent's.
 
-    `@MODELS.of(Search)` above a function enters it, and `MODELS[stage]` finds it. An algorithm keeps its stages in
-    `stages.py`, their models in `costs` and their circuits in `rtl`. A table imports its own one of those when it
-    first meets such a stage. So the RTL never has to import the model that it checks, nor the reverse.
+    `@MODELS.of(Search)` above a function registers it, and `MODELS[stage]` finds it. An algorithm keeps its stages in
+    `stages.py`, their models in `costs` and their circuits in `rtl`. A table imports only the module that it needs,
+    `costs` or `rtl`, when it first meets one of the algorithm's stages. So the RTL never has to import the model that
+    it checks, nor the reverse.
     """
 
     def __init__(self, module: str) -> None:

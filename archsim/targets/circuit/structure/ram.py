@@ -9,10 +9,13 @@ from archsim.schema.fabric import AsicFabric, Fabric, Shape
 from archsim.targets.circuit.structure.broadcast import TILES_PER_COPY
 
 _MUX_BITS_PER_TILE = 256
-"""The exchange rate between a tile and the multiplexer inputs that a shallower shape needs."""
+"""The number of multiplexer inputs that count as one tile when a shape is chosen. Shallower shapes need more."""
 
 MOST_CONSTANT_WORDS = 1024
-"""The logic of a deeper table is slow, and most of it switches at every read, so such a table is loaded instead."""
+"""The most words in a table of constants that is chosen automatically.
+
+The logic of a deeper table is slow, and most of it switches at every read, so such a table is loaded instead.
+"""
 _NANDS_PER_CONSTANT, _NANDS_PER_READ = 0.5, 2
 """The rough area of a constant bit, and of a multiplexer's input. They only choose a memory's style."""
 
@@ -39,7 +42,7 @@ class Tiling:
 
 @dataclass(frozen=True)
 class Ram:
-    """What a stage needs of a memory. The fabric decides what it is made of."""
+    """A stage's requirements for one memory. The fabric determines which primitives it is built from."""
 
     depth: int
     width: int
@@ -72,7 +75,7 @@ class Ram:
         return _tile(self.depth, self.width, self.readers, fabric)
 
     def writes_from_its_pool(self, fabric: Fabric) -> bool:
-        """Whether it is so small that it needs no register of its own behind the shared one."""
+        """Whether it is small enough to take writes directly from its pool's shared register, with no further copy."""
         return self.pooled and self.style(fabric) == "lutram" and self.banks(fabric) <= TILES_PER_COPY
 
     def banks(self, fabric: Fabric) -> int:

@@ -1,4 +1,4 @@
-"""Stages that gather a row, and what the stages that step through one have in common."""
+"""The stages that gather a row, and the base class of the stages that step through a row."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -42,7 +42,7 @@ class Quantize(Gather):
     name = "quantize"
     levels: int
     own_edges: bool = False
-    """Whether each feature has edges of its own. The memory then holds a word for each beat, with every lane's."""
+    """Whether each feature has separate edges. The memory then has one word per active cycle, for all lanes."""
 
     @property
     def value_bits(self) -> int:
@@ -65,7 +65,7 @@ class Walk(Stage):
     takes: ClassVar[str] = "rows"
     sends: ClassVar[str] = "windows"
     addressed_by_group: ClassVar[bool] = False
-    """Whether the group is part of the address of the word that a beat reads, or else an operand."""
+    """Whether the group is part of the address that an active cycle reads. Otherwise it is an operand."""
     tag_bits: int
     row_bits: int
     group_bits: int
@@ -95,5 +95,5 @@ class Fetch(Stage):
 
     @property
     def pending_bits(self) -> int:
-        """What waits on the chip while a word is on its way."""
+        """The number of bits that are queued on the chip while a word is being read from DRAM."""
         return self.reader.tag_bits + (0 if self.reader.addressed_by_group else self.reader.group_bits)

@@ -25,9 +25,9 @@ class Search(Stage):
     accumulators: Literal["dsp", "lut"]
     retrains: bool
     dsp_bits: int
-    """The wider operand of a DSP."""
+    """The bit width of a DSP's wider operand."""
     doubts: bool = field(default=False, repr=False)
-    """Whether it can answer "unknown". Modules are named after a stage's `repr`, which this leaves alone."""
+    """Whether it can answer "unknown". It is left out of the stage's `repr`, from which module names are derived."""
 
     @property
     def per_beat(self) -> dict[str, int]:
@@ -58,17 +58,17 @@ class Search(Stage):
 
     @property
     def lane_sum_bits(self) -> int:
-        """What one lane's DSP accumulates over a query."""
+        """The bit width of the sum that one lane's DSP accumulates over a query."""
         return self.path.product_bits + index_bits(self.beats)
 
     @property
     def short_lanes(self) -> int:
-        """Lanes that are not padding, in a window's last slice."""
+        """The number of lanes that are not padding in a window's last slice."""
         return (self.encode_window - 1) % self.window + 1
 
     @property
     def last_lanes(self) -> int:
-        """The lanes that are not padding in the query's last slice."""
+        """The number of lanes that are not padding in the query's last slice."""
         return (self.path.dim - 1) % self.encode_window % self.window + 1
 
     @property
@@ -83,7 +83,7 @@ class Search(Stage):
 
     @property
     def tag_bits(self) -> int:
-        """A retraining row comes with its class, its step, and whether it ends a batch."""
+        """The bit width of a retraining row's tag: its class, its step, and a flag for the end of a batch."""
         return self.class_bits + self.path.step_bits + 1 if self.retrains else 0
 
     @property

@@ -1,4 +1,4 @@
-"""What surrounds an inference pipeline in a bitstream: a UART, over which a host sends rows and new models."""
+"""The UART around an inference pipeline in a bitstream, over which a host sends rows and new models."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,10 @@ QUERY, LOAD = b"QL"
 PADDING = 0
 """The byte that is ignored between two commands."""
 CHECK_BYTES = 2
-"""Each command ends with the CRC-16/XMODEM of all commands since the reset, without their checks and padding."""
+"""The length of the CRC that ends each command.
+
+It is the CRC-16/XMODEM of all commands since the reset, without their CRCs and padding.
+"""
 PIECE_BITS = 7
 """The data bits in each byte of an answer. Only the last byte sets the eighth bit, and it counts the answers."""
 BYTE_BITS = 10
@@ -23,7 +26,7 @@ BYTE_BITS = 10
 class Serial:
     pipeline: Pipeline
     bit_cycles: int
-    """Cycles of the clock for each bit on the line."""
+    """The number of clock cycles per bit on the line."""
 
     @property
     def row_words(self) -> int:
@@ -44,7 +47,7 @@ class Serial:
 
     @cached_property
     def load_fields(self) -> dict[str, int]:
-        """The bits of each field of a write, from the lowest."""
+        """The bit width of each field of a write, starting from the lowest field."""
         fabric, stages = self.pipeline.fabric, self.pipeline.stages
         rams = [ram for stage in stages for ram in stage.memories.values() if ram.loaded]
         return {

@@ -1,4 +1,4 @@
-"""The fabric of an ASIC, which follows from its cell library."""
+"""The fabric of an ASIC, which is derived from its cell library."""
 
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ from archsim.schema.library import Library, Macro
 _LEAST_LOAD_BITS = 32
 _PLAIN_ADDERS = Carry(compare_luts_per_bit=1, compare_luts=0, subtract_luts=0)
 _MULTIPLIER = Dsp(a_bits=34, b_bits=34, sum_bits=128, cycles=3, holds="nothing")
-"""Wide enough for every operand. It has a register at its operands, at its product, and at its sum."""
+"""An ASIC's multiplier, which is wide enough for every operand. Its operands, product and sum are registered."""
 
 
 def fabric_of(library: Library, memories: MemoryChoice, learns: bool) -> AsicFabric:

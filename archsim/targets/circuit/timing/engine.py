@@ -20,7 +20,7 @@ class State:
     queues: dict[str, tuple[int, ...]]
     """The cycle from which each token can be taken."""
     blocked: Counter[str] = field(default_factory=Counter)
-    """Cycles for which each stage had its data but no credit."""
+    """The number of cycles for which each stage had its data but no credit."""
 
     @classmethod
     def empty(cls, program: Node, depths: Mapping[str, int]) -> "State":
@@ -36,10 +36,13 @@ def run(
     pauses: Mapping[str, Iterable[int]] | None = None,
     observer: Observer | None = None,
 ) -> None:
-    """Run every event of `program`, changing `state`. `pauses` lengthen a stage's leads, step by step."""
+    """Run every event of `program`, and update `state`.
+
+    `pauses` lists cycles to add to each step's `lead`, by stage.
+    """
     env = simpy.Environment()
     queues = {queue: deque(state.queues[queue]) for queue in program.scope.queues}
-    # A queue has one stage that takes from it. This is the event for which that stage waits, while the queue is empty.
+    # For each empty queue, the event that its consumer is waiting for. A queue has only one consuming stage.
     awaited: dict[str, simpy.Event] = {}
 
     def stage(name: str) -> Generator[simpy.Event, None, None]:
@@ -50,7 +53,8 @@ def run(
                 if not queues[queue]:
                     awaited[queue] = env.event()
                     yield awaited[queue]
-                # A token is queued when the work that makes it starts, stamped with when it will be there.
+                # A token is queued when the work that produces it starts. Its stamp is the cycle in which it becomes
+                # available.
                 stamp = queues[queue].popleft()
                 start = max(start, stamp)
                 fed = fed if queue.endswith(CREDIT) else max(fed, stamp)

@@ -1,7 +1,7 @@
 """An exact fast-forward: SimPy runs each piece of a program once for each state in which it starts.
 
-What a piece does depends only on the times within its scope, relative to each other. Back-pressure
-bounds those, so states recur, and the outcome is remembered and reused at a later time.
+A piece's outcome depends only on the differences between the times within its scope. Back-pressure bounds these
+differences, so states recur, and a cached outcome can be reused at a later time.
 """
 
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ View = tuple[tuple[int, ...], tuple[tuple[int, ...], ...]]
 class Move(NamedTuple):
     after: View
     cycles: int
-    """How far the earliest clock has moved."""
+    """The number of cycles by which the earliest clock has advanced."""
     blocked: dict[str, int]
 
 
@@ -39,7 +39,7 @@ class _Times(NamedTuple):
 
 
 def run(program: Node, state: State) -> None:
-    """Leave `state` with the clocks and stalls that `engine.run` would."""
+    """Update `state` to the same clocks and stalls that `engine.run` would give."""
     _Forward().advance(program, times := _Times.of(state))
     state.queues = times.tokens()
 
@@ -97,7 +97,7 @@ class _Forward:
         return _total(view, zip(moves, times, strict=True))
 
     def _replay(self, node: Block, order: Order, view: View) -> Move:
-        """Walk a table of (state, part), which is filled in as the order reaches it."""
+        """Run a block's parts in the given order, caching the outcome of each pair of state and part in a table."""
         width, views, rows = len(node.parts), [view], {view: 0}
         following, times = [-1] * width, [0] * width
         moves: dict[int, Move] = {}
@@ -128,7 +128,7 @@ def _run_steps(scope: Scope, steps: tuple[Node, ...], view: View) -> Move:
 
 @lru_cache(maxsize=1024)
 def _together(steps: tuple[Node, ...]) -> Block:
-    """One block for all the states in which these steps start, so that its scope is found once."""
+    """Return a cached block of these steps, so that its scope is computed once for all starting states."""
     return Block(steps)
 
 
@@ -157,7 +157,7 @@ def _view(scope: Scope, state: _Times) -> tuple[int, View]:
     queues = []
     for queue, taker in zip(scope.queues, scope.takers, strict=True):
         base, tokens = state.queues[queue]
-        # For a stage that is not yet free, it makes no difference how long a token has been there.
+        # A token that arrives before its stage is free has the same effect however early it arrives.
         queues.append(tokens and _shifted(tokens, base - origin, state.clocks[taker] - origin if taker else None))
     return origin, (tuple([clock - origin for clock in clocks]), tuple(queues))
 

@@ -1,8 +1,7 @@
-"""What each stage does, and in which order, as data for the engine. Nothing here knows about HDC.
+"""A description of what each stage does and in which order, as data for the engine. It is not specific to HDC.
 
-Stages meet only through queues of tokens. A channel is two queues: its data, and the credits for its
-free slots. Each queue has one stage that takes from it, so no outcome depends on the order of events
-within a cycle.
+Stages communicate only through queues of tokens. A channel is two queues: its data, and the credits for its free slots.
+Each queue has one stage that takes from it, so no outcome depends on the order of events within a cycle.
 """
 
 from collections import Counter
@@ -31,10 +30,10 @@ class Step:
     cycles: int = 1
     takes: tuple[str, ...] = ()
     puts: tuple[tuple[str, int], ...] = ()
-    """Queues, each with the cycles from the end of the wait until its new token can be taken."""
+    """The queues that get a token, each with the cycles from the end of the wait until the token can be taken."""
     lead: int = 0
     work: tuple[str, ...] = ()
-    """Further activities, beside the stage's own, that go on in each of `cycles`."""
+    """The names of other activities that, like the stage itself, are counted in each of `cycles`."""
 
     @cached_property
     def scope(self) -> Scope:

@@ -1,4 +1,4 @@
-"""Running the Yosys script of an ASIC, and reading what it made."""
+"""Running the Yosys script of an ASIC, and reading its netlist and cell counts."""
 
 import json
 import os
@@ -68,7 +68,7 @@ def mapped(pipeline: Pipeline, design: Verilog, platform: Asic) -> Mapped:
     for label, module in design.parts.items():
         cells[owner[label]].update(modules.get(module, {}).get("num_cells_by_type", {}))
         areas[owner[label]] += modules.get(module, {}).get("area", 0)
-    # All that the top level holds itself is one clock gate for each part that has registers.
+    # The top level's only cells are clock gates, one for each part that has registers.
     gate_um2 = (whole - sum(areas.values())) / len(design.gated)
     for label in design.gated:
         areas[owner[label]] += gate_um2

@@ -1,4 +1,4 @@
-"""Adding up a *bit heap*: for each power of two, a column of the bits that have that weight.
+"""The summation of a *bit heap*, which has a column for each power of two that holds the bits of that weight.
 
 Each round takes a cycle, and replaces groups of bits by their sums. Nearly every LUT takes one bit off the heap.
 """
@@ -10,11 +10,11 @@ from archsim.targets.circuit.structure.logic.netlist import ONE, ZERO, Builder
 Columns = list[list[int]]
 
 _COUNTED = 6
-"""The bits of a column that three six-input LUTs count."""
+"""The number of a column's bits that three six-input LUTs can count."""
 
 
 def total(builder: Builder, columns: Columns, constant: int, shortest_chain: int) -> list[int]:
-    """The sum of the heap and of `constant`, in as many bits as there are columns.
+    """Return the sum of the heap and `constant`, in as many bits as there are columns.
 
     A sum of fewer places than `shortest_chain` takes fewer LUTs without a carry chain.
     """
@@ -32,7 +32,7 @@ def _lowest_crowded(columns: Columns) -> int:
 
 
 def _is_two_numbers(columns: Columns) -> bool:
-    """With a carry, where their sum begins."""
+    """Whether one adder can sum the heap: each column has at most two bits, plus a carry where the addition starts."""
     first = _lowest_crowded(columns)
     return all(len(column) <= 2 + (place == first) for place, column in enumerate(columns))
 

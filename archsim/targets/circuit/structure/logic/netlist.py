@@ -1,4 +1,4 @@
-"""A netlist of LUTs and adders, each with a register behind it, and the means to build one.
+"""A netlist of LUTs and adders, each followed by a register, and its builder.
 
 A *signal* is the output of one register, and has a number. A *bit* is twice the number of a signal, plus 1 if it is
 inverted. Signal 0 is always 0, so the bits 0 and 1 are the two constants.
@@ -13,7 +13,7 @@ ZERO, ONE = 0, 1
 
 
 class Gate(NamedTuple):
-    """One LUT. Its inputs, the first lowest, give the place of its output among the bits of `table`."""
+    """One LUT. Its output is the bit of `table` that its inputs select. The first input is the lowest address bit."""
 
     inputs: tuple[int, ...]
     table: int
@@ -30,20 +30,20 @@ class Adder(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Netlist:
     row: tuple[int, ...]
-    """The bits that come in."""
+    """The netlist's input bits."""
     nodes: tuple[Gate | Adder, ...]
     """The gates and adders, in topological order."""
     scores: tuple[tuple[int, ...], ...]
     """The bits of each class's score, from the lowest."""
     cycles: tuple[int, ...]
-    """For each signal, the registers between the row and it. An input that is ready too soon is delayed."""
+    """For each signal, the number of registers between the row and that signal. An early input is delayed."""
 
     def cycle(self, bit: int) -> int:
         return self.cycles[bit >> 1]
 
     @cached_property
     def depth(self) -> int:
-        """The cycle in which all the scores are there."""
+        """The cycle in which all the scores are ready."""
         return max(1, *(self.cycle(bit) for score in self.scores for bit in score))
 
 
@@ -58,7 +58,7 @@ class Builder:
         self.row = tuple(range(2, 2 * row_bits + 2, 2))
 
     def function(self, inputs: Sequence[int], of_row: Callable[[int], int]) -> int:
-        """The bit that `of_row` gives for the number that `inputs` spell."""
+        """Add a gate and return its output, which is `of_row` of the binary number that `inputs` form."""
         return self.gate(inputs, sum(of_row(row) << row for row in range(1 << len(inputs))))
 
     def gate(self, inputs: Sequence[int], table: int) -> int:
@@ -81,7 +81,7 @@ class Builder:
         return self.function([*parts, *inputs[-selects:]], lambda row: row >> (row >> len(parts)) & 1)
 
     def adder(self, carry: int, pairs: Sequence[Sequence[int]], width: int) -> tuple[int, ...]:
-        """The lowest `width` bits of the sum of `carry` and of the pair at each place."""
+        """Add an adder, and return the lowest `width` bits of the sum of `carry` and the pair of bits at each place."""
         inputs = (carry, *(bit for pair in pairs for bit in pair))
         self._nodes.append(Adder(inputs, outputs := self._outputs(inputs, width)))
         return outputs
@@ -102,7 +102,7 @@ class Builder:
 
 
 def _simplified(inputs: tuple[int, ...], table: int) -> tuple[tuple[int, ...], int]:
-    """The same function of plain signals, each of which matters and is named once."""
+    """Return an equivalent gate that has no constant, inverted, repeated or unused input."""
     plain = tuple(dict.fromkeys(bit & ~1 for bit in inputs if bit > ONE))
     if plain != inputs:
         table = _rewired(table, _rows(_sources(inputs, plain), len(plain)))
@@ -114,13 +114,13 @@ def _simplified(inputs: tuple[int, ...], table: int) -> tuple[tuple[int, ...], i
 
 
 def _sources(inputs: Sequence[int], plain: tuple[int, ...]) -> tuple[int, ...]:
-    """`inputs`, with each signal numbered by its place in `plain`, from 1."""
+    """Return `inputs`, with each signal renumbered by its position in `plain`, counting from 1."""
     return tuple(bit if bit <= ONE else 2 * (plain.index(bit & ~1) + 1) + (bit & 1) for bit in inputs)
 
 
 @cache
 def _rows(sources: tuple[int, ...], count: int) -> tuple[int, ...]:
-    """For each value of `count` signals, the row that `sources` spell."""
+    """Return the truth table's row that `sources` select, for each combination of values of `count` signals."""
     return tuple(
         sum((2 * values >> (source >> 1) ^ source) % 2 << place for place, source in enumerate(sources))
         for values in range(1 << count)
@@ -133,5 +133,5 @@ def _rewired(table: int, rows: tuple[int, ...]) -> int:
 
 @cache
 def _where_clear(count: int) -> tuple[int, ...]:
-    """For each of `count` inputs, a mask of the rows in which it is 0."""
+    """Return a mask for each of `count` inputs, which marks the truth table's rows in which that input is 0."""
     return tuple(sum(1 << row for row in range(1 << count) if not row >> place & 1) for place in range(count))

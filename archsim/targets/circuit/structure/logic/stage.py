@@ -52,7 +52,7 @@ class Logic(Gather):
 
     @property
     def sum_bits(self) -> int:
-        """Scores that are never negative are added and compared without a sign."""
+        """The bit width in which scores are added and compared. It has no sign bit if no score can be negative."""
         return max(1, self.score_bits - (not self.is_signed))
 
     @cached_property
@@ -61,7 +61,7 @@ class Logic(Gather):
         return signed_bits(max(highest, -lowest - 1, 1))
 
     def netlist(self, fabric: Fabric) -> Netlist:
-        # Without a chain, a place of a sum takes two LUTs.
+        # Without a carry chain, each bit of a sum takes two LUTs.
         shortest_chain = max(2, math.ceil(fabric.carry.chain_luts))
         return _compiled(self.constants, self.features, self.sum_bits, fabric.lut_inputs, shortest_chain)
 

@@ -1,4 +1,4 @@
-"""From a trained model to the bits whose sum is each class's score."""
+"""The conversion of a trained model to bit heaps, whose sums are the class scores."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -32,7 +32,7 @@ def of_matrix(builder: Builder, matrix: ConstantMatrix, width: int) -> Iterator[
 
 @cache
 def signed_digits(number: int) -> tuple[tuple[int, bool], ...]:
-    """The fewest powers of two that add up to `number`: each one's exponent, and whether it is subtracted."""
+    """Return the fewest signed powers of two that add up to `number`, as pairs of (exponent, is subtracted)."""
     digits, shift = [], 0
     while number:
         if number & 1:
@@ -66,14 +66,17 @@ def of_tables(builder: Builder, tables: ConstantTables, width: int) -> Iterator[
 
 
 def _by_address(tables: ConstantTables) -> Integers:
-    """The rows in the order of the levels' bits, side by side. A code above the last level never occurs."""
+    """Return the tables' rows, indexed by the concatenated bits of the levels.
+
+    A code above the last level never occurs.
+    """
     places, bits = np.arange(tables.chunks.shape[-1]), index_bits(tables.levels)
     codes = (np.arange(1 << bits * len(places))[:, None] >> bits * places) % (1 << bits)
     return np.asarray(tables.rows[..., np.minimum(codes, tables.levels - 1) @ tables.levels**places])
 
 
 def _joined(tables: Integers) -> Integers:
-    """Tables so small that they share LUTs, as one. The first has the lowest bits of the address."""
+    """Merge tables that are small enough to share LUTs into one. The first has the lowest bits of the address."""
     joined = tables[0]
     for rows in tables[1:]:
         joined = np.add.outer(rows, joined).ravel()
@@ -81,13 +84,13 @@ def _joined(tables: Integers) -> Integers:
 
 
 def _planes(rows: Integers) -> list[int]:
-    """The truth table of each bit of `rows`."""
+    """Return the truth table of each bit of `rows`."""
     bits = rows >> np.arange(int(rows.max()).bit_length())[:, None] & 1
     return [int.from_bytes(plane.tobytes(), "little") for plane in np.packbits(bits, axis=1, bitorder="little")]
 
 
 def _level(builder: Builder, feature: Sequence[int], edges: list[int]) -> list[int]:
-    """The bits of the number of `edges` that a feature exceeds. They ascend."""
+    """Return the bits of a feature's level, which is the number of the ascending `edges` that it exceeds."""
     bits = index_bits(len(edges) + 1)
     if len(feature) <= builder.lut_inputs:
         tables = _planes(np.searchsorted(edges, np.arange(1 << len(feature))))
@@ -104,7 +107,8 @@ def _exceeds(builder: Builder, feature: Sequence[int], edge: int) -> int:
     low, above = (edge ^ edge + 1).bit_length() - 1, ZERO
     while low < len(feature):
         own = feature[low : low + builder.lut_inputs - (above != ZERO)]
-        # With the lower bits' outcome as the lowest input, the rows above twice this part of the edge are 1.
+        # The comparison of the lower bits is the gate's lowest input. So its output is 1 in the rows above twice this
+        # part of the edge.
         last_clear = 2 * (edge >> low) % (2 << len(own))
         above, low = builder.gate([above, *own], (1 << (2 << len(own))) - (2 << last_clear)), low + len(own)
     return above
