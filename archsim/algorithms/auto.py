@@ -59,24 +59,27 @@ class Candidate:
 _KERNEL = Candidate("manihd", {"scaling": "standard"})
 
 _HDC = (
-    # Smooth boundaries, which noisy labels disturb least.
+    # This candidate has smooth boundaries, which noisy labels disturb least.
     _KERNEL.but(projection="none", bandwidth=0.9, margin=0.25),
-    # A linear rule, with less and with more room to bend.
+    # These two are nearly linear. The second, with the larger residual, allows more curvature.
     _KERNEL.but(projection="lda", residual=0.3, bandwidth=0.8, margin=0.3),
     _KERNEL.but(projection="lda", residual=0.5, ridge=0.03),
-    # Sharp boundaries.
+    # This candidate has sharp boundaries.
     _KERNEL.but(projection="none", margin=0.07),
-    # Thresholds on single features, whatever their distribution.
+    # This candidate puts thresholds on single features, whatever their distribution.
     Candidate("lookhd", {"classes_per_vector": 1, "levels": 16, "quantizer": "equalized", "margin": 0.12}),
 )
 _BY_GRADIENT = (
-    # Boundaries of any shape, from a learned matrix.
+    # This candidate learns its matrix, and so can have boundaries of any shape.
     Candidate("manihd-trained", {"scaling": "standard", "dim": 256, "input_bits": 8, "epochs": 20}),
-    # Thresholds on single features again, with learned tables.
+    # This candidate puts thresholds on single features, and learns its tables.
     Candidate("lookhd-trained", {"levels": 8, "quantizer": "equalized", "dim": 128, "epochs": 15}),
 )
 _DENSE = (Candidate("linear"), Candidate("mlp"))
 _BY_PAPER = (*_HDC, *_DENSE)
 
 CANDIDATES = (*_HDC, *_BY_GRADIENT, *_DENSE)
-"""In order of preference: HDC that a device can train comes first, starting with the least likely to overfit."""
+"""The candidates in order of preference.
+
+HDC that a device can train comes first, starting with the candidate that is least likely to overfit.
+"""

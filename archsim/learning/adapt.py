@@ -20,7 +20,10 @@ from archsim.schema.workload import Rows
 
 @dataclass(frozen=True, eq=False)
 class Adapter(ABC):
-    """What the host keeps of training. Every new encoder is aligned with the trained one, so errors do not add up."""
+    """The state that the host keeps from training, in order to update the classifier.
+
+    Every new encoder is aligned with the trained encoder, so errors do not accumulate.
+    """
 
     algorithm: Learner
     trained: Trained
@@ -59,10 +62,10 @@ class Adapter(ABC):
     @property
     @abstractmethod
     def layers(self) -> tuple[Layer, ...]:
-        """As `Trace.layers`."""
+        """The encoder's layers, as in `Trace.layers`."""
 
     def ranges_pass(self, new: Model, old: Model, x: NDArray[np.floating]) -> bool:
-        """Return whether `new` predicts class shares for `x` at least as near to those of training as `old`."""
+        """Return whether the class shares that `new` predicts for `x` are as near to the training shares as `old`'s."""
 
         def distance(model: Model) -> float:
             answered = np.bincount(model.predict(x), minlength=len(self.class_shares)) / len(x)
@@ -92,12 +95,12 @@ class Adapter(ABC):
                 stops.append(Stop(number, memory, marks, marks.mean))
             return lambda: iter(stops)
 
-        # The schedule of a steady training already has a decaying step.
+        # With `steady`, the training's schedule already has a decaying step.
         rule: Retraining = "plain" if self.algorithm.retraining == "plain" else "guarded"
         memory, notes = kept(rule, len(plan.shifts), course(plan), lambda _: course(plan.settling()))
         return replace(model, memory=memory), np.stack(updates), bool(notes)
 
 
 def _moments(x: NDArray[np.floating]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return each column's mean and standard deviation. That of a constant column is exactly 0 despite rounding."""
+    """Return each column's mean and standard deviation. A constant column's deviation is exactly 0 despite rounding."""
     return x.mean(axis=0, dtype=np.float64), x.std(axis=0, dtype=np.float64) * (x != x[0]).any(axis=0)

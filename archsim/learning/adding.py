@@ -1,8 +1,8 @@
 """Adding classes to a trained hyperdimensional model from a few examples. The C is checked against this module.
 
 Retraining has tuned the class vectors to each other, so a plain sum of examples does not fit among them at any scale.
-They therefore stay as they are, and give the best trained class. An added class wins the row if the row's query is
-nearer to the added class's mean than to the mean of that trained class.
+The class vectors therefore stay as they are, and choose the best of the trained classes. An added class wins the row if
+the row's query is nearer to the added class's mean than to the mean of that trained class.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from archsim.arith import index_bits
 from archsim.learning.memory import Memory
 
 MEAN_SCALE = 16
-"""A stored mean is this many times the mean query."""
+"""The factor by which a stored mean exceeds the mean query."""
 GAIN_SCALE = 256
 MAX_EXAMPLES = 255
 """The limit on the examples of one added class. It bounds the bit width of their sum."""
@@ -35,7 +35,7 @@ class Adding:
 
     memory: Memory
     means: NDArray[np.int32]
-    """As `class_means`."""
+    """The trained classes' means, as `class_means` returns them."""
 
     @property
     def sum_bits(self) -> int:

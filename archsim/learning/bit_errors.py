@@ -1,4 +1,4 @@
-"""Flipping stored bits, each with the same chance."""
+"""Injecting bit errors, which flip each stored bit with the same probability."""
 
 from collections.abc import Sequence
 from dataclasses import replace

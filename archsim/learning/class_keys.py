@@ -20,7 +20,7 @@ _BATCH_ROWS = 128
 _SIGN_SHARE = 2 / math.pi
 """The share of a class's score that its signs keep. The margin and the step shrink with it."""
 _ROUNDS = 3
-"""The rounds of fitting the keys to the vectors and the vectors to the keys, where several vectors share the keys."""
+"""The number of rounds that alternately fit the keys and the vectors, if several vectors share the keys."""
 
 
 def key_epochs(algorithm: Learner) -> int:
@@ -37,7 +37,7 @@ def with_learned_keys(
     query_length: float,
     rng: np.random.Generator,
 ) -> Compressed:
-    """Retrain real class vectors on the mistakes of the compressed model that is made of them.
+    """Retrain real-valued class vectors on the mistakes of their compressed model, and return that model.
 
     The last epoch is kept, unless an earlier one is clearly better on the `sampled` rows.
     """
@@ -59,7 +59,7 @@ def with_learned_keys(
             winners = scores.argmax(axis=1)
             wrong = np.flatnonzero(winners != labels[batch])
             signs = one_hot[labels[batch[wrong]]] - one_hot[winners[wrong]]
-            # These sums are of integers below 2**24, so they are exact, and alike on every machine.
+            # These sums are of integers below 2**24, so they are exact, and the same on every machine.
             classes += np.multiply(signs.T @ rows[wrong].astype(np.float32), step, dtype=np.float64)
             current = _keyed(classes, start)
         stops.append(marked(current))
@@ -68,7 +68,10 @@ def with_learned_keys(
 
 
 def _keyed(classes: NDArray[np.float64], like: Compressed) -> Compressed:
-    """Return the compressed model that is nearest to `classes`. What all classes share cannot change a winner."""
+    """Return the compressed model that is nearest to `classes`.
+
+    The mean of the classes is removed first, because it cannot change a winner.
+    """
     path = like.memory.datapath
     placed = np.zeros((path.vectors, path.per_vector, path.dim))
     centred = np.subtract(classes, classes.mean(axis=0), out=placed.reshape(-1, path.dim)[: path.classes])

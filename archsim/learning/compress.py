@@ -16,9 +16,9 @@ _DITHER = 3.0
 class Compressed:
     memory: Memory
     classes: NDArray[np.float64]
-    """The class vectors that went in. Those of `compress` have unit length."""
+    """The real-valued class vectors before rounding. `compress` scales them to unit length."""
     class_length: float
-    """Unit length in the master copy's units."""
+    """The length of a unit class vector, in the master copy's units."""
     saturations: int
 
 
@@ -31,11 +31,11 @@ def compress(sums: NDArray[np.int64], keys: NDArray[np.int8], path: Datapath, de
 
 
 def steadied(start: Compressed, queries: NDArray[np.signedinteger], rng: np.random.Generator) -> Compressed:
-    """Return `start` with what its classes share replaced by random offsets, which change no unrounded answer.
+    """Return `start` with its classes' mean replaced by random offsets, which change no answer before rounding.
 
-    Dimensions in which the queries mostly agree get nearly the same updates. If they also start alike, they cross a
-    narrow model's rounding threshold together, and a class's score for every row jumps by more than its lead. The
-    offsets make them cross one by one. In a compressed model they would only be cross-talk, and are left out.
+    Dimensions in which the queries mostly agree get nearly the same updates. If they also start at similar values, they
+    cross a narrow model's rounding threshold together, and a class's score for every row jumps by more than its lead.
+    The offsets make them cross one by one. In a compressed model they would only be cross-talk, and are left out.
     """
     path, classes = start.memory.datapath, start.classes - start.classes.mean(axis=0)
     if not path.compressed:
@@ -49,7 +49,8 @@ def steadied(start: Compressed, queries: NDArray[np.signedinteger], rng: np.rand
 def master_copy(classes: NDArray[np.float64], keys: NDArray[np.int8], path: Datapath) -> Compressed:
     """Round real class vectors to the integers of the master copy, all at one scale."""
     vectors = _superpose(classes, keys)
-    # Full scale is 4 to 6 deviations: room for retraining, without wasting a narrow model's few values.
+    # Full scale is 4 to 6 standard deviations. That leaves room for retraining, without wasting a narrow model's few
+    # values.
     limit = 2 ** (path.master_bits - 1)
     deviation = float(np.sqrt(np.mean(vectors**2))) or 1.0
     length = limit / (min(6, max(4, path.model_bits)) * deviation)

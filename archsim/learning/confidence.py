@@ -1,6 +1,7 @@
-"""How sure a classifier is, and when it answers "unknown". The C and the RTL are checked against this.
+"""A classifier's confidence, and when it answers "unknown". The C and the RTL are checked against this module.
 
-A row's *confidence* is the lead of its best score over the second best. It is unknown if that is below the *threshold*.
+A row's *confidence* is the lead of its best score over the second best. The row is unknown if its confidence is below
+the *threshold*.
 """
 
 import math
@@ -62,7 +63,7 @@ def allowed_rows(share: float, rows: int) -> int:
 def threshold_for(confidence: NDArray[np.int64], share: float) -> int:
     """Return the highest threshold that calls at most `share` of these rows unknown.
 
-    A share of 0 calls none unknown.
+    With a share of 0, no row is unknown.
     """
     return int(np.sort(confidence)[allowed_rows(share, len(confidence))]) if share else 0
 

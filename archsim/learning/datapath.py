@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from archsim.arith import ceil_div, index_bits
 
 STEP_BITS = 3
-"""An update is the query shifted left by 0 to 7 places."""
+"""The bit width of an update's shift. An update is the query shifted left by 0 to 7 places."""
 
 _MASTER_HEADROOM_BITS = 12
-"""Room above a typical query element, so that the smallest step is a few thousandths of a class."""
+"""The master copy's bits above a typical query element, so that the smallest step is a few thousandths of a class."""
 
 
 @dataclass(frozen=True)
@@ -16,12 +16,12 @@ class Datapath:
     dim: int
     classes: int
     per_vector: int
-    """Classes that share one model vector. Class `j` is in vector `j // per_vector`."""
+    """The number of classes that share one model vector. Class `j` is in vector `j // per_vector`."""
     query_bits: int
-    """One bit means that every element is +1 or -1."""
+    """The bit width of a query element. With one bit, every element is +1 or -1."""
     model_bits: int
     master_bits: int
-    """Width of the copy that retraining updates. The model is its top `model_bits`."""
+    """The bit width of the master copy, which retraining updates. The model is its top `model_bits`."""
     step_bits: int = STEP_BITS
 
     @property
@@ -59,7 +59,7 @@ def integer_datapath(
     dim: int, classes: int, model_bits: int, query_bits: int, typical_bits: int, classes_per_vector: int = 1
 ) -> Datapath:
     """Return the datapath for queries whose elements fit `query_bits`, and mostly have about `typical_bits`."""
-    # As few vectors as the limit allows, filled evenly: 26 classes at 12 become 9, 9 and 8.
+    # Use as few vectors as the limit allows, and fill them evenly: 26 classes with a limit of 12 become 9, 9 and 8.
     per_vector = ceil_div(classes, ceil_div(classes, classes_per_vector))
     return Datapath(
         dim, classes, per_vector, query_bits, model_bits, max(model_bits, typical_bits + _MASTER_HEADROOM_BITS)

@@ -18,7 +18,7 @@ _CACHE_BYTES = 2**28
 
 @dataclass
 class _Last:
-    """The last encoding, and other rows under the same encoder: a sweep over the model encodes once."""
+    """A cache of the last encoding and of other rows under the same encoder, so that a sweep encodes only once."""
 
     key: object = None
     scaler: Scaler | None = None

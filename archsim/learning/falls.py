@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 T = TypeVar("T")
 
 Retraining = Literal["guarded", "steady", "plain"]
-"""`guarded` trains by the plain rule, and again by the steady one if that fell. `plain` only reports a fall."""
+"""The retraining modes. `guarded` trains by the plain rule, and again by the steady rule if the accuracy fell.
+
+`plain` only reports a fall.
+"""
 
 Marks = NDArray[np.bool_]
 """For each row of a sample, whether a classifier answered it correctly."""
@@ -19,7 +22,7 @@ Marks = NDArray[np.bool_]
 _CLEAR_FALL = 0.02, 3.0
 """A fall on training rows must exceed this share of the rows, and this many standard errors."""
 POINT = 0.01 + 1e-9
-"""A fall on validation rows is more than this below the first pass."""
+"""A drop in validation accuracy counts as a fall if it ends more than this below the first pass."""
 
 _HELD_STOPS = 12
 """The most stops that are held in memory before they are scored on the training rows."""
@@ -42,9 +45,9 @@ class Stop(Generic[T]):
     epochs: int
     outcome: T
     marks: Marks | Callable[[], Marks]
-    """Which sampled training rows it answers correctly. A function is called only if they are needed."""
+    """Which sampled training rows the checkpoint answers correctly, or a function that computes this when needed."""
     validation: Callable[[], float]
-    """Gives the validation accuracy of the classifier that would be deployed.
+    """A function that returns the validation accuracy of the classifier that would be deployed.
 
     It can be slow, so it is seldom called.
     """
@@ -55,14 +58,14 @@ class Stop(Generic[T]):
 
 
 Course = Callable[[], Iterator[Stop[T]]]
-"""A repeatable training from the start. It yields a stop after the first pass and after each epoch."""
+"""A function that trains from the start, repeatably. It yields a stop after the first pass and after each epoch."""
 
 
 @dataclass(frozen=True, eq=False)
 class _Attempt(Generic[T]):
     course: Course[T]
     contenders: list[Stop[T]]
-    """Some stops, which include the best on the training rows and end with the last stop."""
+    """The stops that are kept. They include the best on the training rows, and end with the last stop."""
     first_pass: float
     """The validation accuracy of the first pass."""
 
@@ -109,7 +112,7 @@ def kept(
     """Return the outcome to keep, and notes on any fall. `steady` gives the steady course for a number of epochs.
 
     A rule that runs on the host has no steady form, and the cost estimates include none of its epochs. Validation rows
-    only rule a stop out, as choosing the best stop on them would make their accuracy too high.
+    are only used to reject stops, because choosing the best stop on them would inflate their accuracy.
     """
     first = _attempt(steady(epochs) if steady and rule == "steady" else plain)
     if (fall := first.fall()) is None:
@@ -130,7 +133,7 @@ def kept(
 
 
 def _best_stop(attempts: list[_Attempt[T]]) -> Stop[T]:
-    """Return the best stop that the validation rows allow. Unless it is the best of all, the courses run again."""
+    """Return the best stop that the validation rows allow. If they reject the best of all, the courses run again."""
     leader = max(attempts, key=lambda attempt: _rank(attempt.best))
     if leader.allows(leader.best):
         return leader.best

@@ -16,13 +16,13 @@ class FirstPass:
     encoder: Encoder
     centre: NDArray[np.signedinteger]
     queries: NDArray[np.signedinteger]
-    """Rows x D: the encoded training rows, less `centre`."""
+    """The encoded training rows minus `centre`, as rows x D."""
     sums: NDArray[np.int64]
-    """Classes x D: the bundled queries."""
+    """The sum of each class's queries, as classes x D."""
     occupancy: NDArray[np.int64] | None = None
-    """As `Trace.occupancy`."""
+    """The same as `Trace.occupancy`."""
     learned: Any = None
-    """What the host keeps in order to learn the encoder again."""
+    """The data that the host keeps in order to learn the encoder again."""
 
 
 def bundle(queries: NDArray[np.signedinteger], labels: NDArray[np.intp], classes: int) -> NDArray[np.int64]:

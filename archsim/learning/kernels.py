@@ -49,7 +49,7 @@ def update(
             continue
         gainer, loser, row = labels[i] // places, winners[i] // places, rows[i]
         gain_key, loss_key = keys[labels[i] % places], keys[winners[i] % places]
-        # Within one vector the two terms meet before the adder saturates: 0 or twice the step.
+        # If both classes share a vector, their terms are combined before saturation, to 0 or twice the step.
         for side in range(1 + (gainer != loser)):
             vector, count = master[loser if side else gainer], np.int32(0)
             gain, loss = np.int32(0 if side else step), np.int32(step if side or gainer == loser else 0)

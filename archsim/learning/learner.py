@@ -1,4 +1,4 @@
-"""What training needs to know of a hyperdimensional classifier."""
+"""The interface of a hyperdimensional classifier that training uses."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
@@ -66,7 +66,7 @@ class Learner(InputKeys):
     )
     """The keys that cannot change an encoding. Any other key is assumed to change it."""
     encoding_bytes: ClassVar[tuple[int, int]] = (2, 2)
-    """What encoding holds for each dimension: bytes for each row, and bytes for each feature."""
+    """The bytes per dimension that encoding needs for each row, and for each feature."""
 
     @abstractmethod
     def datapath(self, features: int, classes: int) -> Datapath:
@@ -79,9 +79,7 @@ class Learner(InputKeys):
         """Fit an encoder to the scaled training rows, encode them, and add them up by class."""
 
     def host_rule(self) -> Rule | None:
-        """Return the rule that learns the class vectors on the host, or None for the papers' rule, which a device can
-        run.
-        """
+        """Return a learning rule that runs on the host, or None for the papers' rule, which a device can run."""
         return None
 
     def decorrelates(self) -> bool:

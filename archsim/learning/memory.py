@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from archsim.learning.datapath import Datapath
 
 _BLOCK_PRODUCTS = 850_000
-"""OpenBLAS is twice as fast on products below a million terms, whose operands it does not copy."""
+"""The most products per block. OpenBLAS is twice as fast below a million, as it then does not copy the operands."""
 _FEWEST_ROWS = 16
 
 
@@ -17,7 +17,7 @@ _FEWEST_ROWS = 16
 class Memory:
     datapath: Datapath
     master: NDArray[np.int32]
-    """Vectors x D, at the width that retraining updates."""
+    """The master copy, as vectors x D, at the bit width that retraining updates."""
     keys: NDArray[np.int8]
     """One bipolar key for each place in a vector; all ones when nothing is compressed."""
 
@@ -28,7 +28,10 @@ class Memory:
 
     @cached_property
     def weights(self) -> NDArray[np.float32]:
-        """Classes x D. A stored v stands for 2v + 1, so the values are symmetric and one bit is +-1."""
+        """Each class's weights, as classes x D.
+
+        A stored v stands for 2v + 1, so the weights are symmetric about 0 and a one-bit weight is +1 or -1.
+        """
         return weights_of(self.datapath, self.master, self.keys.astype(np.float32))
 
     def scores(self, queries: NDArray[np.signedinteger]) -> NDArray[np.int64]:
@@ -65,7 +68,7 @@ def scores_of(path: Datapath, weights: NDArray[np.float32], queries: NDArray[np.
 
 
 def _exact_in_float32(path: Datapath, rows: NDArray[np.float32]) -> bool:
-    """Return whether every partial sum is below 2**24. None exceeds the product of a row's length and a class's."""
+    """Return whether every partial sum is below 2**24. A row's length times a class's length bounds each sum."""
     if path.score_bits <= 24:
         return True
     return float(np.vecdot(rows, rows).max()) * path.dim * 4.0**path.model_bits < 2**47

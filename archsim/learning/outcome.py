@@ -19,7 +19,7 @@ from archsim.schema.trace import Trace
 from archsim.schema.workload import Coding, Dataset, Rows, Shape
 
 _CONFUSION_CLASSES = 100
-"""With more classes, the confusion matrix would be unreadable and would dwarf the rest of a result."""
+"""The most classes for which a confusion matrix is reported. A larger one is unreadable and dwarfs the result."""
 _MAJORITY_MARGIN = 0.02
 
 
@@ -48,7 +48,7 @@ class PreparedModel:
 
 @dataclass(frozen=True)
 class Origin:
-    """What a model knows of the data that it was trained on. It holds no row."""
+    """A description of the data that a model was trained on. It holds no rows."""
 
     class_names: tuple[str, ...]
     coding: Coding | None
@@ -84,16 +84,16 @@ class TrainedModel:
     classifier: Classifier | None = None
     """The classifier that `accuracy` describes."""
     notes: tuple[str, ...] = ()
-    """What the user should know of this training."""
+    """Notes for the user about this training."""
     preparation: Preparation | None = None
-    """What stands between the data set's rows and `trained`, if anything does."""
+    """The step that converts the data set's rows to the inputs of `trained`, if there is one."""
     reported_accuracy: Accuracy | None = None
     """`accuracy`, with the values that need further predictions or trainings, such as folds."""
     advice: tuple[str, ...] = ()
     """How the algorithm was chosen, or how it compares with the baseline."""
     saved_origin: Origin | None = None
     input_types: tuple[InputType, ...] | None = None
-    """The input types of its C. They are chosen from the rows, so they are saved with the model."""
+    """The input types of the model's C. They are chosen from the rows, so they are saved with the model."""
     has_record: bool = True
     """Whether the record of its training is known. If not, only its inference can be estimated and built."""
 
@@ -104,7 +104,7 @@ class TrainedModel:
 
     @cached_property
     def origin(self) -> Origin:
-        """What the model knows of its training data. Only a model with a classifier has an origin."""
+        """A description of the model's training data. Only a model with a classifier has an origin."""
         if self.saved_origin:
             return self.saved_origin
         assert self.dataset is not None
@@ -117,7 +117,7 @@ class TrainedModel:
 
     @property
     def scaler(self) -> Scaler:
-        """From prepared rows to the integers that a device takes. Every algorithm with RTL has one."""
+        """The scaler from prepared rows to the integers that a device takes. Every algorithm with RTL has one."""
         scaler: Scaler = self.core.scaler
         return scaler
 

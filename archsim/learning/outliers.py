@@ -7,10 +7,13 @@ _TRIMMED_SHARE = 0.03
 """The share of a feature's values, at each end, that is left out of its core."""
 
 _REACH = 20
-"""A value is an outlier if it lies more than this many widths of the core outside it. The tails of UCI HAR reach 15."""
+"""A value is an outlier if it lies more than this many core widths outside the core. UCI HAR's tails reach 15."""
 
 _FEWEST_VALUES = 20
-"""With fewer values that differ from the median, as in a pixel that is nearly always dark, none is an outlier."""
+"""A feature has no outliers if fewer than this many of its values differ from its median.
+
+An example is a pixel that is nearly always dark.
+"""
 
 _SAMPLE_ROWS = 2048
 

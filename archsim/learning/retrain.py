@@ -28,7 +28,7 @@ class Schedule:
     def settling(self) -> "Schedule":
         """Return a schedule whose step decays evenly to a sixteenth.
 
-        With a large step, the last rows decide the model.
+        If the step stayed large, the last rows would decide the model.
         """
         first = max(self.shifts, default=0)
         falling = np.linspace(max(0, first - _SETTLING_HALVINGS), first, len(self.shifts))[::-1]
@@ -47,7 +47,7 @@ def schedule(algorithm: Learner, start: Compressed, query_length: float) -> Sche
 
 
 class Retrainer:
-    """A working copy of a memory. A batch is searched against it as it stands; then the updates apply, in order."""
+    """Retrains a working copy of a memory. A whole batch is searched first, and then its updates apply in order."""
 
     def __init__(self, memory: Memory) -> None:
         self._path, self._master, self._keys = memory.datapath, memory.master.copy(), memory.keys.copy()
@@ -89,7 +89,7 @@ class Retrainer:
             return 0
         self._real_weights = None
         vectors, sums = self._terms(queries[wrong].astype(np.int32) << shift, labels[wrong], winners[wrong])
-        # Few batches saturate, unless the one before did. Without saturation, each term takes one addition.
+        # A batch seldom saturates unless the previous batch did. Without saturation, each term takes one addition.
         if not self._saturating and self._added_within(vectors, sums, limit):
             return 0
         lowest, highest = np.int32(-limit), np.int32(limit - 1)
@@ -104,13 +104,13 @@ class Retrainer:
     def _terms(
         self, steps: NDArray[np.int32], labels: NDArray[np.intp], winners: NDArray[np.intp]
     ) -> tuple[list[int], NDArray[np.int32]]:
-        """Return the stored vector to which each mistake's term goes, and the terms, in order."""
+        """Return the index of the stored vector that each update term is added to, and the terms, in order."""
         keys, places, vectors = self._whole_keys, len(self._keys), list[int]()
         terms = np.empty((2 * len(steps), self._path.dim), np.int32)
         for step, negated, label, winner in zip(steps, -steps, labels.tolist(), winners.tolist(), strict=True):
             gainer, loser, first = label // places, winner // places, terms[len(vectors)]
             if gainer == loser:
-                # Within one vector the two terms meet before the adder saturates.
+                # If both classes share a vector, their terms are combined before saturation.
                 np.multiply(step, keys[label % places] - keys[winner % places], out=first)
                 vectors.append(gainer)
             else:

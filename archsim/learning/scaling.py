@@ -22,7 +22,10 @@ class Scaler:
     bits: int
 
     def __call__(self, x: NDArray[np.floating]) -> NDArray[np.uint16]:
-        """Cut each feature's range into 2**bits equal cells; values outside it take the end cells."""
+        """Return the integer inputs.
+
+        Each feature's range is cut into 2**bits equal cells, and other values are clipped.
+        """
         inputs = np.empty(x.shape, np.uint16)
         block = max(1, _BLOCK_VALUES // x.shape[1])
         for start in range(0, len(x), block):
@@ -37,7 +40,7 @@ class Scaler:
 def fit_scaler(x: NDArray[np.floating], scaling: str, bits: int, *, clip: bool = False) -> Scaler:
     """Learn the input ranges: one per feature, one for all, or three standard deviations about each mean.
 
-    With `clip`, outliers are moved in first. A feature without any has the same range either way.
+    With `clip`, outliers are clipped first. A feature without outliers has the same range either way.
     """
     low, high = _ends(x, scaling)
     if clip:
@@ -58,7 +61,7 @@ def _ends(x: NDArray[np.floating], scaling: str) -> Bounds:
     return mean - _DEVIATIONS * deviation, mean + _DEVIATIONS * deviation
 
 
-# The trials of a study train on the same rows, and share what they learn from those alone.
+# The trials of a study train on the same rows, so they share whatever depends only on the rows.
 _scalers = WeakKeyDictionary[Rows, dict[tuple[str, str], Scaler]]()
 _notes = WeakKeyDictionary[Rows, dict[tuple[str, str], tuple[str, ...]]]()
 

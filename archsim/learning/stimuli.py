@@ -39,7 +39,7 @@ def _made(model: TrainedModel, seed: int) -> Rows:
 def _windows(scaler: Scaler, window: int, rng: np.random.Generator) -> NDArray[np.float64]:
     """Return synthetic windows.
 
-    Each channel of each has its own level and amplitude, so that their statistics differ.
+    Each channel of each window has a random level and amplitude, so that the windows' statistics differ.
     """
     channels = len(scaler.low)
     levels, amplitudes = rng.random((2, _MADE_ROWS, 1, channels))

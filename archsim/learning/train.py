@@ -25,7 +25,7 @@ from archsim.learning.vectors import bipolar
 from archsim.schema.workload import Rows
 
 _SAMPLE_ROWS = 1024
-"""Training rows from which the mean query, the compression noise and a fall in accuracy are measured."""
+"""The number of training rows on which the mean query, the compression noise and a fall in accuracy are measured."""
 _STREAMS = ("encoder", "keys", "order", "offsets")
 
 
@@ -40,16 +40,16 @@ class Trained:
     validation_by_epoch: list[float]
     saturations: int
     learned: Any
-    """As `FirstPass.learned`."""
+    """The same as `FirstPass.learned`."""
     noise_to_signal: float | None = None
     notes: tuple[str, ...] = ()
     """Notes on any fall in accuracy during retraining."""
     means: NDArray[np.int32] | None = None
-    """The `class_means`, with which a device can add a class. None if the rule is not a device's."""
+    """The `class_means`, with which a device can add a class. None if the learning rule runs on the host."""
 
 
 def train(algorithm: Learner, rows: Rows, validation: Rows | None, classes: int) -> Trained:
-    """Train on `rows`. The validation rows are scored after each epoch. They can stop a training, or rule it out."""
+    """Train on `rows`. The validation rows are scored after each epoch, and can stop training or reject its result."""
     path = algorithm.datapath(rows.x.shape[1], classes)
     scaler, encoding = encode(algorithm, rows, classes, _stream(algorithm, "encoder"))
     keys = np.ones((1, path.dim), np.int8)
@@ -79,7 +79,7 @@ def _retrained(job: "_Job", start: Compressed) -> Trained:
     plan = schedule(algorithm, start, query_length)
 
     def steady(count: int) -> Course[tuple[Trained, Compressed]]:
-        # A second attempt runs as long as the first did, so that its step has the time to fall.
+        # A second attempt runs for as many epochs as the first, so that its step has time to decay.
         patience = algorithm.patience if algorithm.retraining == "steady" else 0
         own = steadied(start, sample, _stream(algorithm, "offsets"))
         return partial(job.stops, own, plan.until(count).settling(), patience)

@@ -47,14 +47,14 @@ def sensing(asked: Sensor, recording: Windowing | None) -> Sensing | None:
         return None
     sensed = recording if recording and recording.rate_hz else _OF_A_TABLE
     assert sensed.rate_hz is not None
-    # A lower rate must not turn the sensor into one of another kind.
+    # The sensor is chosen by the rate before decimation, so that decimating does not change the kind of sensor.
     assumed = typical(sensed.channels, sensed.rate_hz * sensed.decimation)
     sensor = asked if asked.name else _changed(_built_in("sensor", Sensor, assumed), asked)
     if sensor.power_w is not None:
         # A power that the user gives is not scaled with the voltage.
         own = sensor.model_copy(update={"supply": None})
         return Sensing(own, asked.name or "the sensor", False, sensor.power_w, False)
-    # Jitter in the timestamps must not put a recording past the sensor's top rate.
+    # Allow 5%, so that jitter in the timestamps does not put a recording above the sensor's highest rate.
     is_too_slow = sensed.rate_hz > 1.05 * sensor.rates_hz[-1]
     count = ceil_div(sensed.channels, sensor.channels or sensed.channels) if sensed is recording else 1
     rate = f"{sensed.rate_hz:,.4g}" if sensed.rate_hz < 1e4 else f"{sensed.rate_hz:,.0f}"

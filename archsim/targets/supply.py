@@ -9,7 +9,7 @@ from archsim.schema.units import si
 from archsim.schema.usage import Usage
 
 _WORTH_A_BUCK = 1.25
-"""A part is connected directly to a cell whose voltage is at most this many times its own."""
+"""A part is connected directly to a cell whose voltage is at most this many times the part's voltage."""
 
 
 class Rail(NamedTuple):

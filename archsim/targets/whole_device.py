@@ -76,7 +76,7 @@ class WholeDevice:
         return self.radio.reports_per_s
 
     def draw(self, served: Duty) -> Draw:
-        """Return the power from the battery. The chip and the radio take turns, so the peak counts only the greater."""
+        """Return the battery's load. The chip and the radio are not active together, so the peak counts the greater."""
         chip, oscillator_w = self.chip_rail, self._oscillator_w()
         loads = {name: (watts, chip) for name, watts in served.parts_w.items()}
         peak_w = chip.from_cell_w(served.load.peak_w or served.load.power_w)

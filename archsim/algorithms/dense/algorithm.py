@@ -45,7 +45,7 @@ class Dense(DenseKeys, Algorithm):
         model, curve, falls = self._learn(dataset)
         scaler, network = model.scaler, model.network
         accuracy = tested(dataset, model.predict(dataset.test.x), curve)
-        # Even if the first pass is kept, the device has to run one epoch to find that out.
+        # Even if the first pass's model is kept, the device has to run one epoch to learn that it is the best.
         costed = min(self.epochs, max(len(curve) - 1, 1))
         trace = self._trace(dataset.shape, tuple(np.bincount(dataset.train.y).tolist()), network.layers, costed)
         some = scaler(dataset.train.x[:: ceil_div(len(dataset.train), FLIP_ROWS)])

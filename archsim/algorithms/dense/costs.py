@@ -143,8 +143,7 @@ def decide(stage: Decide, cells: Mapper) -> StageModel:
     waits = keeps * (1 + (stage.lanes > 1))
     beat += load_decoder(stage, cells) + registers(waits + judged_after)
     if keeps:
-        # These cells keep the runner-up: they compare each cycle's loser, that cycle's second best and the largest so
-        # far.
+        # These cells keep the runner-up: the largest of each cycle's loser, its second best and the runner-up so far.
         choice = cells.comparator(bits, chooses=True)
         beat += logic(bits) + (choice + logic(bits) + registers(bits)) * (stage.lanes > 1)
         beat += choice + Cells(lut=1) + registers(bits + waits * (bits + stage.class_bits + 2))

@@ -14,7 +14,7 @@ from archsim.plugin.learning import Scaler
 
 _PROBE_ROWS = 2048
 _FIRST_WEIGHTS = 0.5
-"""A hidden layer's shadow weights start uniformly within this distance of 0, and the last layer's within a tenth."""
+"""The range around 0 of a hidden layer's uniform initial shadow weights. The last layer's is a tenth of this."""
 _ROOM = 8.0
 """The range of a hidden layer's outputs, in standard deviations of its initial sums."""
 _GAIN = 4.0
@@ -41,7 +41,7 @@ class TrainableNetwork:
         for number, (before, after) in enumerate(pairwise(widths), 1):
             is_last = number == len(widths) - 1
             shadows = rng.uniform(-_FIRST_WEIGHTS, _FIRST_WEIGHTS, (before, after)) / (10 if is_last else 1)
-            # The deviation of a sum whose weights are at full scale, with random signs.
+            # This is the standard deviation of a sum whose weights are at full scale, with random signs.
             spread = limit * math.sqrt(float(probe.var(axis=0).sum()) or 1.0)
             self._layers.append(ShadowLayer(shadows, self._rounding, probe.mean(axis=0), np.zeros(after), spread / 4))
             if is_last:

@@ -7,7 +7,10 @@ from archsim.plugin.learning import Retraining
 from archsim.plugin.values import MAX_DIM
 
 _WIDE = 512
-"""With at least this many features, the rate is not boosted. A step moves the scores in proportion to their number."""
+"""The number of features from which the rate is not boosted.
+
+A step changes the scores in proportion to the number of features.
+"""
 
 
 class DenseKeys(GradientKeys):
@@ -51,7 +54,8 @@ class DenseKeys(GradientKeys):
     decay_epochs: int = Field(0, ge=0, le=200)
     """The number of epochs after which the learning rate halves, repeatedly. With 0, the rate is constant."""
 
-    # More dropout or smoothing costs these models a point on UCI HAR's validation rows, and gains nothing on ISOLET's.
+    # More dropout or smoothing lowers these models' accuracy by a point on UCI HAR's validation rows, and gains nothing
+    # on ISOLET's.
     most_dropout = 0.1
     smoothing = 0.005
 

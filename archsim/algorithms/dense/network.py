@@ -14,12 +14,15 @@ _BLOCK_ROWS = 1024
 _TRIAL_ROWS = 256
 
 Affine = tuple[NDArray[np.float64], NDArray[np.float64]]
-"""Inputs x outputs weights, and a bias for each output."""
+"""A layer's weights, as inputs x outputs, and a bias for each output."""
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Integer layers. A hidden layer's sums lose `shift` low bits and are clipped to unsigned, which is the ReLU."""
+    """A network of integer layers.
+
+    A hidden layer's sums lose `shift` low bits and are clipped to the unsigned range, which implements the ReLU.
+    """
 
     layers: tuple[Layer, ...]
     weights: tuple[NDArray[np.int16], ...]
@@ -52,9 +55,9 @@ def quantize(
 ) -> Network:
     """Round floating-point layers to an integer network, with one scale for each layer's weights.
 
-    Each shift is the smallest with which no row of `inputs` saturates. Training grows a few large weights, beside which
-    the others round to 0. The inputs are unsigned, so rounding errors also add up to an offset in each sum. If
-    `steady`, the large weights are clipped and the biases cancel the offsets.
+    Each shift is the smallest with which no row of `inputs` saturates. Training produces a few large weights, and at
+    their scale the others round to 0. The inputs are unsigned, so rounding errors also add up to an offset in each sum.
+    If `steady`, the large weights are clipped and the biases cancel the offsets.
     """
     layers, matrices, offsets, limit = [], [], [], 2 ** (algorithm.model_bits - 1) - 1
     unit = 1.0  # The real value of one step of the layer's input.

@@ -53,7 +53,7 @@ def _in_luts(c: Circuit, product: Product, features: list[Bits], weights: list[B
         for bit in range(layer.weight_bits)
     ]
     sums, shift, at = [plane.bits for plane in planes], 1, 1 + planes[0].at
-    # The top bit of a weight counts negatively, so its sum is subtracted where it first meets another.
+    # The top bit of a weight has a negative value, so its sum is subtracted when it is first combined with another.
     negative = True
     while len(sums) > 1:
         joined = []

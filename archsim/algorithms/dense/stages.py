@@ -1,6 +1,6 @@
 """The stages of inference: one for each layer, and one that finds the best class.
 
-All the layers work at once, each on a row of its own.
+All the layers work at once, each on a different row.
 """
 
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ class Product:
     number: int
     """The layer's place in the network, from 1."""
     hidden: bool
-    """Whether its sums are shifted and clipped. The last layer's are the scores."""
+    """Whether the layer's sums are shifted and clipped. The last layer's sums are the scores."""
     lanes: int
     window: int
     in_luts: bool
@@ -41,9 +41,7 @@ class Product:
         return min(self.product_bits + index_bits(self.groups), self.layer.sum_bits)
 
     def sums_in(self, dsp: Dsp) -> bool:
-        """Return whether each DSP keeps its own sum, so that the lanes are added once per window and not in every
-        cycle.
-        """
+        """Return whether each DSP accumulates, so that the lanes are added once per window instead of every cycle."""
         return not self.in_luts and self.groups > 1 and dsp.holds == "everything" and self.lane_sum_bits <= dsp.sum_bits
 
     def shifted_bits(self, first: int, count: int) -> int:
@@ -93,7 +91,7 @@ class HeldLayer(Walk):
 
 @dataclass(frozen=True)
 class FlowingLayer(Gather):
-    """A layer with all its outputs in one window. It needs each input only once, so it keeps sums and no row."""
+    """A layer with all its outputs in one window. It reads each input only once, so it stores sums but no row."""
 
     hands_over = False
     source: str

@@ -59,7 +59,7 @@ def descend(algorithm: DenseKeys, inputs: NDArray[np.uint16], labels: NDArray[np
         batch_size=batch,
         n_iter_no_change=np.inf,
         warm_start=True,
-        # One generator for all the calls, so that each epoch has an order of its own.
+        # All the calls share one generator, so that each epoch has a different order.
         random_state=np.random.RandomState(algorithm.seed),
     )
     for epoch in range(1 + algorithm.epochs):
@@ -91,7 +91,7 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def _fit(classifier: Any, x: NDArray[np.float32], labels: NDArray[np.intp]) -> None:
-    # Rounding depends on how threads share a product, and the same seed must give the same model.
+    # Use one thread. Rounding depends on how threads share a product, and the same seed must give the same model.
     with warnings.catch_warnings(record=True) as caught, _thread_pools().limit(limits=1):
         warnings.simplefilter("always")
         try:
@@ -114,7 +114,7 @@ def _affines(classifier: Any, mean: NDArray[np.float64], deviation: NDArray[np.f
     affines[0] = weights, biases - mean @ weights
     weights, biases = affines[-1]
     if len(biases) == 1:
-        # Two classes are learned as one score, which is the second's lead over the first.
+        # scikit-learn learns two classes as one score, which is the second class's score minus the first's.
         affines[-1] = np.hstack([-weights, weights]), np.hstack([-biases, biases])
     return affines
 

@@ -1,4 +1,4 @@
-"""What the families of imported models share."""
+"""The base class of the families of imported models."""
 
 from typing import NoReturn
 

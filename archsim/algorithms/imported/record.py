@@ -22,14 +22,17 @@ _BLOCK_ROWS = 1024
 
 @dataclass(frozen=True, eq=False)
 class KeyedLevels:
-    """Dimension d of a query is the sum, over the features f, of `keys[f, d] * levels[level of f, d]`, or its sign."""
+    """The record encoder.
+
+    Dimension d of a query is the sum, over the features f, of `keys[f, d] * levels[level of f, d]`, or its sign.
+    """
 
     edges: NDArray[np.int64]
-    """A value's level is the number of edges that it exceeds."""
+    """The level edges. A value's level is the number of edges that it exceeds."""
     levels: NDArray[np.int8]
-    """Levels x D, of +1 and -1."""
+    """The level vectors, as levels x D, with elements of +1 and -1."""
     keys: NDArray[np.int8]
-    """Features x D, of +1 and -1."""
+    """The features' keys, as features x D, with elements of +1 and -1."""
     tie: int | None
     """The sign of a sum of zero. None if the query is the sum itself."""
 
@@ -47,7 +50,8 @@ class KeyedLevels:
 
         Every feature starts at level 0, and each edge changes the dimensions that flip.
         """
-        keys = np.ascontiguousarray(self.keys.T, np.float32)  # exact for these sums, and far faster than integers
+        # A float32 is exact for these sums, and far faster than an integer.
+        keys = np.ascontiguousarray(self.keys.T, np.float32)
         sums = np.repeat((keys.sum(axis=1) * self.levels[0])[:, None], len(inputs), axis=1)
         for edge, change in zip(self.edges.tolist(), np.diff(self.levels, axis=0), strict=True):
             flips = np.flatnonzero(change)
@@ -89,7 +93,7 @@ class ImportedRecord(Untrainable):
         return CEncoder(text=text, tables={"edges": encoder.edges, "levels": encoder.levels, "keys": encoder.keys})
 
     def stage(self, features: int, lut_inputs: int) -> EncoderStage:
-        # A LUT of six inputs picks one of four bits, and a smaller one picks one of two.
+        # A six-input LUT selects one of four bits, and a smaller LUT selects one of two.
         ways = 4 if lut_inputs >= 6 else 2
         picking = math.ceil((self.levels - 1) / (ways - 1))
         tables = {"levels": Table(entries=self.levels), "keys": Table(per_feature=True)}

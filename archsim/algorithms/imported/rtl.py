@@ -50,7 +50,7 @@ class SinusoidCircuit:
         return register(feature * tables["weights"][0].as_signed())
 
     def finish(self, total: Any, tables: Tables, register: Register) -> Any:
-        # A signed sum that is narrower than a turn is extended to one.
+        # A signed sum that is narrower than a phase is sign-extended to the phase's width.
         phase = total + tables["biases"][0]
         angle, offset = register(phase[self.phase_bits - self.angle_bits : self.phase_bits], tables["offsets"][0])
         if not self.sines:

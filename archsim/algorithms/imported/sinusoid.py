@@ -1,4 +1,7 @@
-"""The sinusoid encoder, cos(p + b) sin(p) of a projection p. That is half of sin(2p + b) - sin(b): one phase."""
+"""The sinusoid encoder, cos(p + b) sin(p) of a projection p.
+
+This equals (sin(2p + b) - sin(b)) / 2, so each dimension needs only one phase.
+"""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -43,12 +46,13 @@ class Waves:
     """The sinusoid encoder. A dimension's phase is its sum of products plus its bias, modulo 2**phase_bits."""
 
     weights: NDArray[np.int64]
-    """Features x D."""
+    """The projection matrix, as features x D."""
     biases: NDArray[np.int64]
     offsets: NDArray[np.int64]
-    """With `wave_bits`, an element is the angle's sine plus the amplitude minus this offset.
+    """Each dimension's offset.
 
-    Without `wave_bits`, an element is -1 for an angle above this offset, and +1 otherwise.
+    With `wave_bits`, an element is the angle's sine plus the amplitude minus this offset. Without `wave_bits`, an
+    element is -1 for an angle above this offset, and +1 otherwise.
     """
     phase_bits: int
     wave_bits: int | None
@@ -127,7 +131,7 @@ class ImportedSinusoid(Untrainable):
         tables = {"biases": Table(bits=self.phase_bits), "offsets": Table(bits=self.offset_bits)}
         return EncoderStage(
             term=Step(cycles=1, dsp=1, tables={"weights": Table(bits=self.projection_bits, per_feature=True)}),
-            # The sum wraps at a turn, so a product's higher bits are not needed.
+            # The sum wraps around at a full turn, so a product's higher bits are not needed.
             term_bits=min(self.phase_bits, self.input_bits + self.projection_bits),
             signed=True,
             finish=Step(cycles=cycles, lut=lut, ff=ff, tables=tables),

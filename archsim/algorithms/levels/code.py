@@ -20,7 +20,7 @@ _RUN, _BYTE = 15, 255
 _OVERREAD = 3
 """The words past a table's end that a NEON load may touch."""
 _MAX_PATTERNS = 2**128
-"""Larger tables are counted as this many patterns, so that their size stays a finite float. No memory holds it."""
+"""A larger table is counted as this many patterns, so that its size stays a finite float. No memory is that large."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ class EncoderCode:
 
     @property
     def has_base(self) -> bool:
-        """Whether each dimension starts from a value of its own."""
+        """Whether each dimension's sum has a separate starting value."""
         return self.table or self.keys.centre
 
     @cached_property
@@ -132,7 +132,7 @@ class EncoderCode:
 
     @property
     def _spills(self) -> int:
-        """How often the 8-bit counters are emptied for each word."""
+        """The number of times that the 8-bit counters are emptied for each word."""
         spills, held = 1, 0
         for plane in range(self.planes):
             for _ in range(ceil_div(self.terms, _RUN)):

@@ -14,7 +14,10 @@ _MOST_ROUNDS = 20
 _REMEMBERED = 64
 
 _placed: dict[Hashable, NDArray[np.int64]] = {}
-"""A cache of per-feature edges, keyed by all that they depend on. Settings that differ only in D or model share it."""
+"""A cache of per-feature edges, keyed by all that they depend on.
+
+Settings that differ only in D or in the model share an entry.
+"""
 
 
 def fit_edges(algorithm: LevelKeys, inputs: NDArray[np.uint16]) -> NDArray[np.int64]:

@@ -12,35 +12,40 @@ from archsim.plugin.learning import bipolar, level_vectors, wandering_level_vect
 from archsim.plugin.values import ceil_div
 
 _BLOCK_VALUES = 2**23
-"""Elements in each working array, which bounds memory whatever the sizes."""
+"""The number of elements in each working array. It bounds the memory use, whatever the sizes."""
 
 _SCATTER_COST = 30
 """The multiply-adds of a matrix product that take about as long as adding one position's result to an encoding."""
 
 _SECOND_SHIFT = 12
 _SECOND_ROW = 2**_SECOND_SHIFT
-"""A float32 holds 24 bits exactly. If the sums fit 12 bits, one product carries a second row, scaled by this."""
+"""The scale of a second row that is packed into the same matrix product as a first.
+
+A float32 holds 24 bits exactly, so this works if the sums fit 12 bits.
+"""
 
 
 class _Product(NamedTuple):
-    """What the features at one place of each chunk add to the dimensions `dims`, if they exceed `level`."""
+    """The terms that the features at one `place` of each chunk add to the dimensions `dims` if they exceed `level`."""
 
     place: int
     level: int
     dims: NDArray[np.intp]
     terms: NDArray[np.float32]
-    """Those dimensions x chunks."""
+    """The terms, as `dims` x chunks."""
 
 
 @dataclass(frozen=True, eq=False)
 class LevelEncoder:
-    """H = sum over chunks c of P[c] * (sum over places j of rotate(L[level of feature c*r+j], j)).
+    """The level encoder.
+
+    H = sum over chunks c of P[c] * (sum over places j of rotate(L[level of feature c*r+j], j)).
 
     Baseline HDC is the case of one chunk of all features, whose position vector is all ones.
     """
 
     edges: NDArray[np.int64]
-    """One ascending set for all features, or a row for each."""
+    """The level edges: one ascending set for all features, or a row for each feature."""
     levels: NDArray[np.int8]
     positions: NDArray[np.int8]
     chunk: int
@@ -81,9 +86,7 @@ class LevelEncoder:
             out += base.astype(out.dtype)
 
     def _products(self, features: int) -> tuple[NDArray[np.int64], list[_Product]]:
-        """Return the encoding of a row whose levels are all 0, and half of what each higher level adds at each
-        position.
-        """
+        """Return the encoding of a row at level 0, and half of what each higher level adds at each place in a chunk."""
         dim, halves = self.levels.shape[1], np.diff(self.levels, axis=0) // 2
         base, products = np.zeros(dim, np.int64), []
         positions = np.ascontiguousarray(self.positions.T)

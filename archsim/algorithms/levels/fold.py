@@ -1,4 +1,7 @@
-"""Folding: encoder and search are both linear in a feature's level, so together they are one table."""
+"""Folding, which merges the encoder and the search into one table.
+
+This is possible because both are linear in a feature's level.
+"""
 
 from dataclasses import dataclass
 
@@ -12,7 +15,7 @@ from archsim.plugin.learning import Memory, Scaler, rounded
 @dataclass(frozen=True, eq=False)
 class Folded:
     table: NDArray[np.int64]
-    """Features x levels x classes."""
+    """The score that each feature adds at each level, as features x levels x classes."""
     bias: NDArray[np.int64]
 
     def scores(self, codes: NDArray[np.uint8]) -> NDArray[np.int64]:
@@ -52,7 +55,7 @@ def fold(
     if bits is None:
         return Folded(table.astype(np.int64), bias)
 
-    # What all classes share cannot change the winner, and what all levels share belongs in the bias.
+    # A term that all classes share cannot change the winner, and a term that all levels share moves to the bias.
     table -= table.mean(axis=2, keepdims=True)
     middles = (table.max(axis=1) + table.min(axis=1)) / 2
     table -= middles[:, None]

@@ -12,7 +12,7 @@ from archsim.plugin.gradient import Backward, Real, Shadow, ShadowMemory, check_
 from archsim.plugin.learning import Model
 
 _LEVEL_START, _POSITION_START = 0.3, 0.02
-"""The size of the initial shadow weights. The levels change more slowly, as all features share them."""
+"""The sizes of the initial shadow weights. The level vectors change more slowly, as all features share them."""
 _GAIN = 4.0
 """The initial scale of the scores, which gives a trained model's scores about the size that the loss needs."""
 
@@ -33,10 +33,10 @@ class TrainableLevels:
         batch = min(algorithm.batch, len(inputs))
         check_size(algorithm, columns * max(dim, start.classes, batch), "algorithm.dim, levels or batch")
         self._start, self._encoder, self._centres = start, encoder, algorithm.centre
-        # The last chunk is filled up with features that have no level.
+        # The last chunk is padded with features that have no level.
         padding = (0, 0), (0, chunks * encoder.chunk - self._features)
         self._codes = np.pad(encoder.quantize(inputs), padding, constant_values=levels)
-        # For each place in a chunk, the dimensions in the order that rotates a vector to it, and back.
+        # For each place in a chunk, these permutations rotate a vector to that place and back.
         places = np.arange(encoder.chunk)[:, None]
         self._turned, self._turned_back = (np.arange(dim) - places) % dim, (np.arange(dim) + places) % dim
         self._each_level = np.arange(levels, dtype=np.uint8)[:, None]

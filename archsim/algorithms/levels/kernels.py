@@ -22,7 +22,7 @@ _BYTE_TERMS = 127
 """The number of +1 or -1 terms that an 8-bit lane can add before its sum must be widened."""
 
 _MAX_PATTERNS = 2**128
-"""Larger tables are counted as this many patterns, so that their size stays a finite float. No memory holds it."""
+"""A larger table is counted as this many patterns, so that its size stays a finite float. No memory is that large."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Levels(EncoderKernels):
 
     @property
     def chunk(self) -> int:
-        """The features that are summed before widening: LookHD's chunk, or as many as a byte can sum."""
+        """The number of features that are summed before widening: LookHD's chunk, or as many as a byte can sum."""
         return min(self.features, self.algorithm.chunk if isinstance(self.algorithm, LookHDKeys) else _BYTE_TERMS)
 
     @property
@@ -74,7 +74,7 @@ class Levels(EncoderKernels):
     def quantizing(self, rows: int) -> Kernel:
         """Return the kernel that compares each feature with every edge.
 
-        A table's address takes a step more per feature.
+        With a table, computing the address takes one more step per feature.
         """
         values, bits = rows * self.features, self.algorithm.input_bits
         operations = total(adds(bits, values * (self.algorithm.levels - 1)), adds(16, values * self.table))
@@ -155,7 +155,7 @@ def weigh(levels: Levels, largest_class: int, occupied: int | None) -> Kernel:
         table = (whole(levels.source_bytes),)
         kernel = product("update", levels.chunks * dim, levels.patterns, macs(bits, counters * dim), table)
     else:
-        # Scattered rows make no matrix, so units for 8-bit products are of no use.
+        # Scattered rows do not form a matrix, so the processor's units for 8-bit products cannot be used.
         operations = total(adds(bits, counters), macs(max(16, bits), occupied * dim), {"scalar": occupied})
         kernel = Kernel("update", operations, (Access(occupied * dim, levels.source_bytes, dim),), levels.chunks * dim)
     binding = adds(8 * SUM_BYTES, 2 * levels.chunks * dim)

@@ -39,7 +39,7 @@ class LevelKeys(GradientLearner):
 
     @property
     def own_edges(self) -> bool:
-        """Whether each feature has level edges of its own. Linear levels are the same for all."""
+        """Whether each feature has separate level edges. Linear levels are always the same for all features."""
         return self.edges == "feature" and self.quantizer != "linear"
 
     def stored_edges(self, features: int) -> int:
@@ -51,9 +51,9 @@ class LevelKeys(GradientLearner):
         return super().idle_keys() | ({"edges": "with algorithm.quantizer=linear"} if alike else {})
 
     def exact_entry_bits(self, path: Datapath) -> int:
-        """Return the bit width of an unrounded folded table. Two random levels differ, by 2, in at most D / 2 elements.
+        """Return the bit width of an unrounded folded table.
 
-        Trained levels can differ in all.
+        Two random level vectors differ, by 2, in at most D / 2 elements. Trained level vectors can differ in all D.
         """
         differing = path.dim if self.by_gradient else ceil_div(path.dim, 2)
         return signed_bits(2 * differing * (2**path.model_bits - 1))

@@ -21,7 +21,7 @@ class LevelPrograms(HdcPrograms):
         has_table = isinstance(self.algorithm, LookHDKeys)
         names = ["direct", "table"] if has_table else ["direct"]
         if phase == "inference":
-            # A narrowed table is the model itself, so no other encoder gives its answers.
+            # With `fold_bits`, the rounded table is the model, so no other encoder gives the same answers.
             names = ["folded"] if self.algorithm.fold_bits else [*names, "folded"]
         encoders, shared = [{"encoder": name} for name in names], super().variants(phase)
         if phase != "train":
@@ -69,7 +69,7 @@ def _folded(planner: Planner, table: FoldedTable, trace: Trace, batch: int) -> P
 
 
 def _counted(planner: Planner, levels: Levels, trace: Trace, batch: int, sparse: bool) -> Plan:
-    """Return the plan of training with counters. It takes one class at a time, so that all share a set of counters."""
+    """Return the plan of training with counters. The classes are trained in turn, so they share one set of counters."""
     assert trace.occupancy is not None
     largest = max(trace.class_rows)
     occupied = trace.occupancy.sum(axis=1).tolist() if sparse else [None] * len(trace.class_rows)

@@ -11,7 +11,7 @@ from archsim.plugin.values import ceil_div, index_bits
 
 @dataclass(frozen=True)
 class Lookup:
-    """How chunks x dimensions are divided into active cycles, each of `lanes` chunks by `window` dimensions.
+    """The division of chunks x dimensions into active cycles, each of `lanes` chunks by `window` dimensions.
 
     A row takes `windows` x `groups` cycles, with the groups innermost. Features and chunks that pad the last group are
     at level 0. They add a constant, which the bias removes.
@@ -83,9 +83,9 @@ class Encode(Walk):
 
     @property
     def rotation_step(self) -> int:
-        """The dimensions between two words of the level memory.
+        """The number of dimensions between adjacent words of the level memory.
 
-        Baseline HDC needs each rotation at which a cycle starts.
+        Baseline HDC needs a word for each rotation at which a cycle starts.
         """
         lookup = self.lookup
         rotates = not lookup.bound and self.groups > 1
@@ -93,7 +93,7 @@ class Encode(Walk):
 
     @property
     def strides(self) -> tuple[int, int]:
-        """Words of the level memory from one window to the next, and from one group to the one before."""
+        """The distance in words of the level memory between adjacent windows, and between adjacent groups."""
         lookup, step = self.lookup, self.rotation_step
         return lookup.window // step * (self.windows > 1), lookup.lanes // step * (not lookup.bound)
 
@@ -190,7 +190,7 @@ class Weigh(Stage):
     name = "weigh"
     count: Count
     in_luts: bool = False
-    """Whether the products are made of LUTs, as in the paper, and not by DSPs."""
+    """Whether the products are computed in LUTs, as in the paper, instead of in DSPs."""
 
     @property
     def per_beat(self) -> dict[str, int]:
@@ -209,7 +209,7 @@ class Weigh(Stage):
     def positions(self) -> Ram:
         """The memory of one lane's position vectors.
 
-        Each lane needs its own, as listed counters lie in different groups.
+        Each lane needs a separate memory, because the lanes' listed counters can lie in different groups.
         """
         lookup = self.count.lookup
         return Ram(lookup.windows << index_bits(lookup.groups), lookup.window, fixed=True)

@@ -65,7 +65,7 @@ class LookHDLogic(LogicKeys, Algorithm):
         check_size(self, self._largest_array(rows.x.shape[1], classes), "algorithm.class_chunks or algorithm.levels")
         scaler = self.scaler(rows)
         lessons = Lessons(self, scaler(rows.x), rows.y, classes, np.random.default_rng([self.seed, 5]))
-        # Rounding depends on how threads share a product, and the same seed must give the same model.
+        # Use one thread. Rounding depends on how threads share a product, and the same seed must give the same model.
         with threadpool_limits(1):
             lessons.teacher = Teacher(lessons, classes) if self.teaching else None
             learned = tables.learn(self, lessons, quantizers.choose(self, lessons, classes))
@@ -80,7 +80,10 @@ class LookHDLogic(LogicKeys, Algorithm):
         return max(offered * max(classes, self.batch), classes * by_class)
 
     def estimate(self, shape: Shape, workload: Workload) -> TrainedModel:
-        """Return random tables, with the quantizers spread over the features. Trained tables are a little smaller."""
+        """Return an untrained model with random tables, whose quantizers are spread over the features.
+
+        Trained tables are a little smaller.
+        """
         check_size(
             self, self._largest_array(shape.features, shape.classes), "algorithm.class_chunks or algorithm.levels"
         )

@@ -77,7 +77,7 @@ class TableCode:
     def kernel(self, rows: int) -> Kernel:
         own = self.tables
         compares = adds(own.input_bits, rows * own.edges.size)
-        # Each feature, level and row is fetched from an address of its own, which vector units do not speed up.
+        # Each feature, level and row is fetched from a separate address, so vector units do not speed up the fetches.
         fetches = rows * (own.features.size + own.chunks.size + self.lookups)
         operations = total(compares, {"scalar": fetches}, adds(_SCORE_BITS, rows * self.lookups))
         tables = Access(rows * self.lookups, self.lookups * self.table_size, piece=1)

@@ -69,9 +69,9 @@ class LogicKeys(InputKeys):
         return self.epochs * ceil_div(max(rows, self.epoch_rows), self.batch)
 
     def noise_for(self, features: int) -> float:
-        """Return the noise.
+        """Return the training noise for this number of features.
 
-        Many features are redundant and tolerate much noise; with few, it would blur the classes.
+        Many features are redundant and tolerate much noise. With few features, noise would blur the classes.
         """
         plenty = math.log(features / _FEW_FEATURES) / math.log(_MANY_FEATURES / _FEW_FEATURES)
         return min(max(plenty, 0.0), 1.0) * _MOST_NOISE if self.noise is None else self.noise

@@ -15,17 +15,17 @@ _COUNTED = "steps of training"
 _SMOOTHING = 0.02
 _REPORTED_EVERY = 50
 _HEAT = 1.5
-"""The temperature that divides the teacher's scores, so that its second choices show."""
+"""The temperature that divides the teacher's scores, so that its second choices get a noticeable probability."""
 
 
 class Lesson(NamedTuple):
     along: float
-    """The share of its stage that has passed."""
+    """The share of the training stage that has been completed."""
     rate: float
     values: Real
-    """Features x rows."""
+    """The batch's feature values, as features x rows."""
     wanted: Real
-    """Classes x rows: the target probabilities for the softmax of the scores."""
+    """The target probabilities for the softmax of the scores, as classes x rows."""
 
     def slopes(self, scores: Real) -> Real:
         """Return the gradient of the mean cross-entropy with respect to `scores`. Both are classes x rows."""
@@ -67,7 +67,7 @@ class Lessons:
         report_progress(_COUNTED, 0, self._total)
 
     def stage(self, name: str, ends_at: float = 1.0) -> Iterator[Lesson]:
-        """Yield a stage's batches. The learning rate follows a one-cycle schedule, or its first share `ends_at`."""
+        """Yield a stage's batches. The learning rate follows the first `ends_at` share of a one-cycle schedule."""
         keys, rng, steps = self._keys, self.rng, self._steps[name]
         for step, rate in enumerate(one_cycle(round(steps / ends_at))[:steps].tolist()):
             self._done += 1

@@ -24,14 +24,14 @@ _SPARE = 1.5
 class Quantizers:
     features: NDArray[np.int64]
     edges: NDArray[np.int64]
-    """Quantizers x edges."""
+    """The level edges, as quantizers x edges."""
     shares: Real
     """For each edge, the share of the rows above it."""
     weights: Real
-    """Classes x quantizers x edges: what a value above each edge adds to a class's score."""
+    """The amount that a value above each edge adds to a class's score, as classes x quantizers x edges."""
 
     def above(self, values: Real) -> NDArray[np.bool_]:
-        """Return which edges each value exceeds, from features x rows to quantizers x edges x rows."""
+        """Return which edges each value exceeds, as quantizers x edges x rows. `values` is features x rows."""
         return np.asarray(values[self.features, None] > self.edges[..., None].astype(np.float32) + 0.5)
 
 
@@ -75,7 +75,7 @@ class _Sum:
         sample, edges = values[:: ceil_div(len(values), _SAMPLE_ROWS)], keys.levels - 1
         count = offered(keys, values.shape[1], classes)
         quantiles = np.quantile(sample, np.linspace(0, 1, count * edges + 2)[1:-1], axis=0, method="lower")
-        # No row lies above a feature's largest value.
+        # Keep each edge below its feature's largest value, because no row lies above that value.
         quantiles = np.minimum(quantiles, sample.max(axis=0) - 1).reshape(edges, -1)
         distinct = np.unique(np.column_stack([np.tile(np.arange(values.shape[1]), count), *quantiles]), axis=0)
         self.features = distinct[:, 0].astype(np.int64)

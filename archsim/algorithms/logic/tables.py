@@ -24,7 +24,8 @@ def learn(keys: LogicKeys, lessons: Lessons, quantizers: Quantizers) -> Constant
     scorer = _Scorer(keys, len(quantizers.weights))
     chunks, sums = _group(keys, lessons, quantizers, scorer)
     rows = scorer.rounded(_free_rows(keys, lessons, quantizers, scorer, chunks, sums)).astype(np.int64)
-    # What all the rows of a table share goes to the bias, and what all the biases share changes no answer.
+    # A term that all the rows of a table share moves to the bias, and a term that all the biases share is dropped,
+    # because it changes no answer.
     bias = scorer.bias()[:, 0].astype(np.int64) + rows.min(axis=2).sum(axis=1)
     used, places = np.unique(chunks, return_inverse=True)
     return ConstantTables(
@@ -121,7 +122,7 @@ def _summed_rows(keys: LogicKeys, quantizers: Quantizers, chunks: NDArray[np.int
 def _free_rows(
     keys: LogicKeys, lessons: Lessons, quantizers: Quantizers, scorer: _Scorer, chunks: NDArray[np.intp], sums: Real
 ) -> Real:
-    """Train each row independently, so that a table can capture how its features interact."""
+    """Train each table row independently, so that a table can capture how its features interact."""
     rows = Shadow(sums, bounded=False, pace=_ROW_PACE)
     first_rows = np.arange(0, sums.size, sums.shape[-1], dtype=np.int32).reshape(*sums.shape[:2], 1)
     for lesson in lessons.stage("rows"):

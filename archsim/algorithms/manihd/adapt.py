@@ -37,7 +37,7 @@ class ManifoldAdapter(Adapter):
     def manifold_flops(self, rows: int) -> int:
         features, size = map(int, self.trained.learned.directions.shape)
         learning = sum(step.flops for step in encoder_steps(self.algorithm, features, 0, size, rows, rows))
-        # Aligning takes both embeddings, their product, its singular vectors, and the rotation.
+        # The alignment computes both embeddings, their product, its singular vectors, and the rotation.
         return learning + 4 * rows * features * size + 2 * rows * size**2 + 22 * size**3 + 2 * features * size**2
 
     def sampled_rows(self, rows: int) -> int:
@@ -50,6 +50,6 @@ def aligned(new: Matrix, old: Matrix, centred: Matrix) -> Matrix:
     if not (ours.any() and theirs.any()):
         return old
     left, values, right = np.linalg.svd(ours.T @ theirs)
-    # Beyond the rank, the rotation would be the linear algebra library's choice.
+    # Beyond the rank, the rotation is arbitrary and would depend on the linear algebra library.
     shared = values > 1e-9 * values[0]
     return np.asarray(new @ left[:, shared] @ right[shared] * (np.linalg.norm(theirs) / np.linalg.norm(ours)))

@@ -21,9 +21,9 @@ class ProjectionEncoder:
 
     layers: tuple[Layer, ...]
     matrices: tuple[NDArray[np.int64], ...]
-    """Inputs x outputs, as stored: v stands for the odd weight 2v + 1."""
+    """Each layer's matrix, as inputs x outputs. A stored v stands for the odd weight 2v + 1."""
     biases: tuple[NDArray[np.int64], ...]
-    """In two's complement, `sum_bits` wide."""
+    """Each layer's biases, in two's complement and `sum_bits` wide."""
 
     def __call__(self, inputs: NDArray[np.uint16]) -> NDArray[np.int8]:
         values = inputs
@@ -61,7 +61,7 @@ def apply(
 
 def _limbs(layer: Layer, weights: NDArray[np.int64]) -> list[NDArray[np.floating]]:
     """Return the weights in the fastest form in which floating point is exact for every input."""
-    # A partial sum lies between that of all negative terms and that of all positive ones.
+    # Every partial sum lies between the sum of all the negative terms and the sum of all the positive terms.
     reach = (np.abs(weights).sum(axis=0) + np.abs(weights.sum(axis=0))) // 2
     largest = int(reach.max()) * (2**layer.input_bits - 1)
     if largest < 2**53:

@@ -1,4 +1,4 @@
-"""From a learned projection to the integers of ManiHD's encoder (ManiHD paper, sections III-B and IV-B)."""
+"""Converting a learned projection to the integers of ManiHD's encoder (ManiHD paper, sections III-B and IV-B)."""
 
 import math
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ PROBE_ROWS = 2048
 
 _PROBE_COLUMNS = 64
 _RANGE_DEVIATIONS = (1.0, 1.6, 2.0, 2.4, 2.8, 3.5)
-"""Half the range of an embedding of 1, 2, ... bits, in deviations of its widest component."""
+"""Half the range of an embedding of 1, 2, ... bits, in standard deviations of its widest component."""
 
 Stage = tuple[Layer, NDArray[np.int64], NDArray[np.int64]]
 
@@ -58,7 +58,10 @@ def learn(
 def build(
     algorithm: ManiHDKeys, embedding: Embedding, inputs: NDArray[np.uint16], like: ProjectionEncoder | None = None
 ) -> ProjectionEncoder:
-    """Draw the random basis, multiply it in, and round. With `like`, the encoder fits that encoder's hardware."""
+    """Return the integer encoder: draw the random basis, multiply the projection by it, and round.
+
+    With `like`, the new encoder fits that encoder's hardware.
+    """
     rng, probe = np.random.default_rng(embedding.basis), _probe(inputs)
     shift, sum_bits = (like.layers[0].shift, like.layers[-1].sum_bits) if like else (None, None)
     features, size = embedding.directions.shape
@@ -79,7 +82,10 @@ def build(
 
 
 def _thin(embedding: Embedding, probe: NDArray[np.uint16], noise: Matrix) -> Matrix:
-    """Return the thin matrix that best imitates the bypass: the directions evened out, with random ones added."""
+    """Return the thin matrix that best imitates the bypass.
+
+    It holds the learned directions with their scales evened out, and random directions in addition.
+    """
     if not embedding.bypass:
         return embedding.directions
     left, values, right = np.linalg.svd(embedding.directions + 1e-6 * embedding.bypass * noise, full_matrices=False)
@@ -96,7 +102,7 @@ def _embedding_stage(
 ) -> tuple[Stage, Matrix, Matrix]:
     """Return the first of two layers, its outputs at the mean, and the real value of one unit of each output."""
     bits, variances = algorithm.projection_bits, probe.var(axis=0)
-    # Each column has a scale of its own, which the second matrix undoes.
+    # Each column has a separate scale, which the second matrix undoes.
     gains = np.array([_best_gain(column[:, None], variances, bits, 4) for column in thin.T])
     matrix = _rounded(thin * gains, bits)
     weights = 2.0 * matrix + 1

@@ -53,7 +53,7 @@ class TrainableProjection:
         if last is not first:
             embedding, passing = clipped(sums, self._specs[0])
             sums = last.forward(embedding - last.mean)
-        # The top bit of a sum is 0 where this sine is positive. Half a step keeps every sum off the zeros.
+        # The top bit of a sum is 0 where this sine is positive. Adding 0.5 keeps every sum away from the sine's zeros.
         phases = (sums + 0.5) / self._radian
         waves, weights = np.sin(phases), self._memory.weights()
         queries = signs(waves)
@@ -86,7 +86,10 @@ def _shadow_layer(
     unit: float,
     rng: np.random.Generator,
 ) -> ShadowLayer:
-    """Return a layer whose shadow weights start at random within their rounding intervals, to change one by one."""
+    """Return a layer whose shadow weights start at random within their rounding intervals.
+
+    The rounded weights then change one at a time during training.
+    """
     shadows = (matrix + rng.uniform(0.01, 0.99, matrix.shape)) / 2 ** (spec.weight_bits - 1)
     at_mean = (bias + mean @ (2.0 * matrix + 1)) % 2.0**spec.sum_bits
     return ShadowLayer(shadows, partial(odd, bits=spec.weight_bits), mean, at_mean / unit, unit)

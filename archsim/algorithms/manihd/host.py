@@ -5,7 +5,7 @@ from archsim.algorithms.manihd.keys import ManiHDKeys
 from archsim.plugin.values import HostStep, Shape, index_bits
 
 _EIGEN_ITERATIONS = 4
-"""Matrix-vector products that a Lanczos solver is assumed to need for each eigenvector."""
+"""The number of matrix-vector products that a Lanczos solver is assumed to need for each eigenvector."""
 
 
 def host_steps(algorithm: ManiHDKeys, shape: Shape) -> tuple[HostStep, ...]:
@@ -28,7 +28,7 @@ def encoder_steps(
     def regression(targets: int) -> int:
         return gram + small**3 // 3 + 2 * targets * (sample * features + small**2)
 
-    # For each pair of rows: their distance, its share of Dijkstra's searches, and of the eigenvectors.
+    # Each pair of rows needs its distance, and its share of Dijkstra's searches and of the eigenvector solver.
     pair = 2 * features + 2 * (algorithm.neighbours + index_bits(sample)) + 2 * _EIGEN_ITERATIONS * size
     learning = {
         "isomap": sample**2 * pair + regression(size),

@@ -1,4 +1,4 @@
-"""The widths of the projection's one or two matrix products."""
+"""The bit widths of the projection's one or two matrix products."""
 
 import math
 

@@ -12,18 +12,21 @@ from archsim.plugin.values import InputError
 Matrix = NDArray[np.float64]
 
 MAX_ISOMAP_ROWS = 6000
-"""Isomap keeps several matrices of the distances between all sampled rows."""
+"""The most rows that Isomap learns from, as it keeps several matrices of the distances between all of them."""
 
 _NEGLIGIBLE = 1e-9
 
 
 def directions(algorithm: ManiHDKeys, inputs: NDArray[np.uint16], labels: NDArray[np.intp], size: int) -> Matrix:
-    """Return the directions, features x `size`, learned from the sampled rows. Those that they do not span are zero."""
+    """Return the directions that are learned from the sampled rows, as features x `size`.
+
+    If the rows span fewer than `size` directions, the remaining columns are zero.
+    """
     found = np.zeros((inputs.shape[1], size))
     if algorithm.projection != "none" and (inputs != inputs[0]).any():
         learned = _LEARNERS[algorithm.projection](algorithm, inputs - inputs.mean(axis=0), labels, size)
         found[:, : learned.shape[1]] = learned
-    # An eigenvector's sign is the linear algebra library's choice; the encoder must not depend on it.
+    # An eigenvector's sign depends on the linear algebra library, so it is normalized to make the encoder portable.
     return np.asarray(found * np.sign(found[np.abs(found).argmax(axis=0), np.arange(size)]))
 
 
@@ -36,8 +39,8 @@ def _isomap(algorithm: ManiHDKeys, x: Matrix, _labels: NDArray[np.intp], size: i
         )
     from sklearn.manifold import Isomap
 
-    # scikit-learn joins a disconnected graph at its nearest points, and warns. It refuses components with
-    # negative eigenvalues, which a small sample soon reaches, so only its geodesic distances are used.
+    # scikit-learn joins a disconnected graph at its nearest points, and warns. It rejects components with negative
+    # eigenvalues, which a small sample soon reaches, so only its geodesic distances are used.
     with warnings.catch_warnings(action="ignore"):
         graph = Isomap(n_neighbors=min(algorithm.neighbours, len(x) - 1), n_components=1, eigen_solver="dense").fit(x)
     gram = -0.5 * graph.dist_matrix_**2

@@ -30,12 +30,12 @@ from archsim.plugin.rtl import (
 
 
 def _multiples(c: Circuit, input_bits: int, weight_bits: int) -> None:
-    """Build a feature times 1, 3, 5 and so on, from which every dimension selects by its weight."""
+    """Build the odd multiples of a feature (1, 3, 5 and so on), from which every dimension selects by its weight."""
     value, width = c.input("value", input_bits), multiple_bits(input_bits, weight_bits)
     multiples = []
     for factor in range(1, 2**weight_bits, 2):
         shifts = [value << bit for bit in range(weight_bits) if factor >> bit & 1]
-        # 7 and 15 are one subtraction.
+        # The factors 7 and 15 each take one subtraction.
         multiples.append((value << len(shifts)) - value if factor in (7, 15) else sum(shifts[1:], value))
     c.output("multiples", Cat(c.register(fit(multiple, width)) for multiple in multiples), 1)
 

@@ -25,7 +25,7 @@ class Project(Walk):
     window: int
     in_luts: bool
     dsp_bits: int
-    """The wider operand of a DSP."""
+    """The bit width of a DSP's wider operand."""
 
     @property
     def per_beat(self) -> dict[str, int]:

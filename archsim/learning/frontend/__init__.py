@@ -1,1 +1,1 @@
-"""What comes before every classifier: statistics of a window of raw samples, and the choice of features."""
+"""The steps before every classifier: computing statistics of a window of raw samples, and selecting features."""

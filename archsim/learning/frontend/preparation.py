@@ -1,4 +1,4 @@
-"""From a data set's rows to the features that a classifier sees."""
+"""Converting a data set's rows to the features that a classifier takes."""
 
 import math
 from dataclasses import dataclass, replace
@@ -54,7 +54,7 @@ class Recipe:
 class Preparation:
     front_end: FrontEnd | None
     columns: NDArray[np.intp] | None
-    """Without a front end, the columns that are kept."""
+    """The columns that are kept, if there is no front end."""
 
     def __call__(self, x: NDArray[np.floating]) -> NDArray[np.floating]:
         if self.front_end is not None:

@@ -7,7 +7,9 @@ from threadpoolctl import threadpool_limits
 _RIDGE = 0.03
 """The ridge penalty, relative to a feature's variance. It keeps near-duplicate features from all looking useless."""
 _MOST = 2048
-"""Features past this many are ranked one by one, as the time of the joint ranking grows with the cube of their count.
+"""The most features that are ranked jointly, which takes time in proportion to the cube of their number.
+
+Any further features are ranked one by one.
 """
 
 
@@ -21,7 +23,7 @@ def ranking(x: NDArray[np.floating], labels: NDArray[np.intp]) -> NDArray[np.int
     targets -= targets.mean(axis=0)
     standard = (x - x.mean(axis=0, dtype=np.float64)).astype(np.float32)
     standard /= np.where(np.ptp(x, axis=0) > 0, standard.std(axis=0), np.inf)
-    # Rounding depends on how threads share a product, and the same rows must give the same ranking.
+    # Use one thread. Rounding depends on how threads share a product, and the same rows must give the same ranking.
     with threadpool_limits(1):
         moments = (standard.T @ targets).astype(np.float64) / len(x)
         alone = np.argsort(-np.square(moments).sum(axis=1), kind="stable")
@@ -40,7 +42,7 @@ def _eliminated(gram: NDArray[np.float64], moments: NDArray[np.float64]) -> list
     while left:
         last = len(left) - 1
         worst = int((np.square(weights).sum(axis=1) / inverse.diagonal()).argmin())
-        # Moved to the end, it can be cut off without copying the rest.
+        # The worst feature is moved to the end, so that it can be dropped without copying the rest.
         swap, swapped = [worst, last], [last, worst]
         weights[swap], inverse[swap], left[worst], left[last] = (
             weights[swapped],

@@ -37,7 +37,7 @@ def statistics_of(name: Statistics, windowing: Windowing) -> tuple[Statistic, ..
 class FrontEnd:
     front: Front
     scaler: Scaler
-    """From each channel's own units to samples, as a converter would give them."""
+    """Converts each channel's values to integer samples, as an analogue-to-digital converter would."""
     lows: NDArray[np.int64]
     gains: NDArray[np.int64]
 
@@ -91,14 +91,15 @@ def _values(front: Front, samples: NDArray[np.uint16]) -> NDArray[np.int64]:
 
 
 def log_fraction_bits(value_bits: int) -> int:
-    """Return as many fraction bits as leave the logarithm no wider than the value."""
+    """Return the most fraction bits with which the logarithm is no wider than the value."""
     return min(LOG_FRACTION_BITS, value_bits - index_bits(value_bits))
 
 
 def log2(values: NDArray[np.int64], value_bits: int) -> NDArray[np.int64]:
-    """Return the position of the top bit, followed by the bits below it as a fraction. 0 counts as 1.
+    """Return an approximate base-2 logarithm: the position of the top bit, with the bits below it as a fraction.
 
-    Amplitudes differ between people and sensors by a factor, which this turns into an offset.
+    An input of 0 counts as 1. Amplitudes differ between people and sensors by a factor, which the logarithm turns into
+    an offset.
     """
     fraction_bits, values = log_fraction_bits(value_bits), np.maximum(values, 1)
     places = np.frexp(values)[1].astype(np.int64) - 1

@@ -6,7 +6,10 @@ from archsim.learning.gradient.shadows import Real, Shadow, odd, signs, stored
 from archsim.learning.memory import Memory
 
 _FIRST_DEVIATION = 0.05
-"""This is small compared with the gradient steps, so that training soon outweighs the initial values."""
+"""The standard deviation of the initial shadows.
+
+It is small compared with the gradient steps, so that training soon outweighs the initial values.
+"""
 
 
 class ShadowMemory:
@@ -17,7 +20,7 @@ class ShadowMemory:
         vectors = _FIRST_DEVIATION * rng.standard_normal((path.vectors, path.dim))
         keys = like.keys.astype(np.float64)
         if self._learns_keys:
-            # The keys then hold the signs of the class vectors, and a model vector their common magnitudes.
+            # The keys then hold the signs of the class vectors, and a model vector holds their common magnitudes.
             vectors, keys = np.full_like(vectors, 0.5), _FIRST_DEVIATION * rng.standard_normal(keys.shape)
         self._vectors, self._keys = Shadow(vectors), Shadow(keys)
         self.shadows = [self._vectors, self._keys] if self._learns_keys else [self._vectors]

@@ -28,12 +28,12 @@ C_co = TypeVar("C_co", bound=Predictor, covariant=True)
 C = TypeVar("C", bound=Predictor)
 
 Backward = Callable[[Real], None]
-"""Takes the gradient of the loss with respect to the scores, and sets the gradient of every shadow."""
+"""A function that takes the gradient of the loss with respect to the scores, and sets every shadow's gradient."""
 
 _WARMING = 0.3
 """The share of the steps over which the rate rises."""
 _JITTER = 0.3
-"""A feature that is not hidden is shown up to this share nearer to its mean, or further from it."""
+"""The largest share by which augmentation moves a feature towards or away from its mean, unless it is hidden."""
 _MARKED_ROWS = 512
 _COUNTED = "passes of training"
 
@@ -67,7 +67,7 @@ def descend(
     validation: Rows | None,
     retraining: Retraining,
 ) -> Descended[C]:
-    """Train what `begin` makes. Every accuracy is that of the integer classifier."""
+    """Train the classifier that `begin` creates. Every accuracy is measured on the integer classifier."""
     sampled = slice(None, None, max(1, len(rows) // _MARKED_ROWS))
 
     def marks(classifier: C) -> Marks:
@@ -82,11 +82,11 @@ def descend(
             if validation is not None:
                 curve = [*curve, float(np.mean(classifier.predict(validation.x) == validation.y))]
             progress.report(_COUNTED, number + 1, algorithm.epochs + 1)
-            # Without validation rows, every stop scores alike.
+            # Without validation rows, every stop has the same score.
             validated = partial(float, curve[-1] if curve else 0)
             yield Stop(number, (classifier, curve), partial(marks, classifier), validated)
 
-    # Rounding depends on how threads share a product, and the same seed must give the same model.
+    # Use one thread. Rounding depends on how threads share a product, and the same seed must give the same model.
     with ThreadpoolController().limit(limits=1):
         outcome, notes = kept(retraining, algorithm.epochs, stops, None)
     return Descended(*outcome, tuple(f"{note}; a lower algorithm.learning_rate may help" for note in notes))
@@ -98,7 +98,7 @@ def _epochs(algorithm: GradientKeys, trainable: Trainable[C], rows: Rows, rng: n
     passes = [1] + [algorithm.passes_per_epoch(len(rows))] * algorithm.epochs
     batches = ceil_div(len(rows), algorithm.batch)
     rates = iter(algorithm.highest_rate(features) * one_cycle(sum(passes) * batches))
-    # A common factor of the scores changes no answer, so the device needs none.
+    # A factor that scales all the scores changes no answer, so the device does not need this one.
     log_scale = Shadow(0.0, bounded=False)
     noise = _noise(algorithm.dropout_share(features))
     for number, count in enumerate(passes):

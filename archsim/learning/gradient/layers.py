@@ -21,9 +21,9 @@ class ShadowLayer:
         unit: float,
         pace: ArrayLike = 1.0,
     ) -> None:
-        """Take the shadows `weights`, from which `rounding` gives W.
+        """Start from the shadow weights `weights`, which `rounding` turns into W.
 
-        The offsets are in `unit`s, which sets their steps.
+        The offsets are in multiples of `unit`, which therefore sets the size of their steps.
         """
         self.weights, self._offsets = Shadow(weights, pace=pace), Shadow(offsets, bounded=False)
         self.mean, self._rounding, self._unit = np.asarray(mean, np.float32), rounding, unit

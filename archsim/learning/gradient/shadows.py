@@ -9,7 +9,7 @@ _MEAN_DECAY, _SQUARE_DECAY = 0.9, 0.999
 
 
 class Shadow:
-    """An array that Adam moves (Kingma and Ba). Its gradient is set before each step."""
+    """An array that is trained by Adam (Kingma and Ba). Its gradient is set before each step."""
 
     def __init__(self, value: ArrayLike, *, bounded: bool = True, pace: ArrayLike = 1.0) -> None:
         """Start at `value`.

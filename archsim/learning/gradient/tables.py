@@ -15,7 +15,7 @@ from archsim.learning.train import Trained, train
 from archsim.schema.workload import Rows
 
 Begin = Callable[[Model, NDArray[np.uint16], np.random.Generator], Trainable[Model]]
-"""Takes the model of the papers' first pass, the scaled training rows, and a generator."""
+"""A function that builds a `Trainable` from the first pass's model, the scaled training rows and a generator."""
 
 
 class GradientLearner(Learner, GradientKeys):

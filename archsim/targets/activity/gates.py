@@ -39,8 +39,9 @@ class Gates:
     registers: list[tuple[int, int, int]] = field(default_factory=list)
     """The input, the output and the initial value of each register."""
     writes: list[tuple[int, int, int, int]] = field(default_factory=list)
-    """For each memory bit's write: the enable net, the data net, the table indexed by the address, and the target
-    table.
+    """The memory writes, by bit.
+
+    Each has an enable net, a data net, the table whose index is the address, and the table that is written.
     """
     enables: list[int] = field(default_factory=list)
     """The enable net of each clocked memory port."""

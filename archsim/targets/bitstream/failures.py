@@ -39,5 +39,5 @@ def logged(scratch: Path, out: Path) -> Iterator[None]:
         try:
             where = f"the log is {keep(out, documents) / LOG}"
         except InputError as unsaved:
-            where = f"its log is lost: {unsaved}"
+            where = f"its log could not be saved: {unsaved}"
         raise InputError(f"{error}; {where}") from error

@@ -72,6 +72,6 @@ def _values(case: Case, log: Log) -> Iterator[Mismatch]:
 
 def _differs(expected: int | None, found: int | None) -> str:
     if expected is None or found is None:
-        return "is missing from the RTL" if found is None else "should not be there"
+        return "is missing from the RTL" if found is None else "is an extra word from the RTL"
     difference = expected ^ found
     return f"differs from the functional model's, first in bit {(difference & -difference).bit_length() - 1}"

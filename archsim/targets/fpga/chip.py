@@ -1,4 +1,4 @@
-"""A pipeline in silicon: all that differs between an FPGA and an ASIC once the structure and its timing are known."""
+"""A pipeline on a chip. This interface hides the differences between an FPGA and an ASIC."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -27,7 +27,7 @@ _AREA = ("lut", "ff", "dsp", "bram36")
 
 @dataclass(frozen=True)
 class Work:
-    """What a design does in one phase."""
+    """The work that a design does in one phase."""
 
     activity: Counter[str]
     cycles: int
@@ -67,7 +67,10 @@ class Chip(ABC):
     @property
     @abstractmethod
     def is_outgrown(self) -> bool:
-        """Whether the arithmetic alone exceeds the device. More lanes cannot help then, though they can save memory."""
+        """Whether the arithmetic alone exceeds the device.
+
+        If so, more lanes cannot help, though they can save memory.
+        """
 
     @abstractmethod
     def demands(self, ports: Ports) -> Demands: ...
@@ -81,7 +84,7 @@ class Chip(ABC):
 
     @abstractmethod
     def standing_w(self, ports: Ports, terms: Terms) -> tuple[Powers, Powers]:
-        """Return the powers that do not depend on work: those of a running chip, and those of every idle mode."""
+        """Return the powers that do not depend on work: those drawn while the clock runs, and those always drawn."""
 
     @abstractmethod
     def idle_modes(self, terms: Terms) -> dict[str, Wait]: ...
@@ -157,7 +160,7 @@ class FpgaChip(Chip):
         return inventory.demands(self.pipeline, self.on_board(ports), ports)
 
     def size(self, demands: Demands) -> float:
-        """Return the sum of the fractions used of each resource, so that no scarce one is spent to save LUTs."""
+        """Return the sum of the fractions used of each resource, so that a scarce resource is not traded for LUTs."""
         return sum(needed / max(available, 0.5) for needed, available in map(demands.__getitem__, _AREA))
 
     def energy(self, work: Work, ports: Ports, terms: Terms) -> Energy:
@@ -172,9 +175,10 @@ class FpgaChip(Chip):
 
     def _can_wait(self, mode: str, terms: Terms) -> bool:
         if terms.uart and mode != terms.idle:
-            # A bitstream needs its clock to hear the next row. Another mode takes a circuit that the user must add.
+            # A bitstream needs its clock to receive the next row. Any other mode needs a circuit that the user must
+            # add.
             return False
-        # A bitstream brings back what was on the chip, but not what was in the DRAM.
+        # Reloading the bitstream after `off` restores the on-chip memories, but not the DRAM.
         return mode != "off" or not self.pipeline.find(Dram)
 
     def reported(self) -> dict[str, Any]:

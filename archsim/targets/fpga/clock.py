@@ -1,4 +1,4 @@
-"""The highest clock of a design, from the slowest kind of path that it has."""
+"""The highest clock frequency of a design, estimated from its slowest kind of path."""
 
 import math
 import re
@@ -10,7 +10,7 @@ from archsim.targets.circuit.structure.pipeline import Pipeline
 from archsim.targets.fpga.cells import Cells
 
 _STEP_MHZ = 5
-"""A clock that has to be lowered is a multiple of this, which a PLL can make."""
+"""A clock that has to be lowered is rounded down to a multiple of this, so that a PLL can generate it."""
 
 SMALL = {"lut": 8000, "bram36": 32, "dsp": 32}
 """The most of each resource that a design can use and still count as small, with short wires."""

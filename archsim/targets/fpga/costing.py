@@ -33,7 +33,7 @@ from archsim.targets.fpga.terms import Terms
 
 _TOO_SLOW = 1e30
 _NOTHING = 1e-6
-"""Stands in for a budget of 0."""
+"""The value that replaces a budget of 0, to avoid dividing by it."""
 _MOST_GROWTH = 2
 """An upper bound on the factor by which registered broadcasts enlarge a design."""
 
@@ -119,7 +119,7 @@ class Design:
         )
 
     def for_its_size(self, likely_large: bool = False) -> Self:
-        """Return this design, with registered broadcasts if it is large. A correct guess halves the work."""
+        """Return this design, with registered broadcasts if it is large. A correct `likely_large` halves the work."""
         if not likely_large and not self.chip.is_large():
             return self
         registered = replace(self, point={**self.point, "broadcast": "registered"}).as_keyed()
@@ -133,7 +133,7 @@ class Design:
             return self
         lowered_mhz = self.terms.clock_mhz(clock.lowered_mhz(self.allowed_mhz))
         lowered = replace(self, point={**self.point, "clock_mhz": lowered_mhz})
-        vars(lowered)["chip"] = self.chip  # It is the same at any clock, and slow to make.
+        vars(lowered)["chip"] = self.chip  # The chip does not depend on the clock, and is slow to build.
         return lowered
 
     @cached_property
@@ -151,7 +151,7 @@ class Design:
 
     @cached_property
     def over_budget(self) -> float:
-        """How far the design exceeds the budgets of its terms, from 0 if it meets them to nearly 1."""
+        """How far the design exceeds the budgets in `terms`, from 0 if it meets them to nearly 1."""
         ratios = [self._budgeted(name) / max(limit, _NOTHING) for name, limit in self.terms.budgets]
         over = sum(math.log(ratio) for ratio in ratios if ratio > 1)
         return over / (1 + over)
@@ -161,7 +161,7 @@ class Design:
             return self.tallied(self.rough_cycles).total_j * self.ports.clock_mhz * 1e6 / self.rough_cycles
         if name == "chip_share":
             return max(self.demands[key][0] / (limit or 0.5) for key, limit in self.platform.budget)
-        # A study may span both kinds of platform, and each has resources that the other lacks.
+        # A study may span FPGAs and ASICs, and each has resources that the other lacks.
         return self.demands[name][0] if name in self.demands else getattr(self.resources, name, 0)
 
     @cached_property
@@ -179,7 +179,7 @@ class Design:
 
     def _with_stored(self, counts: Counter[str]) -> Counter[str]:
         if self.pipeline[Input].sends == "windows":
-            # Kept encodings were written to DRAM once, during the first pass.
+            # With `encodings=keep`, the encodings were written to DRAM once, during the first pass.
             counts["stored"] = counts["windows"] // len(self.trace.updates)
         return counts
 

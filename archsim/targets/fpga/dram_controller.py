@@ -7,7 +7,7 @@ from archsim.schema.platform import Controller, Fpga, Silicon
 from archsim.targets.circuit.structure.pipeline import Dram, Input, Pipeline
 
 _HARD = re.compile(r"x[caq](7z|zu|k2[46])", re.IGNORECASE)
-"""The Zynq parts, whose processor holds the controller."""
+"""Matches the Zynq parts, which have a hard controller in their processing system."""
 _SLOWEST_DDR3_GB_S = 0.6
 """The bandwidth of 8 bits at 300 MHz. A slower memory, such as SDRAM, needs no calibration logic."""
 _WIDEST_BURST_BYTES = 72
@@ -36,6 +36,6 @@ def of(platform: Fpga) -> Controller:
     burst = min(dram.burst_bytes, _WIDEST_BURST_BYTES)
     if _HARD.match(platform.part) or dram.bandwidth_gb_s < _SLOWEST_DDR3_GB_S:
         return Controller(lut=64 * burst, ff=80 * burst)
-    # Straight lines through Xilinx's MIG at 16 and at 64 bits, as in the files of the Arty and the KC705.
+    # These lines are fitted to Xilinx's MIG at 16 and 64 bits, as given in the Arty's and KC705's platform files.
     lutram = 35 * burst if platform.budget.lutram else 0
     return Controller(lut=2900 + 140 * burst, lutram=lutram, ff=2700 + 100 * burst)

@@ -39,7 +39,7 @@ def always_w(ports: Ports, boundary: Boundary) -> float:
 def standing_w(
     pipeline: Pipeline, parts: Parts, ports: Ports, boundary: Boundary
 ) -> tuple[dict[str, float], dict[str, float]]:
-    """Return the powers that do not depend on work: those of a running chip, and those of every idle mode."""
+    """Return the powers that do not depend on work: those drawn while the clock runs, and those always drawn."""
     rates, clocked = ports.fpga.energy, sum(cells.ff + cells.lutram for *_, cells in parts)
     tree_w = (clocked * rates.ff_pj + rates.clock_pj) * _PJ * ports.clock_mhz * 1e6
     always = {"dram": rates.dram_interface_w or 0.0} if pipeline.find(Dram) else {}

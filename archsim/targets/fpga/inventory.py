@@ -1,4 +1,4 @@
-"""A design's primitives, stage by stage and against the part's budget."""
+"""A design's primitives, counted by stage and compared with the part's budget."""
 
 from archsim.schema.fabric import FpgaFabric
 from archsim.schema.result import Resources
@@ -9,7 +9,7 @@ from archsim.targets.fpga.ports import Ports
 from archsim.targets.fpga.stages import model_of
 
 Parts = list[tuple[str, str, Cells]]
-"""Groups of primitives, each as its stage, the activity in which it works, and its cells."""
+"""Groups of primitives. Each is a tuple of its stage, the activity in which it works, and its cells."""
 
 _RESOURCES = tuple(Resources.model_fields)
 

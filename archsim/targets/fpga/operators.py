@@ -1,4 +1,4 @@
-"""A stage's model read as a list of operators and memories, whatever they are made of."""
+"""Reading a stage's model as a list of operators and memories, regardless of the primitives that implement them."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -19,7 +19,7 @@ class Operator(NamedTuple):
 
 @dataclass(slots=True)
 class Listed(Cells):
-    """Cells that list operators and memories. `lut` counts the remaining logic, and `dsp` a plug-in's products."""
+    """Cells that list operators and memories. `lut` counts the remaining logic, and `dsp` a plug-in's multipliers."""
 
     units: Counter[Operator | Ram] = field(default_factory=Counter)
 
@@ -39,7 +39,7 @@ def _one(unit: Operator | Ram) -> Listed:
 
 
 class Lister(Mapper):
-    """A mapper that keeps each operator and memory whole. Its latencies are those of the design's `own` mapper."""
+    """A mapper that keeps each operator and memory whole. It takes its latencies from `own`, the design's mapper."""
 
     def __init__(self, own: Mapper) -> None:
         super().__init__(own.fabric)
@@ -93,7 +93,7 @@ class Lister(Mapper):
         return _one(ram)
 
     def access(self, ram: Ram) -> Cells:
-        """Every use of a memory is counted under the stage that has it."""
+        """Return no cells, because every access to a memory is counted under the stage that owns it."""
         return Cells()
 
     def channel(self, spec: Channel) -> Cells:  # type: ignore[override]

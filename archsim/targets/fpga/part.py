@@ -1,4 +1,4 @@
-"""What a platform's device supports, whatever the design."""
+"""The features of a platform's device that do not depend on the design."""
 
 from collections.abc import Iterator
 

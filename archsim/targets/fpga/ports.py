@@ -56,9 +56,9 @@ class Ports:
 
     @property
     def dram_latency(self) -> int:
-        """Cycles from the end of a read's turn on the bus until its word arrives."""
+        """The number of cycles from the end of a read's turn on the bus until its word arrives."""
         return self._cycles(self.dram.latency_ns)
 
     def _cycles(self, nanoseconds: float) -> int:
-        # Rounded first, so that a time of exactly n cycles is not pushed to n + 1 by float error.
+        # Round first, so that floating-point error does not turn a time of exactly n cycles into n + 1.
         return max(1, math.ceil(round(nanoseconds * self.clock_mhz / 1000, 9)))

@@ -21,10 +21,10 @@ from archsim.targets.fpga.stages.model import StageModel
 
 Puts = tuple[tuple[str, int], ...]
 Piece = Callable[[bool, bool], Node]
-"""Builds one of a sequence of similar pieces, given whether it is the first and whether it is the last."""
+"""A function that builds one of a sequence of similar pieces, given flags for the first and the last piece."""
 
 Consumer = Callable[[bool, bool], tuple[Step, ...]]
-"""The steps that take one window of a row, given whether it is the first and whether the last."""
+"""A function that returns the steps that consume one window of a row, given flags for the first and last window."""
 
 _OPENS, _WRONG, _COMMITS = 1, 2, 4
 
@@ -37,7 +37,7 @@ class Schedule:
 
 
 CLASS_PROGRAMS: ByStage[Callable[[Any, "Steps", Trace], list[Node]]] = ByStage("costs")
-"""For a stage that ends the first pass, the program of each class."""
+"""For a stage that ends the first pass, the function that returns the program of each class."""
 
 
 @CLASS_PROGRAMS.of(Bundle)
@@ -138,7 +138,7 @@ class Steps:
         return Step(stage.name, 1, claim(stage.sends), ((stage.sends, 1),), lead)
 
     def _gathered(self) -> Node | None:
-        """A row, up to the register from which the last stage that walks it takes it."""
+        """Return the program that gathers a row into the register that the last `Walk` reads, if there is one."""
         if not self._gathers:
             return None
         gather = self._gathers[0]
@@ -152,7 +152,7 @@ class Steps:
         return next((stage for stage in self._gathers if stage.takes == channel), None)
 
     def _taken(self, stage: Gather, first: bool, last: bool) -> tuple[Step, ...]:
-        """Return the steps of one active cycle, followed after the last by those of any next gathering stage."""
+        """Return the steps of one active cycle. After the `last` cycle, add the steps of any next gathering stage."""
         later = self._gathering(stage.sends) if last else None
         return self._gather(stage, first, last), *(self._taken(later, True, True) if later else ())
 
@@ -162,7 +162,7 @@ class Steps:
         return block(self.row, self._walked(self._walks[-1], consume))
 
     def _walked(self, stage: Walk, consume: Consumer) -> Node:
-        """A row, window by window, each followed by the steps that consume it."""
+        """Return the program that steps through a row. Each window is followed by the steps that consume it."""
 
         def window(first: bool, last: bool) -> Node:
             if stage.streamed:

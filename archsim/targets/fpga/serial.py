@@ -11,14 +11,14 @@ from archsim.targets.fpga.ports import Ports
 _CONTROL = Cells(lut=60, ff=28, paired=20)
 """The flags of the receiver, the sender, the commands and the reset, as Yosys counts them."""
 _CHECKS = Cells(lut=45, ff=30, paired=26)
-"""The CRC, its comparison, and the count of answers. Checked against Yosys on both families."""
+"""The cells of the CRC, its comparison and the answer counter. They were checked against Yosys on both families."""
 
 _BIT_CYCLES = 50
 """The assumed cycles per UART bit in a design that uses another link. It only sizes two counters."""
 _HANDOVER_CYCLES = 4
 """The cycles from the receiver to the pipeline, and from the pipeline to the sender."""
 _FAST_HOST = 1.01
-"""A host's baud rate may be this far above the nominal one."""
+"""The factor by which a host's baud rate may exceed the nominal rate."""
 
 
 def around(pipeline: Pipeline, ports: Ports) -> Serial:

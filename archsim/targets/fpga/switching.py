@@ -11,12 +11,12 @@ from archsim.targets.fpga.inventory import Parts
 TOGGLES_PER_CELL = 1.1
 """The toggles of a LUT or a flip-flop per active cycle, unless a row shifts through it."""
 TYPICAL_TOGGLES = 2.5
-"""The toggles of a whole Xilinx design per active LUT. A platform's `lut_pj` is the energy of this many."""
+"""The toggles per active LUT of a typical Xilinx design. A platform's `lut_pj` is the energy of this many toggles."""
 ASSUMED_FLIPS = 0.47
 """The fraction of a row's bits that change as it shifts, for a workload without rows."""
 
 SHIFTING_PINS = 2
-"""A bit that changes passes a cell's input and its output."""
+"""The number of pins that toggle when a shifted bit changes: a cell's input and its output."""
 
 
 def by_stage(parts: Parts, activity: Counter[str], cycles: int, flips: float | None) -> dict[str, Switching]:

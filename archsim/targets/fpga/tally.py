@@ -19,7 +19,7 @@ from archsim.targets.fpga.ports import Ports
 from archsim.targets.fpga.schedule import batch_ends
 
 TALLIES: ByStage[Callable[[Any, Trace], dict[str, int]]] = ByStage("costs")
-"""The activity of an algorithm's own stage, if it is not that of a plain `Walk` or `Gather`."""
+"""Functions that count the activity of an algorithm's own stage, if it differs from a plain `Walk` or `Gather`."""
 
 
 def tally(pipeline: Pipeline, ports: Ports, trace: Trace) -> Counter[str]:

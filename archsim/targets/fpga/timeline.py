@@ -17,7 +17,7 @@ class Span(NamedTuple):
     start: int
     stop: int
     query: int | None = None
-    """Which query, from 0, a busy stage of inference works on."""
+    """The index of the query that a busy stage of inference is working on."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Timeline:
     clock_mhz: float
     cycles: range
     stages: dict[str, list[Span]]
-    """Each stage's spans cover `cycles`, in order and without gaps."""
+    """The spans of each stage, which cover `cycles` in order and without gaps."""
 
 
 def record(design: Design, cycles: range) -> Timeline:
@@ -47,7 +47,7 @@ class _Recorder:
         self._busy: Counter[str] = Counter()
 
     def visit(self, node: Node) -> None:
-        """Halve a piece until it lies wholly outside the range, or is small enough to watch."""
+        """Run a piece, splitting it until each part lies wholly outside the range or is small enough to record."""
         clocks, stop = self.state.clocks, self._cycles.stop
         if min(clocks.values()) >= stop or not node.scope.stages:
             return

@@ -88,7 +88,7 @@ class Program:
 
     @cached_property
     def _ledger(self) -> tuple[dict[str, dict[str, float]], dict[str, dict[str, float]]]:
-        """For each kernel's name: its seconds under each bound, and its joules of each kind."""
+        """The seconds under each bound, and the joules of each kind, both by the kernel's name."""
         seconds: defaultdict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         joules: defaultdict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         rates, active_w = self.device.energy, self.device.active_w

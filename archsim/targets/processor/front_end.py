@@ -28,7 +28,7 @@ def kernel(front: Front, rows: int) -> Kernel:
         adds(front.sum_bits, rows * (summed + differences)),
         {"scalar": rows * (_SCALING_STEPS * features + _LOGARITHM_STEPS * kinds["change"])},
     )
-    # Each statistic passes over its channel, which the nearest cache holds after the first.
+    # Each statistic makes a pass over its channel. After the first pass, the nearest cache holds the channel.
     passes = (summed + compared + 2 * differences) * word_bytes(front.sample_bits)
     accesses = (
         Access(rows * window_bytes(front)),

@@ -119,7 +119,7 @@ class Planner:
         )
 
     def fed(self, rows: int, batch: int, kernels: Callable[[int], tuple[Kernel, ...]], answer: int = 0) -> Stream:
-        """Return a stream that uploads and runs `rows` in batches. `answer` bytes are downloaded per row."""
+        """Return a stream that uploads and runs `rows` in batches, and downloads `answer` bytes per row."""
         return tuple(
             (Batch(kernels(size), size * self.row_bytes, size * answer), times) for size, times in sizes(rows, batch)
         )

@@ -29,4 +29,4 @@ def notes(device: Processor) -> Iterator[str]:
     elif device.core in MICROCONTROLLERS and device.name not in catalog.entries("platform"):
         yield f"{device.name} is estimated as a {MICROCONTROLLERS[device.core]}, which is its platform.core"
     if capped := [kind for kind, peak in device.lanes if peak > getattr(device.usable_lanes, kind)]:
-        yield f"a Cortex-M0+ cannot reach platform.lanes for {', '.join(capped)}, so its own peaks are used"
+        yield f"a Cortex-M0+ cannot reach platform.lanes for {', '.join(capped)}, so the core's peak rates are used"

@@ -21,8 +21,8 @@ def plan(
 ) -> Plan | None:
     """Return the plan of the generated C, or None if other code would do this work.
 
-    The library processes one row at a time, on one core. On a microcontroller no other code does better, so there the
-    library also represents batches, and retraining that encodes the rows again in each epoch.
+    The library processes one row at a time, on one core. No other code is faster on a microcontroller, so there the
+    library is also used to estimate batches, and retraining that encodes the rows again in each epoch.
     """
     small = device.core in MICROCONTROLLERS
     if device.core and phase == "inference" and (small or point["batch"] == 1):
@@ -78,7 +78,7 @@ def _kernels(device: Cpu, routines: Sequence[Routine], times: int) -> tuple[Kern
 
 
 def _reads(device: Cpu, routine: Routine, times: int) -> Access:
-    """Return a routine's table reads. Every flash read waits, while a cache serves repeated reads."""
+    """Return a routine's table reads. Every read counts for flash, whereas a cache serves repeated reads."""
     if device.memory.read_only:
         return Access(times * routine.read_bytes)
     piece = device.memory.line_bytes if routine.read_bytes < routine.table_bytes else None

@@ -21,17 +21,17 @@ class Routine:
     """The work of one routine on one row. It follows from shapes alone, so it needs no trained model."""
 
     name: str
-    """The kernel under which a result lists it."""
+    """The name of the kernel under which a result lists the routine."""
     turns: Mapping[str, float]
     """How often each stretch of code runs."""
     pieces: Mapping[str, float] = field(default_factory=dict)
-    """How many copies of each stretch it adds to the library."""
+    """The number of copies of each stretch that the routine adds to the library."""
     shared: frozenset[str] = frozenset()
     """Stretches that the library holds once, however many routines call them."""
     table_bytes: int = 0
     ram_bytes: int = 0
     read_bytes: float = 0
-    """The bytes that it reads from the tables."""
+    """The number of bytes that the routine reads from the tables."""
     own_cycles: float = 0
     """The Cortex-M4 cycles of code outside the named stretches, such as a plug-in's. Other cores scale this number."""
     own_code_bytes: int = 0
@@ -39,7 +39,7 @@ class Routine:
 
 @dataclass(frozen=True, eq=False)
 class Learning:
-    """What `NAME_learn` starts from. `queries` is the functional model's encoder."""
+    """The C and the starting state of `NAME_learn`. `queries` is the functional model's encoder."""
 
     declarations: str
     """The arrays of a `NAME_learner`."""
@@ -56,8 +56,10 @@ class Learning:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A trained classifier in C. Its parts end with `static void score(const feature_t *features)`, which fills the
-    array `scores`; the library around them declares `feature_t` and `score_t`.
+    """A trained classifier in C.
+
+    Its parts end with `static void score(const feature_t *features)`, which fills the array `scores`. The library that
+    contains them declares `feature_t` and `score_t`.
     """
 
     parts: tuple[str, ...]

@@ -7,7 +7,10 @@ import simpy
 
 BUFFERS = 2
 _SETTLED = 2 * BUFFERS
-"""After this many identical batches every buffer has been reused, and each further batch adds its slowest step."""
+"""The number of identical batches after which every buffer has been reused.
+
+Each further batch then adds only the time of its slowest step.
+"""
 
 
 class Job(NamedTuple):
@@ -30,7 +33,7 @@ def _simulate(runs: Sequence[tuple[Job, int]]) -> float:
     free = [simpy.Container(env, init=BUFFERS) for _ in range(2)]
 
     def engine(step: int) -> Generator[simpy.Event, None, None]:
-        """A step holds the buffer that it reads and the one that it writes for as long as it works."""
+        """Run one of the three steps for every job. It holds its input and its output buffer while it works."""
         takes = [*filled[step - 1 : step], *free[step : step + 1]]
         puts = [*free[step - 1 : step], *filled[step : step + 1]]
         for job, times in runs:

@@ -7,7 +7,7 @@ from archsim.schema.processor import Cpu, Gpu, Processor
 from archsim.targets.processor.work import Access, Kernel
 
 _UNDERFILLED = 0.5
-"""A GPU kernel that fills less of the device than this is said to be bound by its occupancy."""
+"""A GPU kernel that fills less than this fraction of the device is reported as bound by occupancy."""
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Timing:
     share: float
     """The share of the cores that work during `run_s`."""
     memory_bytes: float
-    """Traffic that no cache serves."""
+    """The bytes of traffic that no cache serves."""
 
     @property
     def seconds(self) -> float:
@@ -51,7 +51,7 @@ def _time(kernel: Kernel, device: Processor, traffic: list[float], cores: float,
     arithmetic = sum(count / getattr(device.usable_lanes, kind) for kind, count in kernel.operations.items())
     inside = {"compute": arithmetic, nearest: loads}
     if isinstance(device, Cpu):
-        # Loads and arithmetic compete for slots. Where that adds little, the arithmetic is still the cause.
+        # Loads and arithmetic compete for issue slots. If that adds little time, the bound is still `compute`.
         inside["issue"] = (arithmetic * device.vector_pipes + loads) / device.issue_width
     core_s = (max(inside.values()) / sustained.compute_share + kernel.results * sustained.result_cycles) / hertz
     if kernel.cycles is not None:

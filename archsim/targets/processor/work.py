@@ -15,7 +15,7 @@ from archsim.targets.processor.routine import Routine
 _ADDS: dict[int, Arithmetic] = {1: "add8", 2: "add16", 4: "add32"}
 _MACS: dict[int, Arithmetic] = {1: "mac8", 2: "mac16", 4: "mac32"}
 _MAX_SPLIT = 32
-"""A long sum is shared among this many threads at most, each with at least as many terms."""
+"""The most threads that share a long sum. It is also the fewest terms that each of them adds."""
 
 LABEL_BYTES = 2
 
@@ -24,7 +24,7 @@ Operations = Mapping[Arithmetic, float]
 
 @dataclass(frozen=True)
 class Access:
-    """`moved` bytes, read from or written to an array of `footprint` bytes."""
+    """A read or write of `moved` bytes in an array of `footprint` bytes."""
 
     moved: float
     footprint: float = math.inf
@@ -75,7 +75,7 @@ class Plan:
     constant_bytes: float
     variable_bytes: float
     staged_bytes: float = 0
-    """Rows that a GPU keeps, so that they cross the link once."""
+    """The bytes of the rows that a GPU keeps in its memory, so that they cross the link only once."""
     host_steps: tuple[HostStep, ...] = ()
 
 
@@ -129,7 +129,10 @@ def sizes(rows: int, batch: int) -> list[tuple[int, int]]:
 
 
 class Programs(ABC):
-    """The ways in which a processor can run one algorithm. A variant is a dict of the hardware keys that name one."""
+    """The variants in which a processor can run one algorithm.
+
+    A variant is a dict of the hardware keys that select it.
+    """
 
     def notes(self, trace: Trace) -> list[str]:
         """Return notes on the assumptions that affect the cost estimate."""
@@ -143,7 +146,7 @@ class Programs(ABC):
         return True
 
     def is_batched(self, phase: Phase) -> bool:
-        """Whether `hardware.batch` applies. Where the rows' order matters, the batch is the algorithm's own."""
+        """Whether `hardware.batch` applies. If the order of the rows matters, the algorithm sets the batch size."""
         return phase == "inference"
 
     def routines(self, trace: Trace, point: Mapping[str, Any]) -> tuple[Routine, ...] | None:

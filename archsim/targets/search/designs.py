@@ -32,9 +32,9 @@ class Choice(NamedTuple):
     """A design for each phase that was asked for and that the device runs."""
 
     phases: dict[Phase, Costed]
-    """At a query rate, the result of inference includes the idle time."""
+    """The costs of each phase. At a query rate, the result of inference includes the idle time."""
     usage: UsageResult | None
-    """None if inference was not asked for."""
+    """The result for the device in use, or None if inference was not asked for."""
 
     @property
     def results(self) -> dict[Phase, PhaseResult]:
@@ -102,7 +102,7 @@ def _inference(setup: Setup, trace: Trace, goal: Goal) -> list[Service]:
 def _metrics(setup: Setup, served: Service) -> dict[str, float]:
     values = metrics.costs(setup.platform, {"inference": served.costed.result}, served.usage)
     if served.usage.battery_shortfall:
-        # Far shorter than any real life, but longer for a design that comes nearer to having one.
+        # This value is far shorter than any real battery life, but still ranks a design with less power higher.
         values["battery_life_s"] = _NO_LIFE_J / served.usage.average_power_w
     return values
 

@@ -25,7 +25,7 @@ from archsim.targets.setup import Setup
 
 _BATCHES = (1, 4, 16, 64, 256, 1024)
 _WORTHWHILE = 1.01
-"""A larger batch delays every answer, so it is chosen only if it saves more energy than this factor."""
+"""A larger batch delays every answer, so it is chosen only if it reduces the energy by more than this factor."""
 _NAMES = {"memory_bytes": "memory", "ram_bytes": "RAM", "flash_bytes": "flash"}
 
 
@@ -145,7 +145,7 @@ def _select(setup: Setup, phase: Phase, trace: Trace, without: tuple[str, ...] =
     points, values = _fixed_keys(setup, phase, without)
     if setup.algorithm.programs().is_batched(phase):
         batches = _batches(setup, trace.items(phase), values.get("batch"))
-        # At a rate, `service` tries the larger batches, because the time that they take to fill matters.
+        # At a query rate, `service` tries the larger batches, because the time that they take to fill matters.
         batches = batches[:1] if phase == "inference" and setup.usage.queries_per_s else batches
         points = [point | {"batch": batch} for batch in batches for point in points]
     device = setup.platform
@@ -176,7 +176,7 @@ def _feed(setup: Setup) -> InputLink | None:
 
 
 def _best(programs: list[Program], objective: Objective) -> Program:
-    """Return the best program. Unused memory gains nothing, so `balanced` is `energy`."""
+    """Return the best program. Leaving memory unused has no benefit, so `balanced` is the same as `energy`."""
     if Aim(objective).follows_energy:
         enough = min(program.energy_j for program in programs) * _WORTHWHILE
         return min(

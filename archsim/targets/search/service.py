@@ -24,13 +24,14 @@ class Rank(NamedTuple):
     behind_s: float
     """The interval between queries, or 0 if the design keeps up."""
     late_s: float
-    """The latency, raised to the limit so that all timely designs tie. Without a limit it is the batch size, so that
-    the smallest batch that keeps up wins.
+    """The latency, raised to the limit so that all designs that meet the limit tie.
+
+    Without a limit it is the batch size, so that the smallest batch that keeps up wins.
     """
     unasked: bool
     """Whether the idle mode differs from `usage.idle`."""
     unsupplied: bool
-    """Whether the battery cannot supply it."""
+    """Whether the battery cannot supply the device."""
     watts: float
     """The whole device's average power. It is rounded, so that the faster of two equal choices wins."""
     latency_s: float
@@ -76,10 +77,11 @@ def alternatives(setup: Setup, trace: Trace, first: Costed) -> list[Service]:
     ranked = sorted((in_use(setup, costed) for costed in choices), key=lambda each: each.rank)
     services = []
     for each in ranked:
-        # The first choice has the user's own keys, so its notes mention no key that was fixed here.
+        # Use the notes of `first`, which has only the user's keys, so that no note mentions a key that was fixed here.
         costed = each.costed._replace(notes=[*first.notes, *use.notes(setup, each.usage, each.costed.result)])
         if setup.platform.min_clock_mhz and each is not ranked[0]:
-            # A processor at its own clock does not name it, and a clock that is not named is chosen again.
+            # A processor at its default clock has no `clock_mhz` key. Add the key, or a later run of this design would
+            # choose the clock again.
             costed = _naming_its_clock(costed)
         services.append(each._replace(costed=costed))
     return services
@@ -141,8 +143,8 @@ def _with_waiting(setup: Setup, result: PhaseResult, served: Duty) -> PhaseResul
 def _kernels(result: PhaseResult, served: Duty) -> Iterator[KernelResult]:
     """Yield the kernels at a query rate, followed by the kernel `waiting`.
 
-    With queries back to back, a transfer overlaps the work on the previous query. At a rate it takes its own time,
-    which includes the reads of a sensor.
+    With queries back to back, a transfer overlaps the work on the previous query. At a query rate it takes additional
+    time, which includes the reads of a sensor.
     """
     load, time_s, energy_j = served.load, served.interval_s * result.items, sum(served.energy_j.values()) * result.items
     for kernel in result.kernels or ():

@@ -14,7 +14,7 @@ from archsim.targets.whole_device import WholeDevice
 
 _SHELF_LIFE_S = 10 * YEAR_S
 _OTHER_PARTS = 1.5
-"""The assumed uncertainty factor of the parts beside the chip."""
+"""The assumed uncertainty factor of the parts other than the chip."""
 _NEED_A_RATE = {"idle", "max_latency_s"}
 
 

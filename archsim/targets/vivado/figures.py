@@ -29,7 +29,7 @@ class Clock:
 @dataclass(frozen=True)
 class Timing:
     clocks: tuple[Clock, ...]
-    """The clocks that time at least one path. The clock with the most endpoints comes first."""
+    """The clocks that have at least one timed path. The clock with the most endpoints comes first."""
     met: bool | None
     """Whether all setup and hold constraints are met, or None if the design has no constraints."""
 
@@ -46,7 +46,7 @@ Figures = Resources | Timing | Power
 
 def read(report: str, command: str) -> tuple[str, Figures] | None:
     """Return a report's kind and values, or None for another kind. Raise `ValueError` if values are missing."""
-    if re.search(r" -(cells|pblocks|slr)\b", command):  # of a piece of the design
+    if re.search(r" -(cells|pblocks|slr)\b", command):  # the report covers only a part of the design
         return None
     title = re.search(r"^(Utilization Design Information|Timing Summary Report|Power Report) *$", report, re.M)
     if title is None:
@@ -60,7 +60,7 @@ def read(report: str, command: str) -> tuple[str, Figures] | None:
 
 
 def _cell(report: str, label: str) -> float:
-    """The number that follows the first row of that label."""
+    """Return the number in the first table row whose label matches `label`."""
     found = re.search(rf"^\| *(?:{label})\*? *\| *({_NUMBER})(?: [^|\n]*)?\|", report, re.M)
     if found is None:
         raise ValueError(label)
@@ -98,7 +98,7 @@ def _hierarchy(report: str) -> Resources:
 
 
 def _section(report: str, title: str) -> list[str]:
-    """The lines of a timing summary's section, which the title of the next must follow."""
+    """Return the lines of one section of a timing summary. The next section's title must follow it."""
     _, *after = re.split(rf"^\| {title} *\n.*\n", report, maxsplit=1, flags=re.M)
     lines, next_title, _ = "".join(after).partition("\n| ")
     if not next_title:
@@ -116,7 +116,7 @@ def _timing(report: str) -> Timing:
     for line in _section(report, "Intra Clock Table"):
         if heading := re.match(r"Clock +WNS\(ns\)", line):
             column_end = heading.end()
-        # A clock that times no path has blanks under WNS, and so its first number stands further right.
+        # A clock with no timed path has a blank in the WNS column, so its first number is further to the right.
         row = re.match(rf" *(\S+) +({_NUMBER}) +{_NUMBER} +\d+ +(\d+)", line)
         if row and row.start(2) < column_end and periods.get(row[1], 0) > 0:
             clocks.append(Clock(row[1], periods[row[1]], float(row[2]), int(row[3])))

@@ -17,7 +17,7 @@ MAX_ENTRIES = 50_000
 """The most files and folders that are searched, at any depth."""
 _HEAD_CHARACTERS = 4096
 _MAX_CHARACTERS = 16 << 20
-"""A report's summary comes first, so the rest of a longer one is not read."""
+"""The most characters that are read from a report. Its summary comes first, so the rest is not needed."""
 _ONE_RUN = timedelta(days=1)
 
 
@@ -100,7 +100,7 @@ def _files(folder: Path) -> list[Path]:
 def _reports(path: Path, folder: Path) -> Iterator[Report]:
     """Yield the reports in a file. There are several if they were written with -append."""
     try:
-        # Vivado writes paths and the host's name in the system's encoding. No figure is outside ASCII.
+        # Vivado writes paths and the host's name in the system's encoding. All the values that are read are ASCII.
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             head = file.read(_HEAD_CHARACTERS)
             text = head + file.read(_MAX_CHARACTERS) if START.search(head) else ""

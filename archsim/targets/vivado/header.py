@@ -1,4 +1,4 @@
-"""The lines with which each of Vivado's reports starts: its design, its part, and the stage of the flow."""
+"""The header of a Vivado report, which names its design, its part and the stage of the flow."""
 
 import re
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ class Part:
         return long.startswith(short) and (grade == other_grade or "" in (grade, other_grade))
 
     def _pieces(self) -> tuple[str, str]:
-        """The device with its package, and the speed grade."""
+        """Return the device with its package, and the speed grade."""
         name, *grade = re.split(r"-(?=\d)", self.spelled.lower())
         return re.sub(r"^x[caq]|-", "", name), "".join(grade).partition("-")[0]
 

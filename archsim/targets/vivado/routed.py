@@ -82,7 +82,7 @@ def _remarks(found: ReportSet, timing: Timing | None, modelled: PhaseResult) -> 
     if timing is None:
         return
     if not timing.clocks:
-        yield "Vivado's timing report times no path, as the design has no clock constraint."
+        yield "Vivado's timing report has no timed paths, because the design has no clock constraint."
         return
     clock, own_mhz = timing.clocks[0], modelled.hardware.get("clock_mhz")
     if len(timing.clocks) > 1:

@@ -62,7 +62,7 @@ def weigh(stage: Weigh, cells: Mapper) -> StageModel:
     lane += registers(
         count.count_bits * (read_at + 1 - count_at) + index_bits(lookup.groups) * (positions_at - address_at)
     )
-    # The counters are the other stage's cells, but reading and clearing them here takes energy too.
+    # The counters belong to the counting stage, but reading and clearing them here takes energy too.
     lane += cells.access(count.counters)
     entries = count.touched.depth if count.sparse else count.counters.depth
     control = cells.counter(entries) + cells.counter(lookup.windows) + load_decoder(stage, cells)

@@ -146,7 +146,7 @@ def weigh(c: Circuit, stage: Weigh) -> None:
     c.set(entry, Mux(last, 0, entry + 1), beats.fire)
     ends_window = beats.only(last)
     window = counter(c, lookup.windows, ends_window)
-    # The counters are given back only once they are cleared, and must not be taken for the next class's meanwhile.
+    # The counters are released only once they are cleared. Until then they must not be read as the next class's counts.
     ends, clearing = c.wire(ends_window & window.last), c.state(1)
     beats.take("counted", when=first & window.first, frees=False)
     beats.claim("results", last)
@@ -164,7 +164,7 @@ def weigh(c: Circuit, stage: Weigh) -> None:
         asked_at = memories.asked_at(name, read_at)
         return Cat(c.delay(field, asked_at - address_at), c.delay(window.value, asked_at))
 
-    # Without lists all lanes are at the same counter, so one word of the table serves them all.
+    # Without sparse lists, all lanes are at the same counter, so one word of the table serves them all.
     patterns = [bits[: lookup.pattern_bits] for bits in addresses[: stage.memories["table"].readers]]
     words = memories.read("table", [address("table", bits) for bits in patterns], read_at)
     elements = [split(words[lane % len(words)], lookup.element_bits) for lane in range(lookup.lanes)]

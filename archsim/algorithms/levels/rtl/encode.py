@@ -125,7 +125,10 @@ def _direct(c: Circuit, stage: Encode, walker: Walker, memories: Memories, read_
 
 
 def _rotation(c: Circuit, stage: Encode, walker: Walker) -> Bits:
-    """Return baseline HDC's level address, which moves back a group per cycle and on a window after the last group."""
+    """Return the address of baseline HDC's level memory.
+
+    It moves back by one group per cycle, and forward by one window after the last group.
+    """
     if stage.groups == 1:
         return walker.window.value
     per_window, per_group = stage.strides

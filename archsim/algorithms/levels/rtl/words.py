@@ -10,7 +10,7 @@ from archsim.plugin.rtl import LAYOUTS, SCORES, SUMS, Array, ClassSums, Contents
 
 
 def _negative(lookup: Lookup, contents: Contents) -> Array:
-    """Return where a chunk's position vector is -1, groups x lanes x D."""
+    """Return a mask of the position vectors' elements that are -1, as groups x lanes x D."""
     return cut(contents.encoder.positions < 0, lookup.lanes, axis=0)
 
 
@@ -29,7 +29,10 @@ def _table(lookup: Lookup, contents: Contents) -> list[int]:
 
 
 def bias(lookup: Lookup, contents: Contents, from_table: bool) -> Array:
-    """Return the bias that turns twice the hardware's count into the query. Any row gives it, so level 0 is used."""
+    """Return the bias that turns twice the hardware's count into the query.
+
+    The bias is the same for every row, so it is computed from a row at level 0.
+    """
     encoder = contents.encoder
     query = encoder.encode_levels(np.zeros((1, lookup.features), np.uint8))[0].astype(np.int64) - contents.centre
     if not lookup.bound:

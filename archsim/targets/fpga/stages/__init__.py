@@ -1,7 +1,7 @@
-"""One pure function for each kind of stage: its primitives, when they work, and its latency.
+"""A pure function for each kind of stage, which returns its primitives, when they work, and its latency.
 
 Each is called as `model(stage, cells)`, where `cells` is the `Mapper` of the design's fabric. These are the stages that
-algorithms share. An algorithm's own are in its package.
+algorithms share. The stages that are specific to an algorithm are in its package.
 """
 
 from functools import lru_cache

@@ -16,7 +16,7 @@ def two_best(cells: Mapper, count: int, bits: int) -> tuple[Cells, int]:
         pairs, odd = divmod(count, 2)
         total += (choice + picked(bits + level) + registers(1)) * pairs
         if level:
-            # The winner's second is picked, and meets the loser a cycle later, while the winner waits.
+            # The winner's runner-up is selected, and is compared with the loser a cycle later, while the winner waits.
             plain = last_is_alone and not odd
             total += picked(bits) * (pairs - plain) + registers(bits) * plain
             total += (choice + registers(bits + level + 1)) * pairs

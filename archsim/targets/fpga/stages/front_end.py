@@ -46,7 +46,8 @@ def rescale(stage: Rescale, cells: Mapper) -> StageModel:
     lane += cells.multiplier(GAIN_BITS + 1, bits + 1) + logic(front.feature_bits)
     lane += cells.gate(bits + GAIN_BITS - RANGE_BITS)
     if stage.has_logarithms:
-        # Finding the top bit; then shifting the bits below it into place, and choosing between that and the value.
+        # The logarithm finds the top set bit and shifts the bits below it into place. A multiplexer then selects either
+        # the logarithm or the original value.
         lane += Cells(lut=bits) + registers(index_bits(bits) + bits + 1) + logic(bits)
         lane += cells.gate(bits) * log_fraction_bits(bits) + registers(logarithm_cycles * (bits + GAIN_BITS))
     beat = lane * stage.lanes + cells.holder(stage.windows, stage.lanes * bits, wraps=False) + registers(stage.tag_bits)

@@ -26,9 +26,9 @@ class StageModel:
     write_latency: int = 0
     """The cycles from an active cycle until the word that it changes can be read again."""
     waits_for: tuple[str, ...] = ()
-    """Stages that cannot work while this one does. It is used only to rank designs."""
+    """The stages that cannot work while this one does. This is used only to rank designs."""
     host_steps: tuple[HostStep, ...] = ()
-    """What the host must do to prepare this stage."""
+    """The steps that the host must run to prepare this stage."""
     note: str = ""
 
 

@@ -15,7 +15,7 @@ def gather(stage: Gather, cells: Mapper) -> StageModel:
     """
     row_bits = stage.beats * stage.lanes * stage.value_bits
     beat = Cells(lut=2, ff=row_bits, shifting=row_bits) + cells.counter(stage.beats)
-    # One copy of the row's enable is the last register of the delay that brings it.
+    # One copy of the row's enable is also the last register of the enable's delay, so it is counted only once.
     beat += cells.enables(row_bits) + registers(-cells.registered)
     ready = cells.registered
     if isinstance(stage, Quantize):

@@ -55,7 +55,7 @@ def _products(stage: Search, cells: Mapper) -> Cells:
 
 
 def _in_luts(stage: Search, cells: Mapper) -> _Scoring:
-    """A tree and an accumulator for each class."""
+    """Model scoring in LUTs, with an adder tree and an accumulator for each class."""
     path, terms, limit = stage.path, stage.window, stage.path.score_bits
     shared, signs, terms_after, keys_after = Cells(), True, 0, 0
     model, trees = stage.memories["model"], (path.classes, terms)
@@ -75,7 +75,7 @@ def _in_luts(stage: Search, cells: Mapper) -> _Scoring:
         shared = cells.merged_trees(model, path.model_bits, *trees, path.model_bits + 1, limit, signs, zeroes=False)
         shared += cells.merged_weights(model, path.model_bits, terms, limit) * path.classes
     else:
-        # Each bit of a count of the pairs that agree is one LUT, over as many pairs as it has inputs for.
+        # Each LUT takes as many pairs of bits as it has inputs for, and gives one bit of the count of pairs that agree.
         pairs = cells.fabric.lut_inputs // 2
         counts = cells.truth_table(2 * pairs, terms // pairs * pairs.bit_length() + (terms % pairs).bit_length())
         terms, signs, terms_after = ceil_div(terms, pairs), False, 1
@@ -88,7 +88,7 @@ def _in_luts(stage: Search, cells: Mapper) -> _Scoring:
 
 
 def _in_dsps(stage: Search, cells: Mapper) -> _Scoring:
-    """The paper's mapping: an accumulating DSP for each class in each lane, added up once a query."""
+    """Model the paper's mapping, with an accumulating DSP per class and lane. The lanes are added once per query."""
     path, units = stage.path, stage.window * stage.path.classes
     if stage.shares_products:
         each, terms = cells.mac(path.product_bits, 2, stage.lane_sum_bits), stage.window * path.vectors
@@ -124,7 +124,7 @@ def update(stage: Update, cells: Mapper) -> StageModel:
     element = cells.truth_table(MUX_INPUTS, 2 + path.compressed + change_bits)
     element += cells.as_adder(Cells(lut=sum_bits - 2, ff=sum_bits + 1))
     element += cells.truth_table(MUX_INPUTS, path.master_bits) + cells.gate(sum_bits - path.master_bits + 1)
-    # A bit that is either one input or 0 needs no LUT: the flip-flop's reset does it.
+    # A bit that is either one input or 0 needs no LUT, because the flip-flop's reset supplies the 0.
     shifter = Cells(lut=query_bits + step_bits - 3, ff=query_bits + 3 + step_bits)
     lane = shifter + cells.select(path.per_vector, 2) + element * path.vectors
 

@@ -19,7 +19,10 @@ SCALING_CYCLES = {"cortex-m4": 51, "cortex-m0plus": 88}
 
 @dataclass(frozen=True)
 class Footprint:
-    """The costs of `NAME_classify_scaled`: cycles without wait states, code and tables, and RAM with one input row."""
+    """The cost of `NAME_classify_scaled`.
+
+    Cycles exclude wait states, flash holds the code and the tables, and RAM includes one input row.
+    """
 
     cycles: int
     flash_bytes: int

@@ -93,7 +93,7 @@ class Matrix:
 
     @property
     def excess(self) -> int:
-        """How many times the sum of all inputs must be taken from a sum over the cells, doubled if `odd`."""
+        """The multiple of the inputs' sum to subtract from a sum over the cells, which is first doubled if `odd`."""
         return 2 * self.offset - 1 if self.odd else self.offset
 
     @property

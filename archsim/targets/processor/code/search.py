@@ -58,7 +58,10 @@ class Search:
 
     @property
     def passes(self) -> int:
-        """The passes over each vector of a compressed model. A pass has as many sums as the registers hold."""
+        """The number of passes over each vector of a compressed model.
+
+        A pass computes as many sums as fit in registers.
+        """
         return ceil_div(self.path.per_vector, 24 // self.score_bytes)
 
     @property

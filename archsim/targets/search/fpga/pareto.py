@@ -45,7 +45,7 @@ def _hoped(design: Design) -> Costed:
 def overflow(space: Space) -> Design | None:
     """Return None if any design fits, and otherwise the design that comes nearest. Small designs are tried first."""
     if space.pins.get("window") != "widest":
-        # The structures take turns, as a matrix that is too large for the chip fits at no size of lanes.
+        # Try the structures in turn, because a matrix that is too large for the chip fits with no number of lanes.
         turns = [(turn, each, lanes) for each in space.variants for turn, lanes in enumerate(space.sizes(each)[::-1])]
         points = (space.balanced(each, lanes) for _, each, lanes in sorted(turns, key=lambda entry: entry[0]))
         if any(design and design.fits for design in map(space.design, points)):

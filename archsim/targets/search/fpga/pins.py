@@ -41,7 +41,7 @@ def pin(setup: Setup, family: Family, without: tuple[str, ...] = ()) -> Pins:
 
 
 def _offered(setup: Setup, family: Family, without: tuple[str, ...] = ()) -> list[dict[str, Any]]:
-    """The structures that may be chosen freely, and those that the user has asked for by name."""
+    """Return the structures that may be chosen automatically, and those that the user has asked for by name."""
     asked = {key: value for key, value in setup.hardware.holding(family.phase).items() if key not in without}
     return [variant for variant in family.variants() if family.unasked(variant) or variant.items() <= asked.items()]
 
@@ -54,7 +54,7 @@ def _has(family: Family, variant: Mapping[str, Any], key: str, value: Any, struc
     extents = family.extents(variant)
     if key in _EVERYWHERE or key not in extents:
         return key in _EVERYWHERE
-    # More lanes than there is work are cut back, but a structure with a single port cannot have two.
+    # Surplus lanes are removed later, but a structure with a single port cannot have two lanes.
     most = max(family.extents(other).get(key, 0) for other in family.variants())
     return bool(value <= extents[key]) or extents[key] == most
 

@@ -31,7 +31,7 @@ from archsim.targets.search.remedies import freeings, halvings
 from archsim.targets.setup import Setup
 
 _SAMPLE_BATCHES = 20
-"""Retraining designs are compared on this many batches; the chosen one then runs them all."""
+"""The number of batches on which retraining designs are compared. The chosen design then runs all the batches."""
 
 _WORTHWHILE = 0.95
 
@@ -40,14 +40,14 @@ _NO_REMEDY = "no other hardware keys or dimension were found that fit; try a sma
 
 @dataclass(frozen=True)
 class Backend:
-    """One way to choose an FPGA design."""
+    """The functions that choose and build the designs of one kind of algorithm on an FPGA or an ASIC."""
 
     refusals: Callable[[Setup, Trace], Iterable[Refusal]]
     """Rejects the hardware keys that would have no effect."""
     run: Callable[[Setup, Phase, Trace], Costed]
     """Chooses the keys that were left out, and estimates the design's costs."""
     build: Callable[[Setup, Phase, Trace, dict[str, Any]], Design | None]
-    """Makes the design that has exactly the given keys; None if there is none."""
+    """Builds the design that has exactly the given keys, or returns None if there is none."""
     pipelined: tuple[Phase, ...] = PHASES
     """The phases whose designs are the algorithm's `pipelines`. Only those can have RTL."""
 
@@ -58,7 +58,7 @@ class _OwnBackend(Protocol):
 
 
 def backend(setup: Setup) -> Backend:
-    """Return the backend for a setup. An algorithm has its own if some designs are not among its `pipelines`."""
+    """Return the backend for a setup. An algorithm supplies a backend if some of its designs are not `pipelines`."""
     if setup.is_constant:
         return _COMPILED
     return setup.algorithm.fpga_backend() if isinstance(setup.algorithm, _OwnBackend) else PIPELINED
@@ -205,7 +205,7 @@ def space(setup: Setup, phase: Phase, trace: Trace, without: tuple[str, ...] = (
     designs = _family(setup, phase, trace)
     pinned = pin(setup, designs, without)
     whole = Space(designs, part.device(setup), trace, Terms.of(setup, phase, trace), pinned.variants, pinned.values)
-    # Streaming is no way out for a table that the DRAM cannot hold either.
+    # Drop the structures that stream a table which is too large even for the DRAM.
     held = [variant for variant in pinned.variants if not _overflows_dram(whole, variant)]
     return replace(whole, variants=held or pinned.variants)
 
@@ -234,7 +234,7 @@ def _remedy(setup: Setup, design: Design) -> dict[str, Any] | None:
             return {
                 f"hardware.{phase}.{key}": point[key] for key in without if point.get(key, pinned[key]) != pinned[key]
             }
-    # Another dimension is another training, whose constants are unknown.
+    # A constant model cannot be tried at another dimension, because its constants would have to be trained again.
     for dim, smaller in () if setup.is_constant else halvings(setup):
         if select(smaller, phase, trace).fits:
             return {"algorithm.dim": dim}
@@ -246,7 +246,7 @@ def _notes(setup: Setup, design: Design) -> Iterator[str]:
     yield from part.notes(design.platform, phase)
     for key, value in setup.hardware.holding(phase).items():
         if isinstance(value, int) and design.point.get(key, value) < value:
-            yield f"{phase}: hardware.{key} is {design.point[key]}, not {value}, as there is no work for more lanes"
+            yield f"{phase}: hardware.{key} is {design.point[key]}, not {value}, because more lanes would be unused"
     if design.fits and design.lut_share > LUT_SHARE:
         yield f"{phase}: more than {LUT_SHARE:.0%} of the LUTs are used, so timing may not close"
     yield from design.chip.notes(design.fits)
@@ -280,5 +280,5 @@ def _build(setup: Setup, phase: Phase, trace: Trace, point: dict[str, Any]) -> D
 
 
 PIPELINED = Backend(_refusals, _run, _build)
-"""Chooses among the algorithm's `pipelines`."""
+"""The backend that chooses among the algorithm's `pipelines`."""
 _COMPILED = replace(PIPELINED, pipelined=("inference",))

@@ -23,7 +23,7 @@ _COARSE_RATIOS = {"fpga": 1.9, "asic": 3.8}
 It is larger for an ASIC, because static power does not rule out an ASIC's narrow designs.
 """
 _HANDOVER_CYCLES = 3
-"""Cycles for which the quantizer waits between rows."""
+"""The number of cycles for which the quantizer waits between rows."""
 _ROUND_TRIP_CYCLES = 24
 """An upper bound on the cycles that a credit takes to come back through any stage."""
 
@@ -39,7 +39,7 @@ def useful_lanes(extent: int) -> tuple[int, ...]:
 
 @dataclass(eq=False)
 class Space:
-    """The designs of one phase. The *leading* keys size the encoder, and the others follow to keep up with it."""
+    """The designs of one phase. The *leading* keys size the encoder, and the others are set to keep up with it."""
 
     family: Family
     platform: Silicon
@@ -72,7 +72,7 @@ class Space:
         return design if "clock_mhz" in self.pins else design.within_its_clock()
 
     def grid(self, variant: Point) -> Iterator[Point]:
-        """Balanced designs of every size, in coarse steps."""
+        """Return the points of balanced designs of every size, in coarse steps."""
         return (self.balanced(variant, sizes) for sizes in self.sizes(variant))
 
     def sizes(self, variant: Point) -> tuple[Mapping[str, int], ...]:
@@ -126,7 +126,7 @@ class Space:
         beats, axes = self.family.row_beats(point), self._followers(point)
         beats = max(beats, self.trace.front.window if self.trace.front else 0)
         if link := self.terms.link:
-            # No stage needs to be quicker than the link that brings the rows.
+            # No stage needs to be faster than the link that delivers the rows.
             beats = max(beats, int(self.terms.row_bits * self.platform.clock_mhz / (8000 * link.bandwidth_gb_s)))
         windows = self.family.windows(point)
         per_window = max(1, beats // windows)

@@ -30,7 +30,7 @@ def model(array: MacArray, cells: Mapper) -> StageModel:
         skew = cells.shift_register(across, a_bits) * (across - 1)
         column, depth = cells.cascaded(a_bits, b_bits, sum_bits) * across, across
     else:
-        # A LUT for each partial product bit, and registers at the half-way sums and the product.
+        # Each partial product bit takes a LUT. The intermediate sums and the product are registered.
         multiplier, skew = Cells(lut=a_bits * b_bits, ff=2 * (a_bits + b_bits)), Cells()
         column, depth = multiplier * across + cells.tree(across, a_bits + b_bits, sum_bits), index_bits(across)
     rows = Ram(2 * array.batch * array.row_beats, across * last.input_bits, loaded=False, written=True)
@@ -46,7 +46,7 @@ def model(array: MacArray, cells: Mapper) -> StageModel:
 
 
 def _activations(array: MacArray, cells: Mapper, bits: int, sum_bits: int) -> Cells:
-    """Every value and error of a batch, and its partial sums."""
+    """Return the cells that store a batch's activations, its errors and its partial sums."""
     width = max(array.feature_lanes, array.component_lanes)
     words = 2 * array.batch * sum(ceil_div(layer.outputs, width) for layer in array.layers)
     store = cells.memory(Ram(words, width * bits, loaded=False, written=True))
@@ -57,7 +57,7 @@ def _activations(array: MacArray, cells: Mapper, bits: int, sum_bits: int) -> Ce
 
 
 def _finishing(array: MacArray, cells: Mapper, bits: int, sum_bits: int) -> Cells:
-    """What a finished column of sums passes through: the bias, the ReLU, and the softmax."""
+    """Return the cells that a finished column of sums passes through: the bias, the ReLU and the softmax."""
     down, classes = array.component_lanes, array.layers[-1].outputs
     biases = Ram(sum(ceil_div(layer.outputs, down) for layer in array.layers), down * sum_bits, written=True)
     common = cells.memory(biases) + logic(bits * down * (len(array.layers) > 1))
@@ -85,7 +85,7 @@ class Feed:
 
 @dataclass(frozen=True)
 class Steps:
-    """The pieces of an array's program."""
+    """Builds the pieces of an array's program."""
 
     array: MacArray
     ports: Ports
@@ -111,7 +111,7 @@ class Steps:
         return block(Step(MacArray.name, 0, ("results" + CREDIT,), (("results", 0),)), output)
 
     def _fed(self, rows: int) -> tuple[Node, ...]:
-        """Rows fill one half of a buffer while the array reads the other."""
+        """Return the steps that feed `rows` to the array. They fill one half of a buffer while it reads the other."""
         if self.front:
             return *self.front.fed(rows), Step(MacArray.name, 0, ("rows",))
         beats = rows * self.array.row_beats
@@ -127,7 +127,7 @@ class Steps:
         array, name, tiles = self.array, MacArray.name, self.array.tiles(layer)
         beats = tiles * (rows + _UPDATE_BEATS * writes)
         words = tiles * array.parts * (1 + writes)
-        # A step counts an activity in each of its cycles, so the beats that do more stand in steps of their own.
+        # A step counts its activities in each of its cycles, so cycles with extra activities need separate steps.
         fetching = min(beats, words)
         finishing = 0 if writes else min(fetching, rows * ceil_div(layer.outputs, array.component_lanes))
         for count, work in ((fetching - finishing, ("beats", "tiles")), (finishing, ("beats", "tiles", "columns"))):

@@ -33,7 +33,7 @@ from archsim.targets.setup import Setup
 
 KEYS = ("multipliers", "matrix_memory", "feature_lanes", "component_lanes", "clock_mhz")
 _FINE = 4
-"""Sizes that are tried in each doubling, near a promising design."""
+"""The number of sizes that are tried per doubling, near a promising design."""
 _KEPT = 3
 
 
@@ -56,7 +56,7 @@ class ArrayDesign(Design):
 
     @cached_property
     def rough_cycles(self) -> int:
-        """A quick estimate for ranking only: the slowest stage, plus draining the array and filling."""
+        """A quick estimate for ranking only: the slowest stage's cycles, plus draining and filling the array."""
         activity, latency = self.activity, self.models[MacArray.name].latency
         fed = max(activity[Input.name], activity[Rescale.name])
         busy = activity[MacArray.name] + activity["drained"] * latency, fed, activity[Dram.name]
@@ -81,9 +81,9 @@ def run(setup: Setup, phase: Phase, trace: Trace) -> Costed:
     given = setup.preset_keys(phase) | setup.hardware.holding(phase)
     pins = {key: given[key] for key in KEYS if key in given}
     if not part.device(setup).dram:
-        pins.pop("matrix_memory", None)  # a preset's; the user's has been refused
+        pins.pop("matrix_memory", None)  # this key is a preset's, as the user's has been rejected
     if not isinstance(setup.platform, Fpga):
-        pins.pop("multipliers", None)  # inference's; an ASIC's array has one kind
+        pins.pop("multipliers", None)  # this key is for inference, as an ASIC's array has only one kind
     design = _select(setup, phase, trace, pins)
     violations = [] if design.fits else list(_violations(setup, design, pins))
     return design.costed(setup.simulation.fast_forward, violations, _notes(design, pins))
@@ -199,7 +199,7 @@ def _notes(design: ArrayDesign, pins: dict[str, Any]) -> Iterator[str]:
     )
     for key, value in pins.items():
         if design.point[key] != value:
-            yield f"{phase}: hardware.{key} is {design.point[key]}, not {value}, as there is no work for more lanes"
+            yield f"{phase}: hardware.{key} is {design.point[key]}, not {value}, because more lanes would be unused"
     if design.fits and design.lut_share > LUT_SHARE:
         yield f"{phase}: the array takes over {LUT_SHARE:.0%} of the LUTs, so timing may not close"
     if not isinstance(design.platform, Fpga):

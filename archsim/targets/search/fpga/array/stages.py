@@ -12,7 +12,7 @@ from archsim.schema.trace import Layer
 from archsim.targets.circuit.structure.pipeline import Stage
 
 TRAINING_BITS = 16
-"""Width of both operands in training, which is assumed to learn as well as floating point does."""
+"""The bit width of both operands in training. Training at this width is assumed to match floating point."""
 
 STATE_BITS = 2 * 24
 """The bits of a weight and its velocity during training."""
