@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable
 
 _CLOSE = 0.75
-"""The least similarity for a suggestion. Two words of four letters have it if two letters are swapped."""
+"""The least similarity for a suggestion. A word of four letters with two adjacent letters swapped just reaches it."""
 
 
 class InputError(ValueError):

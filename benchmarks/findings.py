@@ -9,7 +9,7 @@ import textwrap
 from pathlib import Path
 
 REPORTS = sorted(f"{path.parent.name}.md" for path in Path(__file__).parent.glob("*/finding.py"))
-"""The other reports are written whole, with their findings."""
+"""The reports whose finding is generated here. The other reports are written whole, with their findings."""
 
 _OPENING = re.compile(r"\A(# .*\n\n)(?:> .*\n)*\n?")
 
@@ -19,17 +19,17 @@ class Report:
         self.sections = {part.partition("\n")[0]: part for part in re.split(r"^## ", text, flags=re.M)[1:]}
 
     def table(self, heading, index=0):
-        """A row for each line, by column."""
+        """Return a table under `heading` as a list of rows, each of which maps the column titles to its cells."""
         block = re.findall(r"(?:^\|.*\n?)+", self.sections[heading], re.M)[index]
         columns, _, *rows = ([cell.strip() for cell in line[1:-1].split("|")] for line in block.splitlines())
         return [dict(zip(columns, row, strict=True)) for row in rows]
 
     def row(self, heading, *cells, index=0):
-        """The first row that starts with `cells`."""
+        """Return the first row that starts with `cells`, from a table under `heading`."""
         return [row for row in self.table(heading, index) if tuple(row.values())[: len(cells)] == cells][0]  # noqa: RUF015
 
     def sentence(self, heading, words):
-        """The first that holds `words`."""
+        """Return the first sentence under `heading` that contains `words`."""
         lines = (line.removeprefix("- ") for line in self.sections[heading].splitlines()[1:] if line[:1] not in "|!")
         sentences = re.split(r"(?<=\.) |(?<=\.\*\*) ", " ".join(" ".join(lines).split()))
         return [each for each in sentences if words in each][0]  # noqa: RUF015
@@ -44,7 +44,7 @@ def quantity(cell):
 
 
 def opened(name, text):
-    """The report's text, with its finding brought up to date. A missing table raises `LookupError`."""
+    """Return the report's text with its finding brought up to date. A missing table raises `LookupError`."""
     if name not in REPORTS:
         return text
     finding = importlib.import_module(f"benchmarks.{name.removesuffix('.md')}.finding")

@@ -22,13 +22,13 @@ def replace(report, heading, text):
 
 
 def write(path, text):
-    """With the report's finding brought up to date, unless it is still half made."""
+    """Write a report, with its finding brought up to date unless a table that the finding needs is still missing."""
     with contextlib.suppress(LookupError):
         text = findings.opened(path.name, text)
     files.write(path, text)
 
 
 def table(columns, rows, left=1):
-    """A Markdown table whose first `left` columns are text."""
+    """Return a Markdown table whose first `left` columns are text."""
     rule = ["---" if index < left else "--:" for index in range(len(columns))]
     return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in (columns, rule, *rows))

@@ -9,7 +9,7 @@ _BANNER = "<!-- Generated from the source code by `python -m manual`. Edit the s
 
 
 class Page:
-    """Entries are list items rather than table rows, because long table cells do not fit a narrow screen."""
+    """A Markdown page. Its entries are list items, because long table cells do not fit a narrow screen."""
 
     def __init__(self, title: str) -> None:
         self.undescribed: list[str] = []

@@ -66,7 +66,7 @@ def _introduce(page: Page, name: str, member: Callable[..., Any]) -> None:
 
 
 def _signature(name: str, member: Callable[..., Any]) -> str:
-    """Leave out the type annotations, whose text differs between versions of Python."""
+    """Return a call's signature without the type annotations, whose text differs between versions of Python."""
     parts = []
     for parameter in inspect.signature(member).parameters.values():
         if parameter.kind is parameter.KEYWORD_ONLY and "*" not in parts:

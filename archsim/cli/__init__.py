@@ -52,7 +52,7 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
     ] = False,
 ) -> None:
-    """The options that come before a command."""
+    """Declare the options that come before a command."""
 
 
 def _application() -> typer.Typer:

@@ -16,7 +16,7 @@ _ONLY_IN_THE_REPORT = {
     *("latency", "throughput", "highest clock", "clock range", "energy range", "energy per row"),
     *("area range", "flip-flops"),
 }
-"""Rows of the report's table of phases. The summary gives the first six for inference alone, above its table."""
+"""The rows that the summary leaves out of its table of phases. It gives the first six for inference, above it."""
 _LARGEST_PARTS = 4
 
 

@@ -51,7 +51,7 @@ def read_mat(path: Path, workload: Workload) -> Source:
     def fetch(name: str) -> NDArray[Any]:
         _check_shape(f"{path} ({name})", shapes[name])
         array = io.loadmat(path, variable_names=[name])[name]
-        if array.dtype.hasobject and array.dtype.names is None:  # a cell array, of text if it is the labels
+        if array.dtype.hasobject and array.dtype.names is None:  # a MATLAB cell array, which may hold text labels
             return np.array([cells.text(np.ravel(cell).tolist()[0]) if np.size(cell) else "" for cell in array.flat])
         return np.asarray(array.toarray() if sparse.issparse(array) else array)
 
@@ -135,7 +135,7 @@ def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:
 
 
 def _check_shape(where: str, shape: tuple[int, ...]) -> None:
-    if shape[:1] == (1,) and len(shape) == 2:  # a row vector may be the labels
+    if shape[:1] == (1,) and len(shape) == 2:  # a row vector may hold one label per row
         shape = shape[1:]
     check_size(where, math.prod(shape[:1]), math.prod(shape[1:]))
 

@@ -51,7 +51,7 @@ def _hashes(values: Values, columns: slice = slice(None)) -> Hashes:
     found = np.zeros(len(x), np.uint64)
     step = max(1, _BLOCK_VALUES // max(1, x.shape[1]))
     for first in range(0, len(x), step):
-        block = x[first : first + step, numbers].astype(np.float64) + 0.0  # which makes -0.0 into 0.0
+        block = x[first : first + step, numbers].astype(np.float64) + 0.0  # adding 0.0 turns -0.0 into 0.0
         block[np.isnan(block)] = np.nan
         found[first : first + step] = (_mixed(block.view(np.uint64)) * weights[numbers]).sum(axis=1)
     for index, words in enumerate(values.words.values(), x.shape[1]):
@@ -147,7 +147,7 @@ def _copied(keys: Hashes, y: Index, halves: Callable[[], Sequence[tuple[Hashes, 
     few_states = len(counts) <= _OFTEN * len(np.unique(y)) and counts.mean() >= _OFTEN
     if len(counts) == len(keys) or few_states or (len(counts) <= _FEW_ROWS and counts.mean() >= 2):
         return none
-    # One row that is far commoner than all others is a state too, such as that of a sensor at rest.
+    # A row that is far more common than all others is a state, such as a sensor at rest, and not a duplicate.
     commonest, second = np.sort(counts)[:-3:-1]
     judged = counts[inverse] < commonest if commonest >= max(_OFTEN, 4 * second) else ~none
     parts = [(left[judged], right[judged]) for left, right in halves()]

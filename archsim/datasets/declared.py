@@ -83,7 +83,8 @@ def read_series(path: Path, *, as_takes: bool) -> Sheet:
             raise InputError(f"{path} is for regression: it has a number to predict, and no classes")
         rows, labels, numbers, first = [], [], [], None
         for number, line in lines:
-            channels = re.sub(r"\([^()]*,([^(),]*)\)", r"\1", line).split(":")  # of (time,value), the value
+            # Of each pair (time,value), keep only the value.
+            channels = re.sub(r"\([^()]*,([^(),]*)\)", r"\1", line).split(":")
             labels += [channels.pop()] if "@classlabel true" in flags else []
             lengths = [channel.count(",") + 1 for channel in channels]
             first = first or lengths
@@ -176,7 +177,8 @@ def _row(number: int, line: str, attributes: list[Attribute]) -> tuple[list[Attr
                 raise ValueError(f"line {number}: there is no attribute {index}")
             row[int(index)] = value
     else:
-        readings = (_values(re.sub(r"\{[\d.eE+\s-]+\}\s*$", "", line), token) for token in (_PHRASE, _WORD))  # a weight
+        # A weight in braces at the end of the line is dropped.
+        readings = (_values(re.sub(r"\{[\d.eE+\s-]+\}\s*$", "", line), token) for token in (_PHRASE, _WORD))
         if not (row := next((row for row in readings if len(row) == len(attributes)), [])):
             raise ValueError(f"line {number} has {len(_values(line, _PHRASE))} values for {len(attributes)} attributes")
     if not any(attribute.inner for attribute in attributes):

@@ -67,9 +67,9 @@ def _unpack(path: Path) -> None:
     with streams.reading(path, "a zip archive"), zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_ARRAY_BYTES:
             raise InputError(f"{path} unpacks to more than the limit of {MAX_ARRAY_BYTES // 2**30} GiB")
-        archive.extractall(path.parent)  # which drops ".." and roots from the members' names
+        archive.extractall(path.parent)  # this drops ".." and roots from the members' names
     path.unlink()
-    for packed in path.parent.glob("*.Z"):  # slow to decode, so it is done once
+    for packed in path.parent.glob("*.Z"):  # .Z is slow to decode, so it is decoded only once
         with streams.reading(packed, "a .Z file"), streams.opened(packed) as stream:
             packed.with_suffix("").write_bytes(stream.read(MAX_TEXT_BYTES + 1))  # a longer file is rejected later
 

@@ -151,7 +151,7 @@ def choose(sheet: Sheet, found: Iterable[Grouping], y: Index, ignored: Collectio
     best, own = min(candidates, key=lambda pair: (pair[1].kind not in ("person", "device"), pair[1].count))
     for other, each in candidates:
         is_settled = _is_within(each.codes, own.codes) or other.column in ignored
-        # A coarser column is no conflict: a hospital contains whole patients, and it is they who must be unseen.
+        # A coarser column is no conflict: a hospital contains whole patients, and the patients must be unseen.
         if not is_settled and not (each.kind in ("id", "recording") and _is_compatible(each, own)):
             raise InputError(
                 f"{sheet.where}: columns {best.column!r} and {other.column!r} both group the rows, "

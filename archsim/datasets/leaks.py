@@ -27,7 +27,8 @@ def _fixes_label(column: cells.Cells, y: Index) -> bool:
     """Return whether, sorted by the column, the class changes at most a tenth as often as it would by chance."""
     order = np.argsort(column, kind="stable")
     tied, changes = column[order][1:] == column[order][:-1], np.diff(y[order]) != 0
-    # Among categories only equal values are neighbours. Along a scale, each class but the first must start somewhere.
+    # For a column of categories, only rows with equal values count as adjacent. For a continuous column, each class but
+    # the first needs one change of class, so those changes are not counted.
     changes, starts = (changes[tied], 0) if 2 * tied.sum() > len(tied) else (changes, len(np.unique(y)) - 1)
     expected = len(changes) * (1 - np.sum((np.bincount(y) / len(y)) ** 2)) - starts
     return bool(expected >= 6 and changes.sum() - starts <= expected / 10)

@@ -115,7 +115,7 @@ def _source(workload: Workload, path: Path | None, _stamp: object) -> tuple[Sour
 
 @functools.lru_cache(maxsize=_REMEMBERED)
 def _table(workload: Workload, path: Path | None, stamp: object) -> tuple[prepare.Table, str | None]:
-    # A reader asks only whether there are windows, so a study of their size reads the files once.
+    # The readers only need to know whether there are windows, so a study of window sizes reads the files once.
     uncut = {"window": 2, "hop": None, "decimation": None} if workload.window else {}
     source, found = _source(workload.model_copy(update=uncut), path, stamp)
     if workload.fingerprint not in (None, found):

@@ -142,9 +142,8 @@ class Table:
     def _leaks(self, code: Coding, x: NDArray[np.floating], train: Index) -> Iterator[str]:
         found = self.examples
         columns = dict(zip(code.numbers, x.T, strict=False)) | {n: found.values.words[n] for n in code.categories}
-        train = train[
-            np.unique(self.splitter.firsts(train))
-        ]  # a duplicate would agree with its original in every column
+        # Duplicates are left out, because each would agree with its original in every column.
+        train = train[np.unique(self.splitter.firsts(train))]
         return leaks.notes({found.sheet.show(name): column for name, column in columns.items()}, found.y, train)
 
 

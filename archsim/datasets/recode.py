@@ -27,7 +27,7 @@ class Recoded:
     values: Values
     """The values of all the file's rows. Samples are in time order."""
     starts: Index
-    """`first_rows`, counted among `values`."""
+    """The position among `values` of each of `first_rows`."""
     notes: list[str]
 
 

@@ -150,7 +150,7 @@ def _of_samples(found: Examples, plain: Splitter, needed: int) -> SampleSplitter
         times = clocks.for_splitting(found.sheet, rows, name)
         if files:
             _, first, inverse = np.unique(files.take[rows], return_index=True, return_inverse=True)
-            times[rows] = times[rows[first[inverse]]]  # when each recording began
+            times[rows] = times[rows[first[inverse]]]  # each row gets the start time of its recording
         own["way"] = "time"
         return SampleSplitter(**own, dividers=(replace(of_samples, way="time", keys=times),))
 

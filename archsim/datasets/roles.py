@@ -105,7 +105,7 @@ def assign(sheet: Sheet, workload: Workload) -> Roles:
             dropped[column(sheet, name, key)] = f"the {key}"
     kept, as_text = ({column(sheet, name, key) for name in getattr(workload, key) or ()} for key in ("keep", "text"))
     dropped = {name: why for name, why in dropped.items() if name not in kept or why == ASKED}
-    # The label's own changes may be what ends a recording.
+    # The label column may also serve as `workload.recording`, so that a change of label ends a recording.
     taken = [name for name, why in dropped.items() if why != "the recording" or not _is_named_label(name)]
     label, notes = _label(sheet, workload, taken)
     one_hot = _one_hot(sheet, label, dropped) if label else ()

@@ -51,7 +51,7 @@ def lengthen(takes: Takes, changed: Mask, window: int) -> Lengthened:
 
 
 def refuse_mostly_short(where: str, found: Lengthened, y: Index, class_names: tuple[str, ...], window: int) -> None:
-    """Reject training data if most recordings are shorter than a window, or if a class loses most of its own.
+    """Reject training data if most recordings are shorter than a window, or if most of a class's would be left out.
 
     `y` is the class of each of `found.rows`.
     """

@@ -24,7 +24,7 @@ class Level(NamedTuple):
     most: float
     """The largest fraction of a class that may be held out to keep the runs whole."""
     name: str | None = None
-    """Runs with a name are not divided between folds either, even if that leaves too few folds."""
+    """A name for the runs. Named runs are not divided between folds either, even if that leaves too few folds."""
 
 
 class Parts(NamedTuple):
@@ -72,7 +72,7 @@ class Splitter:
     def folds(self, seed: int) -> list[Parts]:
         """Return folds that test each row once.
 
-        A split by time trains on earlier rows only, and never tests the first.
+        A split by time trains on earlier rows only, so its earliest block is never tested.
         """
         rng = np.random.default_rng([seed, 1])
         turns, found = self.turns(rng), list[Parts]()
@@ -191,7 +191,8 @@ class Splitter:
         if self.origins is not None and len(held):
             clear &= windows.hold_no_copy(kept, held, self.cut.window if self.cut else 1, self.origins)
         if self.margin:
-            places = self.keys + self.y * (self.keys.max() + 1 + self.margin)  # which sets the classes far apart
+            # Each class gets an offset, so that no margin reaches from one class into another.
+            places = self.keys + self.y * (self.keys.max() + 1 + self.margin)
             y, apart = self.y[kept], clear & windows.are_clear(places[kept], places[held], self.margin)
             # A class that would lose most of its rows to the margins keeps them.
             has_enough = np.bincount(y, apart) >= np.bincount(y, clear) / 2

@@ -43,7 +43,7 @@ def read_text(path: Path, workload: Workload, known: Collection[str] = ()) -> Sh
         rest: Iterable[str] = lines
         if workload.separator != ";" and layout.ends_in_semicolons(head):
             head, rest = list(map(layout.without_last_semicolons, head)), map(layout.without_last_semicolons, lines)
-        bare = [re.sub(r"^# +(?=\w)", "", line) for line in head]  # as numpy.savetxt writes a header
+        bare = [re.sub(r"^# +(?=\w)", "", line) for line in head]  # numpy.savetxt starts its header with "# "
         mark = layout.separator(bare, workload)
         rows = layout.fields(itertools.chain(head, rest), mark)
         sheet = _table(str(path), list(layout.fields(bare, mark)), rows, count, mark, workload, known)

@@ -16,7 +16,7 @@ _BLOCK_ROWS = 512
 
 
 def nearest(encoder: Callable[[Floats], NDArray[Any]], x: Floats, vectors: Floats) -> Index:
-    """Return each row's vector with the largest dot product.
+    """Return for each row the index of the class vector that has the largest dot product with its query.
 
     It works in blocks, as a query is far larger than a row.
     """

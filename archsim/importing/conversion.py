@@ -1,4 +1,4 @@
-"""From a fitted model and a workload's rows to an integer model, and how well the two agree."""
+"""Converting a fitted model to an integer model on a workload's rows, and measuring how well the two agree."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -22,12 +22,12 @@ LOW_AGREEMENT = 0.99
 
 _FREE_KEYS = ("bit_error_rate", "protect_offsets", "seed", "unknown_share")
 _CHECKED_ROWS, _CHECKED_SHARE = 100, 0.9
-"""The rows and the agreement that show a correct reading of a model. Single precision and ties may change a few."""
+"""The rows to check, and the agreement that shows a correct reading. Single precision and ties may change a few."""
 
 
 @dataclass(frozen=True, eq=False)
 class _Inputs:
-    """Turns a workload's rows into a form's: the model's columns in the workload's order, through its scalers."""
+    """Prepares a workload's rows for a `Form`: the model's columns, in the workload's order, through its scalers."""
 
     fitted: Fitted
     places: Index

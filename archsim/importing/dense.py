@@ -63,8 +63,8 @@ def _centred(scoring: Affine) -> Affine:
 def _widening(weights: Floats, seen: Seen, algorithm: Dense) -> Floats:
     """Return, for each feature, the factor on its range that minimizes the sum of its two rounding errors.
 
-    All weights share one step, beside which the small ones are lost. A wider range makes a feature's weights larger
-    by as much as it makes its cells coarser.
+    All weights share one quantization step, so the small ones are rounded away. A wider range makes a feature's weights
+    larger by the same factor by which it makes its cells coarser.
     """
     spans = seen.high - seen.low
     sizes, typical = np.abs(weights).max(axis=1) * spans, np.sqrt(np.mean(weights**2, axis=1)) * spans

@@ -83,7 +83,7 @@ class Scaling:
     """What one of the scalers before a model does: each feature is multiplied, shifted, and perhaps clipped."""
 
     gain: Floats
-    """Always positive."""
+    """The factor of each feature, which is always positive."""
     offset: Floats
     ends: tuple[float, float] = (-np.inf, np.inf)
 
@@ -98,7 +98,7 @@ class Fitted:
     classes: tuple[Any, ...]
     """The label of each of the form's answers."""
     predict: Callable[[NDArray[np.floating]], Index]
-    """Gives the library's own answers, as indices into `classes`, for rows in the user's units."""
+    """A function that gives the library's own answers, as indices into `classes`, for rows in the user's units."""
     scalings: tuple[Scaling, ...] = ()
     columns: tuple[str, ...] | None = None
     """The names of its features, if it was fitted on named columns."""

@@ -1,4 +1,4 @@
-"""scikit-learn's classifiers and scalers."""
+"""Reading scikit-learn's classifiers and scalers."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -48,7 +48,7 @@ def read(estimator: Any) -> Fitted:
     places = {label: place for place, label in enumerate(classes)}
 
     def predict(x: NDArray[np.floating]) -> Index:
-        if form.threshold:  # Its `predict` hides the best class of a row that it calls unknown.
+        if form.threshold:  # The estimator's `predict` hides the best class of a row that it calls unknown.
             return form.answers(x.astype(np.float64))
         return np.array([places[label] for label in called(estimator.predict, x).tolist()], np.intp)
 
@@ -104,7 +104,7 @@ def _layers(estimator: Any) -> Form:
     else:
         raise unsupported(name)
     weights, biases = affines[-1]
-    if len(biases) == 1:  # of two classes, the second's lead over the first
+    if len(biases) == 1:  # with two classes, the only output is the second's lead over the first
         affines[-1] = np.hstack([-weights, weights]), np.hstack([-biases, biases])
     if not all(np.isfinite(part).all() for affine in affines for part in affine):
         raise InputError(f"this {name} has weights that are not finite; fit it again")

@@ -26,7 +26,7 @@ from archsim.importing.record import Record
 _PROBED_VALUES, _PROBED_ROWS = 2**17, (8, 512)
 """The number of query elements that are compared, and the limits on the number of rows."""
 _BATCH_VALUES = 2**21
-"""A record encoder holds a vector for each feature of each row in a batch."""
+"""The limit on the values in one batch. A record encoder holds a vector for each feature of each row."""
 _ROUNDED_SHARE = 2e-4
 """The share of a projection's signs that single precision may flip."""
 

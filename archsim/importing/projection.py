@@ -61,8 +61,8 @@ class Signs(_Projected):
         lowest, highest = top * np.minimum(weights, 0).sum(axis=0), top * np.maximum(weights, 0).sum(axis=0)
         # The inputs are unsigned, so rounding errors add up to an offset, which the bias undoes.
         offsets = seen.low @ self.matrix * gains + scaler(seen.x).mean(axis=0) @ (real * gains - weights)
-        # The rest of the sum is an integer. The original tests that it is positive, and the circuit that it is at least
-        # 0.
+        # The rest of the sum is an integer. The original model tests for a sum above 0, but the circuit tests for a sum
+        # of at least 0, so the bias is lowered by 1.
         biases = np.clip(np.ceil(offsets) - 1, -highest - 1, -lowest).astype(np.int64)
         sum_bits = signed_bits(int(max((highest + biases).max(), -(lowest + biases).min())))
         layer = Layer(self.features, dim, algorithm.input_bits, bits, sum_bits, sum_bits - 1, 1)
@@ -113,6 +113,6 @@ class Sinusoid(_Projected):
         level = np.sin(self.shifts)
         if algorithm.wave_bits:
             return np.zeros_like(level), np.rint(sinusoid.amplitude(algorithm.wave_bits) * (level + 1))
-        # A sine exceeds the level from `rises` to half a turn less that.
+        # The sine is above the level between the phases `rises` and 0.5 - `rises`, in turns.
         rises, angles = np.arcsin(level) / (2 * np.pi), 2**algorithm.offset_bits
         return rises, np.clip(np.rint((0.5 - 2 * rises) * angles) - 1, 0, angles - 1)

@@ -67,7 +67,7 @@ def widened(rows: Seen, bits: int, factors: Floats) -> Seen:
     top = 2**bits - 1
     factors = np.where(_are_exact(rows, top), 1, factors)
     span = (rows.high - rows.low) * factors
-    # By whole cells, so that the lowest value stays exact.
+    # The low end moves by a whole number of cells, so that the lowest value stays exact.
     low = rows.low - np.floor((top - top / factors) / 2) * span / top
     return replace(rows, low=low, high=low + span)
 

@@ -22,7 +22,7 @@ def read(model: Any) -> Fitted:
     count = next((place for place, step in enumerate(steps) if not is_from(step, "sklearn")), len(steps))
     scalers, rest = steps[:count], steps[count:]
     if any(is_from(getattr(step, "__self__", step), "torch") for step in rest):
-        # Without Torchhd at hand, the model cannot be made of its embeddings.
+        # If Torchhd has not been imported, the model cannot contain its embeddings.
         if "torchhd" not in sys.modules:
             raise unsupported(f"{type(rest[0]).__name__}, which is not made of Torchhd's modules")
         from archsim.importing import from_torchhd

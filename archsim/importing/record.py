@@ -27,7 +27,7 @@ class Record(Form):
     low: float
     high: float
     tie: int | None
-    """As in `KeyedLevels`."""
+    """The sign of a sum of zero, or None if the query is the sum itself."""
     vectors: Floats
     """Classes x D. A class's score is its dot product with the query."""
 

@@ -14,7 +14,7 @@ WANTED = 0.998
 TRIAL_ROWS = 2000
 
 _SLACK = 0.001
-"""If the widest integers fall short too, narrower ones may fall short of those by this much."""
+"""If even the widest integers miss `WANTED`, the agreement of narrower ones may be this much below theirs."""
 _BLOCK_ROWS = 1000
 
 Widths = dict[str, int]

@@ -88,7 +88,7 @@ class Cell:
             if whole is None:
                 raise Fault("has no leakage_power or cell_leakage_power")
             return whole * self.source.nw
-        # The whole cell's figure can stand in for a missing state only where it is not split over supplies.
+        # The cell's total leakage can stand in for a missing state only if the leakage is not split over supplies.
         otherwise = whole if len(by_supply(groups)) == 1 else None
         by_state = expected(groups, lambda group: group.number("value") or 0.0, self.directed("input"), otherwise)
         return by_state * self.source.nw

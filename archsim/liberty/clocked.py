@@ -43,7 +43,7 @@ class _Store:
                 raise Fault(f"has no internal_power table on its pin {self.clock:.80}")
             if (setup_ns := cell.setup_ns(cell.pins[self.data], point)) is None:
                 raise Fault(f"has no setup table on its pin {self.data:.80}")
-            # What passes through a latch follows its data.
+            # A latch is transparent, so its output also changes with its data input.
             figures = cell.figures(
                 [self.output], [self.clock] if cell.group.first("ff") else [self.clock, self.data], point
             )

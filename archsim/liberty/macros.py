@@ -34,13 +34,13 @@ class _Signal:
     name: str
     bits: int
     groups: tuple[Group, ...]
-    """A bus, and then its pins."""
+    """The signal's Liberty groups. For a bus, these are the bus and then its pins."""
 
     def text(self, attribute: str) -> str:
         return next(filter(None, (group.text(attribute) for group in self.groups)), "")
 
     def holder(self, kind: str) -> Group:
-        """The first of its groups that has such a statement."""
+        """Return the first of the signal's groups that has a statement of this kind, or else its first group."""
         return next((group for group in self.groups if group.first(kind)), self.groups[0])
 
     @property
@@ -98,7 +98,8 @@ def _figures(cell: Cell, signals: list[_Signal], ports: list[_Port], reader: _Po
         raise Fault(f"has no internal_power table on its pin {reader.clock.name:.80}")
     if (setup_ns := cell.setup_ns(reader.address.holder("timing"), point)) is None:
         raise Fault(f"has no setup table on its bus {reader.address.name:.80}")
-    # WEN is "write enable" to some, and "write enable, not" to others. Selecting a macro makes it draw more.
+    # WEN means "write enable" in some libraries, and "write enable, not" in others. A selected macro draws more energy,
+    # so the polarity that gives a read more energy is the right one.
     is_low = not any("read" in port.controls for port in ports)
     is_low = max((is_low, not is_low), key=lambda low: _clock_fj(cell, reader, "read", low, point))
 
@@ -127,7 +128,10 @@ def _figures(cell: Cell, signals: list[_Signal], ports: list[_Port], reader: _Po
 
 
 def _words(name: str, address_bits: int, bits: int) -> int:
-    """Liberty gives only the width of the address, so a depth that is no power of two is taken from the name."""
+    """Return the macro's depth in words.
+
+    Liberty gives only the width of the address, so a depth that is not a power of two is taken from the name.
+    """
     most = 1 << min(address_bits, 31)
     sizes = [(int(one), int(other)) for one, other in re.findall(r"(\d+)x(\d+)", name.lower())]
     depths = [depth for size in sizes for depth, width in (size, size[::-1]) if width == bits]

@@ -24,7 +24,7 @@ MAX_BYTES = 1 << 30
 
 _GZIP = b"\x1f\x8b"
 _ASCII = bytes(range(128)) + b" " * 128
-"""Liberty is ASCII. Other bytes stand in comments, or are a byte-order mark."""
+"""A table that turns every non-ASCII byte into a space. In Liberty, those are in comments or a byte-order mark."""
 _END = "end_of_the_file"
 
 
@@ -88,7 +88,7 @@ def libraries(path: Path) -> list[Group]:
     if importlib.util.find_spec("libparse") is None:
         raise InputError("reading Liberty files needs the package lln-libparse, which has no build for Windows")
     with files.writing(Path(tempfile.gettempdir())), tempfile.TemporaryFile() as text:
-        # The parser stops after one group. Within one more it reads them all, and a stray brace shows.
+        # The parser stops after one group, so the text is wrapped in an outer group. This also exposes stray braces.
         text.write(b"file () { ")
         text.writelines(chunk.translate(_ASCII) for chunk in _chunks(path))
         text.write(f'\n{_END} : true; }} */ "'.encode())

@@ -225,7 +225,7 @@ def without_stale_choice(config: Document, result: Document) -> Document:
         workload = {key: value for key, value in tables["workload"].items() if key not in PATH_KEYS}
         return tables | {"workload": workload, "format_version": None}
 
-    with contextlib.suppress(LookupError, TypeError, AttributeError):  # Reading it will say what is wrong.
+    with contextlib.suppress(LookupError, TypeError, AttributeError):  # Validation reports the error later.
         is_older = result["format_version"] == config["format_version"] < _GUARDED
         is_the_runs = config["hardware"] == result["config"]["hardware"]
         if is_older and is_the_runs and other_keys(config) != other_keys(result["config"]):
@@ -242,7 +242,7 @@ def with_its_choice(config: Document, digest: Callable[[Document], str]) -> Docu
     if not (whole_device.is_earlier(config) and isinstance(chosen, dict) and "chosen_for" in chosen):
         return config
     others = copy.deepcopy({key: table for key, table in config.items() if key != "chosen"})
-    with contextlib.suppress(InputError):  # Reading it will say what is wrong.
+    with contextlib.suppress(InputError):  # Validation reports the error later.
         if digest(upgraded(others, CONFIG[: CONFIG.index(_config_6)], "the config")) == chosen["chosen_for"]:
             return config | {"chosen": {key: value for key, value in chosen.items() if key != "chosen_for"}}
     return config
@@ -272,7 +272,7 @@ def has_other_rows(config: Document, workload: Workload, features_fingerprint: s
     """For a config without a fingerprint, return whether its rows differ from those of its saved result."""
     if config.get("format_version", _GUARDED) >= _GUARDED or workload.path is None:
         return False
-    # The result's fingerprint is of the features, so it says nothing where a safeguard has changed those.
+    # The result's fingerprint covers the features, so it cannot be compared if a safeguard has changed them.
     unsplit = workload if workload.group or workload.time else workload.model_copy(update={"split": "random"})
     dataset = load(unsplit)
     return dataset is not None and not dataset.safeguards and dataset.fingerprint != features_fingerprint

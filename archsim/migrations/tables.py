@@ -26,7 +26,7 @@ def _comparison_2_to_3(comparison: Document) -> Document:
     uncharged = {row["platform"]: NO_INPUT for row in comparison["rows"]}
     _fill(comparison, queries_per_s=None, battery=None, max_latency_s=None)
     comparison["inputs"] = comparison.get("inputs") or uncharged
-    # At a rate, a batch of 1 also stood for one that each processor chose.
+    # With a query rate, a stored batch of 1 also meant that each processor chose its own batch.
     chosen = comparison["queries_per_s"] and comparison["batch"] == 1
     for row in comparison["rows"]:
         low_j, high_j = row["energy_per_query_range_j"]

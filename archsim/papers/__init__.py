@@ -1,1 +1,1 @@
-"""The papers' claims, beside what archsim obtains."""
+"""Reproducing the papers' claims with archsim."""

@@ -40,12 +40,12 @@ _AS_CLAIMED: dict[str, dict[str, Any]] = {"lookhd": {"class_keys": "random", "qu
 
 @dataclass(frozen=True)
 class Change:
-    """One thing that the authors may have done otherwise."""
+    """A choice that the papers' authors may have made differently from archsim."""
 
     text: str = ""
     keys: Mapping[str, Any] = field(default_factory=dict)
     on: tuple[str, ...] = ()
-    """The keys apply to a subject whose role and platform include all of these."""
+    """The roles and platforms that a subject must match for the keys to apply to it."""
     split: str = "test"
     rows: int = TRAINING_ROWS
     pinned: bool = True
@@ -55,7 +55,7 @@ class Change:
     parallel: bool = False
     """Whether `lookhd-parallel` stands for LookHD on the FPGA."""
     charged: bool = False
-    """Whether each platform's link brings the queries. Neither paper counts that."""
+    """Whether the cost of each platform's input link is counted. Neither paper counts it."""
     parts: tuple["Change", ...] = ()
 
     def __and__(self, other: "Change") -> "Change":
@@ -83,7 +83,7 @@ class Subject:
     levels: Mapping[str, int] = field(default_factory=dict)
     """The quantization levels on those workloads for which a paper gives a specific number."""
     hardware_of: str | None = None
-    """The role whose fixed hardware keys it shares."""
+    """The role whose fixed hardware keys this subject shares."""
 
     def on(self, platform: str) -> "Subject":
         return replace(self, platform=platform)
@@ -120,14 +120,14 @@ class Bench:
         keys = {f"algorithm.{key}": value for key, value in {**plain, **own, **subject.keys, **fixed}.items()}
         # The LookHD paper measures the CPU with a power meter, which sees the whole board.
         keys |= {"simulation.energy_boundary": "board"} if subject.platform == CPU else {}
-        # What a paper leaves open is chosen in its favour, whatever the area.
+        # Where a paper leaves the hardware open, the design with the least energy is chosen, whatever its area.
         keys |= {"hardware.objective": "energy"}
         keys |= {"hardware.broadcast": "direct"} if subject.platform == FPGA else {}
         keys |= self.change.keys_of(subject)
         name = self.preset(subject.role)
         parallel = self.change.parallel and (name, subject.platform) == ("lookhd-paper", FPGA)
         preset = _built_in("lookhd-parallel" if parallel else name, subject.platform)
-        # A change to the manifold, say, leaves a subject that has none as it was.
+        # Keys that have no effect on this subject are skipped, such as those of a manifold that it does not have.
         idle = {f"algorithm.{key}" for key in override(preset, keys).algorithm.idle_keys()}
         config = override(preset, {key: value for key, value in keys.items() if key not in idle})
         pins = _built_in(self.preset(subject.hardware_of), FPGA) if subject.hardware_of else config

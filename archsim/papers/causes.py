@@ -23,7 +23,7 @@ def trials(claim: Claim, suspects: Sequence[Change], claimed: Value, figure: Fig
         except InputError:
             if not change.parts:
                 raise
-            continue  # The two contradict each other.
+            continue  # The two changes of the pair contradict each other.
         found = explains(claim.kind, claimed, before, after, figure.spread or 0)
         closes = found and judge(claim.kind, claimed, after) == "reproduced"
         yield Trial(change=change.text, before=before.value, after=after.value, explains=found, closes=closes)

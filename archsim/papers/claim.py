@@ -1,4 +1,4 @@
-"""What an experiment is made of."""
+"""The types that make up an experiment."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,10 +15,10 @@ class Kind:
     name: str
     template: str
     tolerance: str | None = None
-    """Its key in `published.toml`; without one, nothing is allowed."""
+    """The key of the tolerance in `published.toml`. Without a tolerance, no gap is allowed."""
     relative: bool = False
     neutral: float | None = None
-    """The value of no effect. The side of it on which a value lies is its direction."""
+    """The value that means no effect. A value's direction is the side of this one on which it lies."""
     bound: Literal["least", "most", "above"] | None = None
 
     def show(self, value: Value | None) -> str:
@@ -61,13 +61,13 @@ class Figure:
     """A measured value, with its spread over the seeds."""
 
     value: Value | None
-    """None when a search found nothing."""
+    """The value, or None if a search found nothing."""
     spread: float | None = None
     remark: str = ""
     trivial: bool = False
     """Whether the value is an accuracy no better than always answering the majority class."""
     comparable: bool = True
-    """False if it is of other rows than the paper's, so that it can be shown but not judged."""
+    """False if the value was measured on other rows than the paper's. It is then shown but not judged."""
 
 
 @dataclass(frozen=True)
@@ -87,9 +87,9 @@ class Panel:
     x_label: str
     y_label: str
     series: Mapping[str, Mapping[Any, float]]
-    """Lines over numbers, or bars over names."""
+    """The points of each series, by its name. Numbers on the x axis give lines, and names give bars."""
     doubling: bool = False
-    """The x axis is logarithmic."""
+    """Whether the x axis is logarithmic."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ class _Idea(NamedTuple):
     keys: tuple[str, ...]
     """The keys of its claims, or prefixes of those keys."""
     of_the_table: bool = False
-    """Whether it is about the lookup table itself, which `lookhd-parallel` does without."""
+    """Whether the claim is about the lookup table itself, which `lookhd-parallel` does not have."""
 
 
 _FACTOR, _LEAD = "Improvement factor", "Accuracy gain in points"

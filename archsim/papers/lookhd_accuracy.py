@@ -35,7 +35,7 @@ BASELINE = Subject("hdc", levels={"ucihar": 8, "pamap2": 8}, hardware_of="lookhd
 
 _DIMS = (1000, 2000, 4000, 8000, FULL_DIM)
 _SWEPT = ("isolet", "ucihar")
-"""The paper's sets that are small enough to be trained whole."""
+"""The paper's data sets that are small enough to be trained without subsampling."""
 _SETTLED_POINTS = 0.5
 _EPOCHS = 20
 

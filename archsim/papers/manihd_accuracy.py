@@ -22,13 +22,13 @@ from archsim.studies.drift.strategies import drift
 SETS = ("isolet", "ucihar", "mnist", "pamap2", "face")
 MLP = Subject("mlp")
 MANIHD = Subject("manihd", keys={"model_bits": 1})
-"""The paper's model is binary, and its baseline has D=10,000. Accuracy and cost are both of those."""
+"""ManiHD as in the paper, with a binary model, for accuracy and cost alike. Its baseline has D=10,000."""
 PLAIN = MANIHD.but(projection="none")
 BASELINE = Subject("hdc", keys={"dim": FULL_DIM}, levels=LOOKHD_BASELINE.levels)
 
 _RIVALS = {"svm": rivals.svm, "adaboost": rivals.adaboost}
 _TRAIN_PERIODS = {"steel_energy": 2, "gas_drift": 0, "elec2": 0}
-"""The steel plant is trained on summer, as the paper's home is."""
+"""The training period of each data set. For the steel plant it is summer, as for the paper's smart home."""
 
 
 def _rival(rival: str, name: str, bench: Bench) -> NDArray[np.float64]:

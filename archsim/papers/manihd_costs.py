@@ -105,7 +105,7 @@ def _fig7_panels(bench: Bench) -> Iterator[Panel]:
 
 def _at_share(thousandths: int, bench: Bench) -> Subject | None:
     subject = MANIHD.but(sample_share=thousandths / 1000)
-    # The largest first, which spares the others where even that falls short.
+    # The largest dimension is tried first, because the others need no training if even it falls short.
     return _matching(subject, _FULL, [FULL_DIM], bench) and _matching(subject, _FULL, _NARROWER_DIMS, bench)
 
 

@@ -12,7 +12,7 @@ _BLOCK_ROWS = 2000
 
 
 def svm(algorithm: Dense, dataset: Dataset) -> float:
-    """Test accuracy with a Gaussian kernel, at the penalty that does best on the validation rows."""
+    """Return the test accuracy of an SVM with a Gaussian kernel, at the penalty that is best on the validation rows."""
     from sklearn.metrics.pairwise import rbf_kernel
     from sklearn.svm import SVC
 
@@ -23,7 +23,7 @@ def svm(algorithm: Dense, dataset: Dataset) -> float:
         blocks = (rbf_kernel(x[at : at + _BLOCK_ROWS], train, gamma) for at in range(0, len(x), _BLOCK_ROWS))
         return float(np.mean(np.concatenate([machine.predict(block) for block in blocks]) == y))
 
-    # A matrix product makes the kernel many times faster than libsvm does.
+    # Computing the kernel as a matrix product is many times faster than letting libsvm compute it.
     kernel = rbf_kernel(train, train, gamma).astype(float)
     machines = [SVC(C=penalty, kernel="precomputed").fit(kernel, dataset.train.y) for penalty in PENALTIES]
     best = max(machines, key=lambda machine: score(machine, held_out, dataset.validation.y))

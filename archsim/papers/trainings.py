@@ -30,10 +30,10 @@ from archsim.targets.search.kinds import kind_of
 T = TypeVar("T")
 
 Curves = dict[tuple[str, Algorithm, int], list[float]]
-"""The validation accuracies of trainings, by set, algorithm and rows."""
+"""The validation curves of trainings, by data set, algorithm and number of rows."""
 
 SCORED_ROWS = 3000
-"""The most validation or test rows of a thinned set: about as many as UCI HAR tests on."""
+"""The most validation or test rows of a subsampled data set. It is about the size of UCI HAR's test set."""
 
 
 class UntestableError(Exception):
@@ -42,7 +42,7 @@ class UntestableError(Exception):
 
 class _Measured(Frozen):
     value: Any
-    """Plain JSON."""
+    """The result, as plain JSON."""
 
 
 class Trainings:
@@ -51,7 +51,7 @@ class Trainings:
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = folder
         self.store = Store.in_folder(folder)
-        # Three seeds of four sets.
+        # The cache has room for three seeds of four data sets.
         self.dataset = functools.lru_cache(12)(self._dataset)
         self._data = functools.cache(self._data_digest)
         self.curves: Curves = {}
@@ -132,7 +132,7 @@ class Trainings:
             rated = workload.model_copy(update={"assumed_update_rate": learned.updates.rate()})
             return replace(by_shape(replace(config, workload=rated)).trace, layers=learned.layers)
         assumed = algorithm.assume(self.dataset(workload, algorithm.seed, rows).shape, workload).trace
-        # A design that is estimated from its shape has the assumed share of flipping bits, so every subject gets that.
+        # A design that is estimated from its shape uses the assumed share of flipping bits, so all subjects use it.
         return replace(learned.trace(assumed), flips=None)
 
 
@@ -166,7 +166,7 @@ def _drawn(rows: Rows, most: int, seed: int) -> Rows:
 
 
 def _has_levels(algorithm: Algorithm) -> bool:
-    """Whether the algorithm encodes by levels. Its inference then costs the same whatever was learned."""
+    """Return whether the algorithm encodes by levels. Its inference then costs the same whatever was learned."""
     return isinstance(algorithm, Baseline | LookHD)
 
 

@@ -29,7 +29,7 @@ def judge(kind: Kind, claimed: Value, figure: Figure) -> Verdict:
 
 
 def explains(kind: Kind, claimed: Value, before: Figure, after: Figure, noise: float) -> bool:
-    """Whether a change closes all or most of the gap, and moves the value by more than the seeds' `noise`."""
+    """Return whether a change closes all or most of the gap, and moves the value by more than the seeds' `noise`."""
     closed = judge(kind, claimed, after) == "reproduced"
     if not (isinstance(before.value, int | float) and isinstance(after.value, int | float)) or isinstance(claimed, str):
         return closed

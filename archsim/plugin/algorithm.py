@@ -45,7 +45,7 @@ class Algorithm(AlgorithmKeys):
 
     @abstractmethod
     def estimate(self, shape: Shape, workload: Workload) -> TrainedModel:
-        """Return what `fit` would, as far as the shape of the rows determines it."""
+        """Return the model that `fit` would return, as far as the shape of the rows determines it."""
 
     @abstractmethod
     def corrupted(self, classifier: Any, errors: BitErrors) -> Classifier:

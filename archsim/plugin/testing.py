@@ -31,13 +31,16 @@ __all__ = ["AlgorithmContract"]
 _FEATURES, _CHANNELS, _CLASSES, _TEST_ROWS = 13, 3, 5, 60
 _PROCESSOR, _FPGA = "cortex-a53", "kc705"
 _SIZES = ((1, 1, 1), (5, 3, 2), (3, _FEATURES, 3))
-"""Per active cycle: the encoder's dimensions, its features, and the search's dimensions. Most leave a remainder."""
+"""The sizes to test per active cycle: the encoder's dimensions and features, and the search's dimensions.
+
+Most of them leave a remainder.
+"""
 _LUT_TOLERANCE = 0.25
 
 
 class AlgorithmContract:
     algorithm: ClassVar[str]
-    """The name of its entry point."""
+    """The name of the algorithm's entry point."""
     keys: ClassVar[Mapping[str, Any]] = {}
     """`algorithm` keys to test it with, such as {"levels": 5}."""
 
@@ -136,7 +139,7 @@ class AlgorithmContract:
                 assert min(states) >= 0 and sum(states) == phase.cycles
 
     def test_its_c_has_its_scores(self, rows: Path, tmp_path: Path) -> None:
-        """The C is generated from a saved run, which must hold everything that the C needs."""
+        """Check the C that is generated from a saved run, which must hold everything that the C needs."""
         self._needs("c", rows)
         if host_compiler() is None:
             pytest.skip("there is no C compiler")

@@ -21,7 +21,7 @@ _CLASSES = {
     "adder": "intadder",
     "multiplier": "intmultiplier",
 }
-"""Accelergy's customary names. Any other kind is its own class."""
+"""Accelergy's customary class for each kind of component. Any other kind is used as the name of its class."""
 
 
 def csv(phases: Mapping[str, tuple[PhaseResult, list[Component]]]) -> str:

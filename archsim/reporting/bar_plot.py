@@ -44,7 +44,7 @@ _LABEL_LETTERS = 24
 """The most characters that fit along a y axis on a screen."""
 _ABOVE: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "bottom"}
 _BACKED: dict[str, Any] = {"bbox": {"facecolor": "white", "linewidth": 0, "pad": 0.4}, "zorder": 0.95}
-"""A label that hides the lines behind it, but not the edge of the next bar."""
+"""The style of a label that hides the lines behind it, but not the edge of the next bar."""
 
 
 def plot(comparison: Comparison, metrics: Sequence[str] = (), paper: Paper | None = None) -> Drawing:
@@ -77,7 +77,7 @@ def plot(comparison: Comparison, metrics: Sequence[str] = (), paper: Paper | Non
 
 
 def _is_by_platform(comparison: Comparison) -> bool:
-    """Whether the groups are platforms, and not workloads."""
+    """Return whether the groups are platforms, and not workloads."""
     algorithms, platforms = {row.algorithm for row in comparison.rows}, {row.platform for row in comparison.rows}
     return len(comparison.workloads) == 1 and len(algorithms) > 1 and len(platforms) > 1
 
@@ -142,7 +142,7 @@ def _scale(panel: Axes, ratios: list[float]) -> float:
         floor, top = 0.0, 1.1 * most
         panel.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     else:
-        # A whole decade, and low enough that the shortest bar shows its pattern.
+        # The axis starts at a power of ten that is low enough for the shortest bar to show its hatching.
         floor, top = 10.0 ** math.floor(math.log10(least / 1.5)), 1.6 * most
         panel.set_yscale("log")
         panel.yaxis.set(major_locator=LogLocator(numticks=20), minor_locator=NullLocator())

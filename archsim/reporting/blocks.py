@@ -57,7 +57,7 @@ def arrows(name: Phase, phase: PhaseResult) -> list[Arrow]:
         else:
             found.append(Arrow(reader, Dram.name, "updates"))
         if before == Fetch.name and name == "inference" and phase.hardware.get("table_memory") == "dram":
-            # A query's features are all in the table's address, and it has no label, so nothing passes the DRAM by.
+            # All of a query's features go into the table's address, and it has no label, so no data bypasses the DRAM.
             found.remove(Arrow(before, reader))
     if Arrow(Search.name, Update.name) in found:
         found.append(Arrow(Update.name, Search.name, "model"))

@@ -26,7 +26,7 @@ _STAGES = (
     ("fold", "logic"),
     ("measure", "rescale"),
 )
-"""The stages of a row share a colour, and differ in their hatching."""
+"""The stages, in groups. The stages of one group share a colour, and differ in their hatching."""
 _STAGE_COLOURS = (PALETTE[7], PALETTE[4], PALETTE[0], PALETTE[1], PALETTE[5], PALETTE[3], PALETTE[2], PALETTE[6])
 _HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\", "++++")
 

@@ -276,7 +276,7 @@ def _format_panel(axis: Axes, key: str, lines: int, comparison: Comparison) -> N
         unit = COLUMNS[key].unit
         axis.set_xscale("log")
         low, high = axis.get_xlim()
-        # Whole decades, so that at least two ticks have labels.
+        # The axis covers whole decades, so that at least two ticks have labels.
         axis.set_xlim(10 ** math.floor(math.log10(low)), 10 ** math.ceil(math.log10(high)))
         axis.xaxis.set_major_formatter("{x:,g}" if unit in _PLOTTED else EngFormatter(unit))
         axis.xaxis.set_major_locator(LogLocator(numticks=6))

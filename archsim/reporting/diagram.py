@@ -22,13 +22,13 @@ from archsim.targets.circuit.structure.pipeline import Dram
 
 _EDGE = 0.04
 _ASIDE = 0.42
-"""The left side of the DRAM, which leaves room for the arrow that passes it."""
+"""The position of the DRAM's left side, which leaves room for the arrow that passes it."""
 _TITLE, _GAP, _KEY = 0.36, 0.24, 0.3
 _STRIPE, _PADDING, _LINE, _BAR = 0.09, 0.07, 0.155, 0.07
 _LEAST_WIDTH = 2.8
 _POINTS = 8
 _LETTER = 0.064
-"""The width of a typical character at that size."""
+"""The width of a typical character at the font size `_POINTS`."""
 _INK, _MARK = "#333333", PALETTE[5]
 
 
@@ -95,7 +95,7 @@ def _lines(block: Block, left: float, right: float) -> list[str]:
 
 
 def _is_on_first_line(block: Block, right: float) -> bool:
-    """Whether the width has room beside the name, whose letters are larger."""
+    """Return whether the text of the block's width fits beside its name, which is set in larger letters."""
     return (1.5 * len(block.name) + len(block.width)) * _LETTER < right - _ASIDE - _PADDING
 
 

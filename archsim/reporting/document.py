@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Table:
     caption: str
-    """It names the units, the energy boundary and any design that does not fit, as a table may be copied alone."""
+    """The caption. It names the units, the energy boundary and any design that does not fit.
+
+    A table may be copied out of its report, so it must stand alone.
+    """
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     left: int = 1

@@ -52,7 +52,7 @@ class Drawing(Figure):
         self.paper = paper
         self.numbers: Records = []
         """A row for each bar, point or cell, for the CSV."""
-        # The rest is for `typeset`, which lays out a figure for print.
+        # The attributes below are for `typeset`, which lays out a figure for print.
         self.entries: Mapping[str, Artist] = {}
         self.dashed = False
         self.spare: list[Sequence[Text]] = []
@@ -105,7 +105,7 @@ def labelled(panel: Axes) -> dict[str, Artist]:
 
 
 def is_wide(least: float, most: float) -> bool:
-    """Whether a scale should be logarithmic, as its values span more than a factor of 5."""
+    """Return whether a scale should be logarithmic, as its values span more than a factor of 5."""
     return 0 < 5 * least < most
 
 
@@ -114,7 +114,7 @@ def scale_by_span(panel: Axes, direction: str, values: Sequence[float]) -> None:
     if values and is_wide(min(values), max(values)):
         (panel.set_xscale if direction == "x" else panel.set_yscale)("log")
         is_short = max(values) < 100 * min(values)
-        # Left to itself, a small panel may get no ticks between the powers of ten, and so none at all.
+        # With the default locator, a small panel may get no ticks between the powers of ten, and so none at all.
         axis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=9) if is_short else LogLocator())
         axis.set_minor_formatter(NullFormatter())
     else:
@@ -130,7 +130,7 @@ def scale_metric(panel: Axes, direction: str, unit: str, values: Sequence[float]
     scale_by_span(panel, direction, [] if unit == "%" else values)
     axis.set_major_formatter(PercentFormatter(1) if unit == "%" else EngFormatter(unit.removeprefix("queries")))
     if unit == AREA:
-        # A prefix would be squared with the unit.
+        # An SI prefix would be squared along with the unit, so an area gets a fixed unit.
         name, factor = ("µm²", 1e6) if values and max(values) < _SMALL_MM2 else (AREA, 1)
         axis.set_major_formatter(FuncFormatter(lambda mm2, _: f"{mm2 * factor:,g}"))
         axis.set_label_text(f"{axis.get_label_text()} ({name})")

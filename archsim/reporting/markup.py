@@ -12,7 +12,7 @@ from archsim.reporting.document import Document, Part, Table
 from archsim.reporting.text import one_line
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])")
-"""An underscore within a word means nothing in Markdown, so keys stay readable."""
+"""The characters to escape. An underscore within a word means nothing in Markdown, so keys keep theirs unescaped."""
 _LIST_MARK = re.compile(r"^(\d*)([-+.)])(?=[ -]|$)")
 
 _LATEX = {mark: "\\" + mark for mark in "&%$#_{}"} | {
@@ -27,13 +27,13 @@ _LATEX = {mark: "\\" + mark for mark in "&%$#_{}"} | {
     "µ": r"$\mu$",
     "±": r"$\pm$",
     "\N{MULTIPLICATION SIGN}": r"$\times$",
-    # After the end of a row, these would be read as its options.
+    # At the start of a row, LaTeX would read these as options of the previous row's line break.
     **{mark: f"{{{mark}}}" for mark in "[]*"},
 }
 _SECTION_LABELS = {"Results": "figures", "Pareto front": "front"}
 _ROWS_PER_PAGE = 36
 _NARROW = 7
-"""Columns past which headings take two lines, so that the table need not shrink so far."""
+"""A table with more columns than this gets headings of two lines, so that it need not shrink so far."""
 
 
 def markdown(document: Document) -> str:

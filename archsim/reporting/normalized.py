@@ -22,14 +22,14 @@ class Bar:
     row: Row
     """The row that the bar shows. For a mean, it is the design's first row."""
     workload: str | None
-    """None for the geometric mean."""
+    """The name of the workload, or None for the geometric mean."""
     ratio: float | None
     works: bool
     """Whether both the design and its baseline fit, keep up and answer in time, where the metric needs that."""
 
 
 def works(row: Figures, name: str) -> bool:
-    """Whether the row's design works well enough for the metric `name` to be valid."""
+    """Return whether the row's design works well enough for the metric `name` to be valid."""
     if is_accuracy(name) or name in ("size_bytes", "model_bytes"):
         return True
     if name.startswith("training_") and isinstance(row, Row):

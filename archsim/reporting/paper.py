@@ -9,7 +9,7 @@ COLUMN, FONT_POINTS = "3.33in", 8
 """The defaults, which suit a column of an ACM or IEEE paper."""
 
 _PER_INCH = {"in": 1, "mm": 25.4, "cm": 2.54, "pt": 72.27}
-"""A width in points is TeX's, as it is copied from LaTeX."""
+"""The number of each unit in an inch. A point is TeX's point, because users copy widths from LaTeX."""
 _INCHES, _POINTS = (1, 20), (4, 24)
 _LINE, _LETTER = 1.2, 0.6
 """The height of a line and the width of a typical letter, in font sizes."""

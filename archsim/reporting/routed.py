@@ -34,7 +34,7 @@ def cells(result: Result, routed: Routing, thousands: str = ",") -> list[list[st
         return f"{value:{thousands}.1f}".removesuffix(".0")
 
     rows = [[name, *(text(name, value) for value in values)] for name, *values in pairs(result, routed)]
-    # The range is that of the design alone, which is not what nextpnr routed.
+    # The model's range is for the design alone. nextpnr routes it with its UART, so the range is shown only for Vivado.
     if routed.vivado and (ends := phases_of(result)[routed.phase].fmax_range_mhz):
         rows.insert(1, ["clock range, MHz", "", "{:.0f} to {:.0f}".format(*ends), ""])
     return [["", "Vivado" if routed.vivado else "routed", "model", "device"], *rows]

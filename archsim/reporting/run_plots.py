@@ -18,7 +18,7 @@ from archsim.schema.units import duration, si
 from archsim.schema.usage import UsageResult, pace
 
 STATE_COLOURS = {"busy": PALETTE[0], "starved": "#dcdcdc", "blocked": PALETTE[1], "idle": "#1a1a1a"}
-"""They differ in lightness too, so that they survive printing in grey."""
+"""The colour of each state. The colours also differ in lightness, so that they can be told apart in grey."""
 
 _NUMBERED_CLASSES = 30
 

@@ -57,7 +57,7 @@ def shown(exploration: Exploration) -> list[str]:
 
 
 def _shows_energy(exploration: Exploration) -> bool:
-    """Whether any metric that is shown depends on the energy coefficients."""
+    """Return whether any metric that is shown depends on the energy coefficients."""
     return any(METRICS[name].unit in (*ESTIMATED, LIFE) for name in shown(exploration))
 
 

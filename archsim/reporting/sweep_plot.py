@@ -167,7 +167,7 @@ def _axis(panel: Axes, values: list[Any]) -> Callable[[Any], float]:
     least = min((value for value in values if value > 0), default=math.inf)
     steps = np.diff(values)
     if values[0] >= 0 and values[-1] >= 8 * least and steps.max() > 2 * steps.min():
-        # A 0 stands at the end of a short linear stretch.
+        # A logarithmic axis cannot show 0, so an axis with a 0 starts with a short linear part.
         if values[0]:
             panel.set_xscale("log")
         else:

@@ -88,7 +88,7 @@ def _events(timeline: Timeline, title: str) -> Iterator[dict[str, Any]]:
         return round(cycle * 1000 / timeline.clock_mhz)
 
     yield {"ph": "M", "pid": 1, "name": "process_name", "args": {"name": f"{title}: {timeline.phase}"}}
-    # From 2, as a thread with its process's number is shown as the main one.
+    # Threads are numbered from 2, because a thread with its process's number is shown as the main thread.
     for thread, (stage, spans) in enumerate(timeline.stages.items(), 2):
         track = {"pid": 1, "tid": thread}
         yield {"ph": "M", **track, "name": "thread_name", "args": {"name": stage}}

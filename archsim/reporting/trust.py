@@ -113,7 +113,7 @@ def _of_device(result: Result) -> list[str]:
     if not is_circuit(result):
         return ["processor", "energy"]
     checked = _phases_with_rtl(result.config["algorithm"])
-    # Every pipeline has queues. A design without them is a multiply-add array.
+    # Every pipeline has FIFOs. A design without them is a multiply-add array.
     cycles = {
         "cycles" if name in checked and "fifo_depth" in phase.hardware else "unchecked"
         for name, phase in result.phases.items()

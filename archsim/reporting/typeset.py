@@ -40,7 +40,7 @@ def printed(draw: Callable[[Paper], Drawing], paper: Paper, formats: Sequence[st
         try:
             _fit(drawing, paper)
             if any(label.axes is None for label in drawing.topmost):
-                # The room that was made for these labels would stay empty.
+                # Some labels were left out, so the figure is drawn again without the room that was made for them.
                 drawing = _without_topmost(draw(paper), [label.axes is None for label in drawing.topmost])
                 _fit(drawing, paper)
         except UserWarning as collapsed:
@@ -62,7 +62,7 @@ def _style(paper: Paper) -> dict[str, Any]:
     return {
         "font.size": paper.points,
         "svg.fonttype": "none",
-        # Hinted text is measured wider or narrower than a PDF sets it.
+        # With hinting, text is measured wider or narrower than it is in a PDF.
         "text.hinting": "no_hinting",
         **{f"figure.constrained_layout.{side}_pad": _MARGIN_INCHES for side in "hw"},
         **{f"{name}tick.major.{key}": value for name in "xy" for key, value in (("size", 2.5), ("pad", 2))},
@@ -100,7 +100,7 @@ def _fit(drawing: Drawing, paper: Paper) -> None:
             break
     for panel in _panels(drawing):
         for axis in (panel.xaxis, panel.yaxis):
-            # Their number follows the panel's size, so new ticks could appear where the layout left no room.
+            # The ticks are fixed, or new ones could appear at the final size where the layout left no room for them.
             axis.set_major_locator(FixedLocator(axis.get_majorticklocs()))
     drawing.draw_without_rendering()
     drawing.set_layout_engine("none")
@@ -235,7 +235,7 @@ def _space_ticks(drawing: Drawing, axis: Axis) -> bool:
             return True
     elif step * (math.sin(math.radians(angle)) if is_across else 1) >= 1.05 * em:
         return False
-    # Normalized values are read against 1.
+    # The tick at 1 is kept, because normalized values are read against it.
     first = list(ticks).index(1) % 2 if 1 in ticks and axis.get_scale() == "log" else 0
     axis.set_ticks(list(ticks)[first::2], [label.get_text() for label in labels[first::2]])
     return True

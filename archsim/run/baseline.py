@@ -17,7 +17,7 @@ from archsim.schema.workload import Rows
 Array = NDArray[np.float32]
 
 _WELL_BELOW = 0.05, 2.0
-"""The gap that earns a note: more than this share of the rows, and more than this many standard errors."""
+"""The gap that causes a note: more than this share of the rows, and more than this many standard errors."""
 
 _MOST_ROWS = 2000
 _MOST_PRODUCTS = 3 * 10**7

@@ -57,7 +57,8 @@ def of(result: Result) -> Cheaper | None:
     if exact is None or exact.query_j * _WORTH_TELLING > _query_j(inference):
         return None
     cheaper = Cheaper(exact, None)
-    # `auto` says what it chose in a note. Like an imported model, it has no key for the table's bit width.
+    # A description among the notes means that `auto` chose the algorithm. Like an imported model, `auto` has no key for
+    # the table's bit width.
     has_width = hasattr(config.algorithm, "fold_bits") and config.algorithm.description not in result.notes
     if cheaper.is_folded and has_width and not config.imported:
         rounded = _costed(config, trace, _NARROW_TABLE)

@@ -45,7 +45,7 @@ _IMPORTED_FAMILY = "imported-"
 """The prefix of the families of imported models, which are never trained."""
 
 _FOLLOWS = {"window": "encode_window", "encoder": "table_memory"}
-"""For a hardware key, the key whose fixed value loses its meaning when the first one is set."""
+"""For a hardware key, the dependent key whose fixed value is dropped when the first key is set."""
 
 _OTHER_CELLS = (*PATH_KEYS, "separator", "decimal", "header", "label", "pattern")
 """The workload keys that change which cells are read. Setting one drops a saved config's fingerprint."""
@@ -80,7 +80,7 @@ def resolve(
         if isinstance(name, str | os.PathLike):
             tables[section] = _named(section, os.fspath(name), Path(), read)
         elif name is not None and section == "workload":
-            # A saved run of data in memory still says how its columns were read.
+            # The saved config of a run on data in memory still has the keys that say how to read its columns.
             saved = tables[section] if tables[section].get("name") == IN_MEMORY else {}
             tables[section] = {**saved, "name": IN_MEMORY, "held": Held(name)}
         elif name is not None:
@@ -423,7 +423,7 @@ def _apply(tables: dict[str, Table], key: str, value: Any) -> None:
     if section == "workload" and rest in _OTHER_CELLS:
         tables["workload"].pop("fingerprint", None)
     if section == "hardware":
-        # A key that is set for all phases must not be shadowed by the file's key for one.
+        # A key that is set for all phases must not be shadowed by the file's key for a single phase.
         for phase in PHASES:
             if isinstance(of_phase := tables["hardware"].get(phase), dict):
                 of_phase.pop(rest, None)

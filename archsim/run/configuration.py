@@ -92,7 +92,7 @@ def result_of(config: Config, model: TrainedModel, choice: Choice) -> Result:
         notes.append(ONLY_INFERENCE)
     if any(cost.result.host and cost.result.host.time_s is None for cost in costs.values()):
         notes.append(no_host(config))
-    # With what was chosen, the saved config gives the same design in any later release.
+    # The saved config holds the chosen hardware, so that it gives the same design in any later release.
     designed = config.with_chosen({phase: cost.result.hardware for phase, cost in costs.items()})
     return Result(
         config=designed.tables(model.origin.file_fingerprint if model.classifier else None),

@@ -34,7 +34,7 @@ def assumed(workload: Workload, algorithm: Algorithm, saved: TrainedModel | None
 
 
 def to_cost(config: Config, model: TrainedModel) -> TrainedModel:
-    """Return the model with what its costs need in its trace: its windowing, and for logic its trained values."""
+    """Return the model with the trace that an estimate needs: with its windowing, and for logic its trained values."""
     # In a model from an earlier release, only the coding has the sample rate.
     coding = model.origin.coding if model.classifier else None
     windowing = (coding.windowing if coding else None) or model.shape.windowing

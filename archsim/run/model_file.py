@@ -94,7 +94,7 @@ def for_predicting(model: TrainedModel, config: Config) -> Saved | None:
     workload = config.workload
     reading = workload.model_dump(include={*READING_KEYS, "text"}, exclude_none=True)
     if workload.label and coding.label is None:
-        reading["label"] = workload.label  # an array's name, or one of a publisher's labels
+        reading["label"] = workload.label  # the name of an array, or of one of a publisher's labels
     names, family = model.origin.class_names, config.algorithm.family
     return Saved(model.classifier, names, coding, reading, family, model.trace.threshold)
 

@@ -38,7 +38,7 @@ def completed(table: Table, folder: Path, preset: Callable[[str], Table]) -> Tab
     filled = derived(_merged(base, {key: value for key, value in table.items() if key != "library"}), paths, folder)
     own = table.get("library", {})
     if isinstance(own, dict) and "name" in own:
-        return filled  # A whole table is left over from the platform that was copied.
+        return filled  # A complete `library` table is left over from a copied platform file, so it is ignored.
     return _merged(filled, {key: table[key] for key in ("description", "library") if key in table})
 
 
@@ -105,7 +105,7 @@ def paths_of(given: object, folder: Path) -> list[Path]:
     if not (isinstance(names, list | tuple) and names and all(isinstance(name, str | os.PathLike) for name in names)):
         raise InputError(f"platform.liberty cannot be {given!r:.60}: it should be a path, or a list of paths")
     if isinstance(given, str) and not os.path.exists(folder / given):  # noqa: PTH110
-        # A list on the command line, whose quotes the shell has removed.
+        # The text may be a list from the command line, whose quotes the shell has removed.
         names = [name.strip() for name in given.removeprefix("[").removesuffix("]").split(",")]
     paths = list(dict.fromkeys(path for name in names for path in _matches(os.fspath(name), folder)))
     if len(paths) > _MAX_FILES:

@@ -1,4 +1,4 @@
-"""Completes the `sensor` and `radio` tables of a config from the files that they name."""
+"""Completing the `sensor` and `radio` tables of a config from the files that they name."""
 
 from pathlib import Path
 from typing import Any

@@ -90,7 +90,7 @@ def saved_files(folder: Path) -> Iterator[Path]:
     """Yield the files of the results in `folder`, and the data files that they were made from."""
     for name in (name for entry in outputs.contents(folder).results for name in entry.files):
         yield (path := folder / name)
-        with contextlib.suppress(InputError, LookupError):  # edited or deleted since
+        with contextlib.suppress(InputError, LookupError):  # the file has been edited or deleted
             if path.suffix == ".toml":
                 yield from data_files(manifest.relocated(files.read_toml(path)["workload"], path))
             elif path.name in (RESULT_FILE, "drift.json"):

@@ -84,7 +84,10 @@ def with_rows(config: Config, model: TrainedModel) -> TrainedModel:
 
 
 def of_result(config: Config, result: Result, lack: str, way_out: str) -> TrainedModel:
-    """Train a result's model again, and check that it scores the same. `lack` and `way_out` word any error."""
+    """Train a result's model again, and check that it scores the same.
+
+    An error message starts with `lack`, which says what is missing, and ends with the advice `way_out`.
+    """
     model = trained_again(config, lack)
     assert model.accuracy is not None and result.accuracy is not None
     if model.origin.fingerprint != result.data.fingerprint or _scores(model.accuracy) != _scores(result.accuracy):

@@ -123,7 +123,8 @@ class Config(Setup):
         if not self.usage.back_to_back:
             del tables["usage"]["back_to_back"]
         if self.auto and self.usage.learning == "device":
-            # Where it learns depends on what is chosen. If the device must, `auto` has a key that says so.
+            # Where the model learns depends on the algorithm that `auto` chooses. If it must learn on the device, a key
+            # of `auto` says so.
             del tables["usage"]["learning"]
         if self.imported:
             tables["algorithm"]["imported"] = self.imported

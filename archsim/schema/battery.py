@@ -48,6 +48,6 @@ CONVERTERS: dict[ConverterKind, Converter] = {
     # is assumed. It gives 81% for 1 µA from 3.6 V to 1.8 V, where the same notes quote 80%.
     "ldo": Converter("an LDO", None, 25e-9),
     "buck": Converter("a buck converter", 0.9, 60e-9),
-    # Assumed, for one that starts from a single alkaline cell.
+    # These values are assumed, for a converter that starts from a single alkaline cell.
     "boost": Converter("a boost converter", 0.85, 1e-6),
 }

@@ -22,7 +22,7 @@ class Metric:
     unit: str = ""
     maximise: bool = False
     offset: float = 1e-30
-    """It is added to a value before the logarithm is taken, so that a count of zero has a logarithm."""
+    """The amount added to a value before its logarithm is taken, so that a count of zero has a logarithm."""
 
     @property
     def bound(self) -> str:

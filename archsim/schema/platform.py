@@ -178,7 +178,7 @@ class Fpga(Platform):
     @field_validator("energy", "uncertainty", mode="before")
     @classmethod
     def _require_the_drams_keys(cls, table: Any, info: ValidationInfo) -> Any:
-        # A [dram] that is itself faulty is missing from `info.data`; one that was left out is None there.
+        # An invalid [dram] table is missing from `info.data`, while one that was left out is None there.
         if isinstance(table, dict) and info.data.get("dram", "faulty") is not None:
             return (_EnergyWithDram if info.field_name == "energy" else _UncertaintyWithDram).model_validate(table)
         return table

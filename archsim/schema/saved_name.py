@@ -8,7 +8,7 @@ from pydantic import AfterValidator
 
 def _inside(name: str) -> str:
     """Reject a name that leads out of its folder, because a saved folder may come from someone else."""
-    path = PureWindowsPath(name)  # which splits at either slash
+    path = PureWindowsPath(name)  # this splits at both kinds of slash
     if path.anchor or ".." in path.parts or not path.parts:
         raise ValueError("a saved file must lie inside its folder")
     return name

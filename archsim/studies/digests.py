@@ -22,12 +22,12 @@ TRAINING_REVISION = 2
 """Increase this whenever the same keys and rows start to train a different model. Stored trainings then expire."""
 
 CANNOT_CHANGE_A_COST = ("api", "cli", "reporting", "targets/activity", "targets/bitstream", "targets/cosim")
-"""The packages that only ask for costs, check them or show them. Every other file counts, a new one included."""
+"""The packages that only ask for costs, check them or show them. The digest covers every other file, even a new one."""
 
 LEFT_OUT = (
     *(f"archsim/{package}/*" for package in CANNOT_CHANGE_A_COST),
-    "archsim/data/*",  # A wheel's place for the data folders, which are counted under their own names.
-    *("*/__pycache__/*", "*/.*", "*~"),  # What Python and editors leave behind.
+    "archsim/data/*",  # A wheel keeps the data folders here. They are counted under their own names.
+    *("*/__pycache__/*", "*/.*", "*~"),  # Python and editors leave these files behind.
 )
 
 _LABELS = {"name", "description", "sources"}
@@ -70,7 +70,7 @@ def setup(config: Config) -> str:
     # The digest of the data leaves the sample rate out, as no training depends on it.
     dataset = load(config.workload, config.algorithm.seed) if config.workload.window else None
     rate_hz = dataset.windowing.rate_hz if dataset and dataset.windowing else None
-    # A part's name is among the notes of a result.
+    # The tables include the parts' names, because a result's notes quote them.
     parts = config.sensor.table(), config.radio.table()
     return digest(costing_code(), *tables, *parts, rate_hz)
 

@@ -13,7 +13,7 @@ from archsim.schema.trace import Front, Layer, Trace
 
 
 class Updates(Frozen):
-    """What the cost of training depends on. It grows with the training rows."""
+    """The record of a training's updates, on which its cost depends. Its size grows with the training rows."""
 
     epochs: int
     rows: int
@@ -41,14 +41,14 @@ class Learned(Frozen):
     """A training's accuracy, and everything needed to estimate its model's costs without training again."""
 
     accuracy: Accuracy | None
-    """None if only the shape of the rows is known."""
+    """The accuracy, or None if only the shape of the rows is known."""
     model_bytes: int
     class_rows: tuple[int, ...]
     layers: tuple[Layer, ...]
     front: Front | None
     flips: float | None
     updates: Updates | None
-    """Kept only where the cost of training will be asked for."""
+    """The updates. They are kept only if the cost of training will be estimated."""
 
     @classmethod
     def of(cls, model: TrainedModel, accuracy: Accuracy | None, *, with_updates: bool) -> Self:

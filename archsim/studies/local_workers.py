@@ -73,8 +73,8 @@ class Process(Here):
         self._start()
 
     def _start(self) -> None:
-        # joblib's loky 3.6 in place of this executor takes 0.1 s more to import and 0.1 s more to start each worker.
-        # Nor would it replace the code below: its worker outlives a killed parent, and prints a traceback at Ctrl-C.
+        # joblib's loky 3.6 is not used, as it takes 0.1 s more to import and 0.1 s more to start each worker. It would
+        # also need the code below, because its worker outlives a killed parent and prints a traceback at Ctrl-C.
         self._executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_set_up_process)
         with _interrupts_held():
             self._pid = self._executor.submit(os.getpid)
@@ -96,7 +96,7 @@ class Process(Here):
         return super().outcome(future)
 
     def stop(self) -> None:
-        """End the process now. Nobody would store the result of a training that is still running."""
+        """End the process at once. The result of a training that is still running would not be stored."""
         with contextlib.suppress(BrokenExecutor):
             pid = self._pid.result()
             for child in multiprocessing.active_children():

@@ -12,7 +12,7 @@ from archsim.schema.workload import Dataset, Workload
 DIED = "its worker process died each time, perhaps for lack of memory"
 _ATTEMPTS = 3
 _QUEUED = 64
-"""Tasks that wait beside those that run. The pool looks through them for one that shares a worker's encoding."""
+"""The most tasks that wait for a worker. The pool looks among them for one that shares a worker's encoding."""
 
 
 class Job(Protocol):
@@ -29,18 +29,21 @@ class Wanted(NamedTuple):
     workload: Workload
     seed: int
     fingerprint: str | None
-    """None if only their shape is known."""
+    """The fingerprint of the rows, or None if only their shape is known."""
 
 
 @dataclass(eq=False)
 class Task:
     work: Callable[..., Any]
-    """Called on a worker, with the data set if it has `rows`. Its result goes to `done`, or its error to `failed`."""
+    """The function that a worker calls, with the data set if the task has `rows`.
+
+    Its result goes to `done`, or its error to `failed`.
+    """
     done: Callable[[Any], None]
     failed: Callable[[BaseException], None]
     rows: Wanted | None = None
     shares: str = ""
-    """Equal for tasks that are quicker on one worker, as they share an encoding or a training."""
+    """A key that is equal for tasks that share an encoding or a training, and so run faster on the same worker."""
     attempts: int = 0
 
     @classmethod
@@ -52,7 +55,7 @@ class Task:
         done: Callable[[Any], None],
         failed: Callable[[BaseException], None],
     ) -> "Task":
-        """The task of calling `function` with `job` and the rows of its workload."""
+        """Return the task of calling `function` with `job` and the rows of its workload."""
         rows = Wanted(job.workload, job.algorithm.seed, fingerprint)
         return cls(partial(function, job), done, failed, rows, job.workload.name + job.algorithm.encoding_key())
 

@@ -15,7 +15,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 class Backend(Protocol):
-    """Where a store outlasts its process: a `Folder`, or the Optuna storage of a study."""
+    """The persistent storage behind a `Store`: a `Folder`, or the Optuna storage of a study."""
 
     def read(self, key: str) -> Any:
         """Return the plain JSON under `key`, or None if there is none."""

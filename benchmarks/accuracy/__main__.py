@@ -35,7 +35,7 @@ REFERENCE_DIMS = {"isomap": 1024, "lda": 256}
 DIM_FACTORS = (0.125, 0.25, 0.375, 0.5, 0.75, 1, 1.5, 2, 4, 8)
 TOLERANCE = 0.005
 ENCODING_STAGES = {"gather", "reduce", "regather", "project", "fetch", "dram"}
-"""In inference only the matrix is read from DRAM."""
+"""The stages that encode a query. They include the DRAM, because inference reads only the matrix from it."""
 
 
 def configured(workload, algorithm, keys, seed=0):

@@ -1,1 +1,1 @@
-"""Power from toggles against measurements, and the fast model against toggles."""
+"""Checking toggle-based power against measurements, and the fast model against counted toggles."""

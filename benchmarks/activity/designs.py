@@ -20,7 +20,7 @@ KINDS = (
     ("manihd", "train", "lut"),
     ("lookhd", "inference", "folded"),
 )
-"""Their number has no factor in common with that of the platforms, so that each meets each."""
+"""The kinds of design. Their number is coprime with that of the platforms, so every kind meets every platform."""
 WORKLOADS = ("digits", "isolet", "ucihar", "gas_drift", "mnist", "steel_energy", "watch")
 
 
@@ -29,7 +29,7 @@ def workload(name):
 
 
 def drawn(seed):
-    """The workload, algorithm, platform, phase and keys of one design."""
+    """Return the workload, algorithm, platform, phase and keys of the design with this seed."""
     rng = random.Random(seed)
     (algorithm, phase, way), platform = KINDS[seed % len(KINDS)], PLATFORMS[seed % len(PLATFORMS)]
     name = rng.choice(WORKLOADS)
@@ -43,13 +43,13 @@ def drawn(seed):
             hardware |= {"window": rng.choice([1, 2, 4]), "accumulators": rng.choice(["lut", "lut", "dsp"])}
         if way != "folded":
             hardware["encode_window"] = rng.choice([2, 4, 8])
-    # Whole images, which are mostly blank, are the rows that switch least.
+    # Some designs take whole MNIST images, which are mostly blank and so have the least switching activity.
     whole = name == "mnist" and algorithm in ("lookhd", "linear") and phase == "inference"
     if name in ("isolet", "ucihar", "mnist") and not whole:
         keys["features"] = rng.choice([32, 64, 160])
     overrides = {f"algorithm.{key}": value for key, value in (keys | {"epochs": 2}).items()}
     overrides |= {f"hardware.{phase}.{key}": value for key, value in hardware.items()}
-    # The fabric is what is tested, so a small part's budget must not refuse the design.
+    # The test is of the fabric, so a small part's budget must not reject the design.
     overrides |= {f"platform.budget.{key}": 10**5 for key in ("lut", "ff", "dsp", "bram36")}
     overrides |= {"usage.input": "none"} | ({"workload.window": 100} if name == "watch" else {})
     platform = "zcu104" if platform == "kc705" and seed % 4 == 3 else platform

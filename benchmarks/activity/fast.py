@@ -12,7 +12,7 @@ from benchmarks.activity.designs import drawn
 def compared(seeds):
     """Return each design's ratio of modelled to counted dynamic energy, and the rates that would make it 1.
 
-    The clock's own wires are left out, as both sides have them alike.
+    The clock network is left out, because its energy is the same on both sides.
     """
     rows, counts = [], recorded.load()
     for seed in seeds:
@@ -41,7 +41,7 @@ def compared(seeds):
 
 
 def rates(fitted):
-    """Medians of the designs, under the names that they have in `switching`."""
+    """Return the median rates of the designs, under the names that they have in `switching`."""
     return {
         "TOGGLES_PER_CELL": fitted.per_cell.median(),
         "TYPICAL_TOGGLES": fitted.per_lut[~fitted.fabric.isin(["ice40", "ecp5"])].median(),

@@ -18,7 +18,7 @@ from benchmarks.keys import DIRECT, LEAST_ENERGY
 
 PATH = Path(__file__).parent.parent / "measured" / "toggles.jsonl"
 COMMIT = PATH.with_name("toggles_commit.txt")
-"""It holds the commit at which the toggles were counted."""
+"""The file that holds the commit at which the toggles were counted."""
 FITTED, UNSEEN = range(26), range(26, 50)
 """The seeds of the designs that set the fast model's rates, and of those that test them."""
 
@@ -48,7 +48,7 @@ def count(seed):
 
 def row(seed, point, trace, counted):
     kept = {key: value.tolist() if isinstance(value, np.ndarray) else value for key, value in asdict(trace).items()}
-    # Only retraining's costs follow the updates, and only counters' the occupancy.
+    # Only the costs of retraining depend on the updates, and only those of the first pass on the counters' occupancy.
     phase = drawn(seed)["phase"]
     kept |= {"updates": kept["updates"] if phase == "retrain" else [[]], "host_steps": []}
     kept |= {} if phase == "train" else {"occupancy": None}

@@ -58,7 +58,7 @@ DESIGNS = {
         "trainer=sparse-counters chunk_lanes=1 encode_window=2 input_lanes=1 .chunk=2 .dim=4",
     ),
 }
-"""The algorithm, the phase, the platform, the features, and the keys. Those of `algorithm` start with a dot."""
+"""Each design's algorithm, phase, platform, number of features and keys. An `algorithm` key starts with a dot."""
 
 ROWS = 8
 RECORDED = Path(__file__).parent.parent / "measured" / "axi.json"

@@ -36,7 +36,7 @@ class Export:
         return [int(word, 16) for word in (self.folder / f"{name}.hex").read_text().split()]
 
     def packets(self, ends):
-        """The rows, cut after each of `ends`; and the results that each packet is due."""
+        """Yield each packet of rows with its expected results. A packet ends after each of `ends`."""
         results, size = iter(self.words("expected_results")), self.manifest["result"]["words"]
         for start, end in itertools.pairwise([0, *ends]):
             due = size * sum(user.get("last", 1) for user in self.user[start:end])
@@ -86,7 +86,7 @@ class Bench:
         return self
 
     async def _watch(self):
-        """AXI's rules for a sender, which the models do not check: it holds its offer, and is quiet in a reset."""
+        """Check two AXI rules that the bus models do not: a sender holds data until taken, and is quiet in reset."""
         dut, offers = self.dut, {}
         while True:
             await RisingEdge(dut.aclk)
@@ -136,7 +136,7 @@ class Bench:
         return OWN.host.results(OWN.manifest, bytes(frame.tdata))
 
     async def run(self, export=OWN, *, split=False):
-        """Returns the cycles from handing the rows to the source until the last word is out."""
+        """Run the rows, check the results, and return the cycles from the first row in to the last word out."""
         ends = [row + 1 for row, user in enumerate(export.user) if user.get("last", 1)]
         packets = list(export.packets([end for end in ends[:-1] if split and random.random() < 0.5] + ends[-1:]))
         self.commits.clear()
@@ -153,7 +153,7 @@ class Bench:
         return cycles
 
     async def restore(self):
-        """Retraining changes its memories, and a reset does not undo that."""
+        """Reload the memories of a design that retrains. Retraining changes them, and a reset does not undo that."""
         if RETRAINS:
             await self.load(OWN)
 
@@ -191,7 +191,7 @@ async def resets_at_random_times(dut):
             bench.pause_at_random()
         ((sent, _),) = OWN.packets([len(OWN.rows)])
         await bench.source.send(sent)
-        # One falls in each equal share of a run. A second may follow while the core recovers from the first.
+        # One reset falls in each equal part of a run. A second may follow while the core recovers from the first.
         for wait in [int(cycles * (index + random.random()) / RESETS), random.randrange(20)][: random.choice([1, 2])]:
             await ClockCycles(dut.aclk, 1 + wait)
             await bench.reset(random.choice([1, 1, 2, 16]))
@@ -211,7 +211,7 @@ async def another_model_over_axi_lite(dut):
     await bench.reset(1)
     await bench.load(OTHER)
     await bench.run(OTHER)
-    # Back again, each memory from its last word to its first.
+    # Load the original contents again, writing each memory from its last word to its first.
     for number, memory in enumerate(OWN.manifest["axi"]["memories"]):
         await bench.write("memory", number)
         for address, word in reversed(list(enumerate(OWN.words(memory["image"].removesuffix(".hex"))))):

@@ -22,7 +22,7 @@ from benchmarks.explorer.truth import SPACE, cached, truth
 WORKLOADS = ("isolet", "ucihar", "gas_drift")
 SEEDS = 15
 SLOW_SEEDS, SLOW_TRAININGS = 3, 200
-"""For Optuna's GP sampler, whose choices grow slow. A run is cut off after so many trainings."""
+"""The seeds and the most trainings per run for Optuna's GP sampler, which slows down as trials accumulate."""
 ENOUGH = 0.99
 BASELINES = ("optuna-gp", "nsga2")
 

@@ -26,7 +26,10 @@ def sampled(name, truth, seed, helped=False):
 
 
 def greedy(truth, seed):
-    """Try every value of one key, keep the best, and go on to the next key; for one trade-off after another."""
+    """Yield the settings of a greedy search: try every value of one key, keep the best, and go on to the next key.
+
+    The search repeats for one weighting of energy against error after another.
+    """
     rng, lengths, tried = np.random.default_rng(seed), truth.plan.space.lengths("lookhd"), set()
 
     def cost(weight, setting):

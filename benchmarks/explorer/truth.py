@@ -1,4 +1,4 @@
-"""Ground truth for the explorer's benchmark: every setting of a space, trained, timed and costed once."""
+"""Ground truth for the explorer's benchmark: every setting of a space, trained, timed and estimated once."""
 
 import json
 import sys
@@ -52,7 +52,7 @@ class Truth:
         return points[pareto.undominated(points)]
 
     def share(self, settings) -> float:
-        """The hypervolume of `settings`, as a share of that of all designs."""
+        """Return the hypervolume of `settings`, as a share of that of all designs."""
         points = np.reshape([self.point(setting) for setting in settings], (-1, 2))
         found, true = (pareto.hypervolume(pareto.scaled(each, self.front)) for each in (points, self._all))
         return found / true
@@ -70,7 +70,7 @@ def truth(workload: str, cache: Path) -> Truth:
     rows = load(planned.base.workload, 0)
 
     def measure(setting: Setting) -> dict[str, float]:
-        # In a study, the trial before seldom has the same encoding.
+        # The cached encoding is dropped, because in a study the previous trial seldom has the same one.
         encoding.forget()
         start = time.process_time()
         model = configs[setting].algorithm.train(rows)
@@ -79,7 +79,7 @@ def truth(workload: str, cache: Path) -> Truth:
         times = {"training_s": trained - start, "search_s": time.process_time() - trained}
         return {"error": 1 - model.accuracy.validation, "energy_j": energy_j} | times
 
-    # No setting's time should hold that of loading Numba.
+    # These runs warm up Numba, so that no setting's time includes loading it.
     for _ in range(6):
         measure(list(keys)[-1])
     # The cache survives changes to the code, because filling it takes long. A few entries are checked again.

@@ -39,7 +39,7 @@ def refit_neon(folder):
         for core, spent in cortex_a.cycles(library, folder).items():
             samples[core].append(fit.Sample(turns, fit.grouped(spent)))
     for core, own in samples.items():
-        cycles = fit.by_function(own) | {"unaligned.load": 0.0}  # llvm-mca takes every load to be aligned.
+        cycles = fit.by_function(own) | {"unaligned.load": 0.0}  # llvm-mca assumes that every load is aligned.
         fit.save(core, "llvm-mca's cycles for the instructions executed", {"cycles": cycles})
 
 

@@ -54,7 +54,7 @@ __attribute__((destructor)) static void stop(void)
     sleep_mode();
 }
 """
-"""Standard input lies in flash, after the library's tables. Standard output is the UART."""
+"""C that reads standard input from flash, after the library's tables, and writes standard output to the UART."""
 
 
 def installed():
@@ -62,7 +62,7 @@ def installed():
 
 
 def holds(library, rows):
-    """Whether the probe and its rows surely fit the 128 KiB of flash and 16 KiB of RAM, with no table too large."""
+    """Return whether the probe and its rows surely fit 128 KiB of flash and 16 KiB of RAM, with no table too large."""
     size, learning, features = library.footprint, library.source.learning, len(library.inputs.names)
     flash_bytes = size.flash_bytes + (learning.flash_bytes if learning else 0) + features * (40 + 10 * rows)
     ram_bytes = size.ram_bytes + (learning.ram_bytes if learning else 0) + 24 * features
@@ -70,7 +70,7 @@ def holds(library, rows):
 
 
 def run(folder, sources, given=b"", flags=()):
-    """What a program with a `main` writes, with `given` as its input."""
+    """Run a program that has a `main`, with `given` as its input, and return its output."""
     chunks = [given[start : start + _CHUNK_BYTES] for start in range(0, len(given) + 1, _CHUNK_BYTES)]
     text = f"#define CHUNK {_CHUNK_BYTES}\n"
     for index, chunk in enumerate(chunks):
@@ -91,6 +91,6 @@ def on_avr(folder, sources):
 
 
 def section_bytes(folder):
-    """Of the program that ran last."""
+    """Return the size of each section of the program that ran last."""
     lines = tools.call(["avr-size", "-A", "avr.elf"], folder).decode()
     return {name: int(size) for name, size in re.findall(r"^(\.\w+) +(\d+)", lines, re.M)}

@@ -13,11 +13,11 @@ from archsim.targets.firmware.library import Library
 KINDS = ("hdc", "direct", "table", "folded", "narrow", "manihd", "factored", "mlp", "linear")
 OWN_KINDS = ("logic", "record", "sinusoid")
 FITTED, HELD_OUT, CHECKED = range(450), range(1000, 1180), range(2000, 2216)
-"""Seeds. No two uses share one."""
+"""The seeds of the cases that fit the costs, test them and check the values. The ranges do not overlap."""
 
 
 def dataset(rng, features, classes, windowing=None):
-    """Classes that overlap, in columns of many scales. Some hold whole numbers, and some never vary."""
+    """Return overlapping classes, in columns of many scales. Some columns hold whole numbers, and some never vary."""
     channels = windowing.channels if windowing else features
     scales = np.tile(10.0 ** rng.integers(-3, 5, channels), features // channels)
     offsets = np.tile(rng.normal(0, 3, channels), features // channels)
@@ -43,7 +43,10 @@ def _draws(rng):
 
 
 def case(seed: int, *, large: bool = False, platform: str = "stm32l4r5") -> Library:
-    """The seed's remainder picks the kind. `large` gives sizes in use; without it they are small and awkward."""
+    """Return a random library. The seed selects its kind from `KINDS`.
+
+    `large` gives realistic sizes. Without it, the sizes are small and awkward.
+    """
     rng, kind = np.random.default_rng([seed, large]), KINDS[seed % len(KINDS)]
     pick, size = _draws(rng)
     features, classes, dim = (
@@ -94,12 +97,12 @@ def case(seed: int, *, large: bool = False, platform: str = "stm32l4r5") -> Libr
 
 
 def sized(seed, platform="stm32l4r5"):
-    """Three in four have sizes in use."""
+    """Return a `case`, with realistic sizes for three seeds in four."""
     return case(seed, large=seed % 4 > 0, platform=platform)
 
 
 class _Record(ImportedRecord):
-    """Random tables stand for those of another library."""
+    """A record encoder whose random tables stand in for imported ones."""
 
     def fit_encoder(self, inputs, labels, rng):
         levels, keys = (rng.choice(np.int8([-1, 1]), (rows, self.dim)) for rows in (self.levels, inputs.shape[1]))
@@ -115,7 +118,7 @@ class _Sinusoid(ImportedSinusoid):
 
 
 def own_case(seed, platform):
-    """Code that has no named stretches, but one count of a Cortex-M4's cycles, as a plug-in's has."""
+    """Return a library whose code has one cycle count for a Cortex-M4, as a plug-in's has, and no named parts."""
     rng, kind = np.random.default_rng(seed), OWN_KINDS[seed % len(OWN_KINDS)]
     pick, size = _draws(rng)
     config, data = resolve(algorithm="lookhd-logic", platform=platform), dataset(rng, size(6, 100), size(2, 20))

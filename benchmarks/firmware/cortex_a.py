@@ -26,7 +26,7 @@ def analyser():
 
 
 def cycles(library, folder):
-    """For each core, the cycles of each function on one row."""
+    """Return, for each core, the cycles of each function on one row."""
     blocks = _executed(library, folder)
     found = {core: Counter() for core in CORES}
     for core, known in _known.items():
@@ -72,7 +72,7 @@ def _executed(library, folder):
 
 
 def _line(instruction):
-    """Without addresses. A call stands as a branch, as llvm-mca would charge it 100 cycles."""
+    """Return an instruction as text, without addresses. A call becomes a branch, as llvm-mca gives it 100 cycles."""
     name = "b" if instruction.mnemonic == "bl" else instruction.mnemonic
     relative = re.fullmatch(r"b|b\..*|cbn?z|tbn?z|adrp?", name)
     return f"{name} " + (re.sub(r"#\w+$", "#0", instruction.op_str) if relative else instruction.op_str)

@@ -21,7 +21,7 @@ from benchmarks.firmware.errors import REPORT, by_kind, row
 
 GCC = "arm-none-eabi-gcc"
 _M0, _M4 = "cortex-m0plus", "cortex-m4"
-"""Each is the name of a platform too."""
+"""The names of the two cores, which are also the names of platforms."""
 _OWN_CASES = 24
 _OWN_NAMES = {"logic": "`lookhd-logic`", "record": "Imported record encoder", "sinusoid": "Imported sinusoid encoder"}
 _MLPERF_M0_CYCLES = 40.89e-3 * 64e6
@@ -61,7 +61,10 @@ def refit(core, folder):
 
 
 def _own_scale(seed, folder):
-    """A plug-in's code is inlined into `encode`, and that of `lookhd-logic` into the entry."""
+    """Return the ratio of a Cortex-M0+'s cycles to a Cortex-M4's for the code of an `own_case`.
+
+    A plug-in's code is inlined into `encode`, and that of `lookhd-logic` into the entry function.
+    """
     m0, m4 = (_measured(own_case(seed, core), folder).by_function for core in (_M0, _M4))
     function = "encode" if "encode" in m4 else "model_classify_scaled"
     return m0[function] / m4[function]

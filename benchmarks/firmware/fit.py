@@ -1,4 +1,4 @@
-"""Fitting what each stretch of the generated code takes on a core, one C function at a time."""
+"""Fitting the cost of each part of the generated code on a core, one C function at a time."""
 
 import re
 from collections import Counter, defaultdict
@@ -25,19 +25,19 @@ int learn(const model_input_t *inputs)
     return model_learn(&learner, inputs, (model_learner_classify(&learner, inputs) + 1) % MODEL_CLASSES);
 }
 """
-"""It publishes once, as it starts, and then makes one update."""
+"""C that runs a learner, which publishes its model once as it starts, and then makes one update."""
 
 
 @dataclass(frozen=True)
 class Sample:
-    """For some stretches: the model's count of each, and what each C function was measured to take."""
+    """The model's count of each part of the code, and the measured cost of each C function."""
 
     counts: dict[str, float]
     measured: dict[str, float]
 
 
 def fitted(counts, measured, scales=None):
-    """A cost for each name in `counts`, none negative, with the least squared error in proportion to `scales`."""
+    """Return a non-negative cost for each name in `counts`, by least squares of the errors relative to `scales`."""
     names = sorted({name for row in counts for name in row})
     weights = 1 / np.array(measured if scales is None else scales, float)
     matrix = np.array([[row.get(name, 0) for name in names] for row in counts], float) * weights[:, None]
@@ -62,12 +62,15 @@ def turns(routines):
 
 
 def without_helpers(routines):
-    """For a core that calls none."""
+    """Return the counts of the code's parts without `HELPERS`, for a core that calls no helper routines."""
     return Counter({name: count for name, count in turns(routines).items() if name not in HELPERS})
 
 
 def samples(routines, found):
-    """Of cycles, and of bytes. The entry is charged with the padding, and with the tables that the compiler changed."""
+    """Return a sample of the cycles and a sample of the bytes.
+
+    The entry function's bytes include the padding, and any change that the compiler made to the tables.
+    """
     sizes = grouped(found.function_bytes)
     sizes["entry"] += found.flash_bytes - sum(routine.table_bytes for routine in routines) - sizes.total()
     sizes["entry"] = max(sizes["entry"], grouped(found.function_bytes)["entry"])

@@ -37,7 +37,7 @@ _STUBS = {
     "stdio.h": "",
     "stdlib.h": "#define NULL ((void *)0)\n",
 }
-"""There is no C library. No network here uses these functions, so they add nothing to emlearn's costs."""
+"""Stub headers in place of a C library. No network here calls these functions, so they add nothing to its costs."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Design:
     cycles: int
     flash_bytes: int
     ram_bytes: int
-    """It includes the stack and a row of inputs."""
+    """The RAM, including the stack and a row of inputs."""
 
 
 def config_of(name, algorithm, **keys):
@@ -121,7 +121,7 @@ def _linked(code, kind, count, folder, level):
         (folder / header).write_text(text)
     entry = f"int entry(const {kind} *row) {{ return rival_predict(row, {count}); }}"
     (folder / "rival.c").write_text(f"{code}\n{entry}\n")
-    # A product and a sum are a cycle quicker than the two fused.
+    # Fusing is switched off, because a separate multiply and add are one cycle faster than a fused multiply-add.
     return Machine(folder, ["rival.c"], "entry", [level, "-w", "-ffp-contract=off", "-I.", f"-I{emlearn.includedir}"])
 
 
@@ -143,7 +143,8 @@ def _grown(dataset):
         whole = copy.deepcopy(model).set_params(max_leaf_nodes=leaves).fit(x, y)
         trees = getattr(whole, "estimators_", [whole])
         for tree in trees:
-            # emlearn cuts a threshold's fraction off and tests with <, which would move values that equal the rest.
+            # emlearn truncates a threshold and tests with <, which would send a value that equals the truncated
+            # threshold down the wrong branch.
             tree.tree_.threshold[:] = np.floor(tree.tree_.threshold) + 1
         shares = np.array([tree.predict_proba(held_out.x + 0.5) for tree in trees])
         votes = np.eye(shares.shape[2])[shares.argmax(axis=2)]
@@ -225,7 +226,7 @@ def networks(dataset, folder):
 
 
 def designs(name, folder):
-    # Importing emlearn makes NumPy raise on an underflow, which training meets; this undoes that.
+    # Importing emlearn makes NumPy raise an error on underflow, which occurs in training. `errstate` undoes that.
     with np.errstate():
         import_module("emlearn")
     dataset = features_of(name)

@@ -57,7 +57,7 @@ class Entry:
     inference: PhaseResult
     validations: list[float]
     tests: list[float]
-    """Both have one accuracy for each of `SEEDS`."""
+    """The test accuracy for each of `SEEDS`. `validations` has the validation accuracies in the same order."""
 
     @property
     def joules(self):

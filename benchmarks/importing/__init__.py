@@ -1,1 +1,1 @@
-"""Imported models against their originals, and against their RTL and C."""
+"""Checking imported models against their originals, and against their RTL and C."""

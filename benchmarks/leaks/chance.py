@@ -9,14 +9,14 @@ from archsim.errors import InputError
 from archsim.run.config import resolve
 
 SIGNIFICANT = 3.5
-"""In standard errors. Without leakage, any of 200 scores exceeds it in fewer than one run in twenty."""
+"""The limit in standard errors. Without leakage, some score among 200 exceeds it in fewer than one run in twenty."""
 
 
 @dataclass(frozen=True)
 class Score:
     balanced: float
     error: float
-    """An upper bound on its standard error, with each tested unit counted as one coin toss."""
+    """An upper bound on the standard error of `balanced`, with each tested unit counted as one coin toss."""
     shared: float
     """The share of the validation and test rows whose unit also has training rows."""
 

@@ -24,11 +24,11 @@ _TRIES, _FEW = 4, 6
 class Candidate(NamedTuple):
     keys: dict
     size: float
-    """A quick estimate that is roughly proportional to its LUTs."""
+    """A quick estimate that is roughly proportional to the design's LUTs."""
     predict: Callable
-    """Maps rows, in the data's own units, to classes."""
+    """A function that maps rows, in the data's own units, to classes."""
     luts: Callable[[], int]
-    """Counts its LUTs with Yosys, including the argmax."""
+    """A function that counts the design's LUTs with Yosys, including the argmax."""
 
 
 @functools.lru_cache(maxsize=4)
@@ -60,10 +60,10 @@ def accuracy(candidate, rows):
 
 
 def measure(name, classifier, candidates, refit):
-    """For each budget, record the best of `candidates` on validation rows that Yosys finds to be within it.
+    """For each budget, record the candidate that is best on validation rows and that Yosys finds to fit the budget.
 
-    They are trained with the first seed. The best few are then trained with the others, by `refit(keys, seed)`, and
-    judged on the mean. Each synthesis corrects the LUTs that a unit of `size` is taken to be.
+    The candidates are trained with the first seed. The best few are then trained with the other seeds, by
+    `refit(keys, seed)`, and judged on the mean. Each synthesis corrects the assumed LUTs per unit of `size`.
     """
     datasets = [record.dataset(name, seed) for seed in record.SEEDS]
     ranked = sorted(candidates, key=lambda each: (-accuracy(each, datasets[0].validation), each.size))

@@ -20,7 +20,7 @@ KEYS = {
     ("Cardiotocography", 150): "class_chunks=7 quantizers=28",
     ("Cardiotocography", 500): "class_chunks=30 quantizers=90",
 }
-"""Chosen by estimated LUTs and validation accuracy, with a few tries each."""
+"""The keys for each data set and budget, chosen by estimated LUTs and validation accuracy in a few tries each."""
 _EVERY_CYCLE = {"usage.input": "none", "platform.stream_gb_s": 1000, "hardware.objective": "throughput"}
 
 

@@ -28,7 +28,7 @@ def _algorithm(rng, kind):
 
 
 def trained(seed, platform=None, unknown_share=None):
-    """A config and its model. The kinds and the platforms take turns, and one in seven has a front end."""
+    """Return a config and its model. The seeds cycle through the kinds and platforms; one in seven has a front end."""
     rng, kind = random.Random(seed), KINDS[seed % len(KINDS)]
     features, classes = rng.choice([1, 2, 5, 7, 11, 13, 23]), rng.choice([2, 3, 5, 7])
     overrides = {"algorithm": _algorithm(rng, kind) | {"seed": seed} | doubting(unknown_share), "usage.input": "none"}

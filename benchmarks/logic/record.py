@@ -37,7 +37,10 @@ def find(name, classifier, budget):
 
 
 def keep(name, classifier, budget, **found):
-    """`validation` and `test` have an accuracy for each seed, and `luts` is Yosys's count for the first."""
+    """Record a measured design, in place of any earlier record for the same data set, classifier and budget.
+
+    `validation` and `test` have an accuracy for each seed, and `luts` is Yosys's count for the first seed.
+    """
     entry, old = {"set": name, "classifier": classifier, "budget": budget, **found}, find(name, classifier, budget)
     print(entry, flush=True)
     entries = [each for each in recorded() if each != old] + [entry]

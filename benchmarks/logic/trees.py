@@ -24,7 +24,7 @@ _LEAF_BITS = (2, 3, 4)
 def _forest(name, seed, input_bits, depth, rate, rounds):
     dataset, scaler = baselines.scaled(name, seed, input_bits)
     options = {"max_depth": depth, "learning_rate": rate, "n_estimators": rounds, "max_bin": 2**input_bits}
-    # TreeLUT does not read a forest's own starting scores, so there are none.
+    # TreeLUT ignores a forest's initial scores, so all classes start from the same score.
     forest = XGBClassifier(objective="multi:softmax", base_score=0.5, n_jobs=1, random_state=seed, **options)
     return forest.fit(scaler(dataset.train.x), dataset.train.y), scaler
 

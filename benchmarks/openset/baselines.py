@@ -53,7 +53,7 @@ class Neighbours:
             yield corrected, _nearness(self._standard(x), self._means, self._standard(examples), corrected).argmax(1)
 
     def lda(self, examples, x):
-        """The classes share the covariance of the old ones."""
+        """Classify by linear discriminant analysis, in which all classes share the covariance of the old ones."""
         for ridge in (0, 0.1, 1):
             white = self._axes / np.sqrt(self._spectrum + ridge)
             parts = self._standard(x) @ white, self._means @ white, self._standard(examples) @ white
@@ -61,7 +61,7 @@ class Neighbours:
                 yield (ridge, corrected), _nearness(*parts, corrected).argmax(axis=1)
 
     def nearest_rows(self, examples, x):
-        """A vote counts for more if its class has few rows."""
+        """Classify by the k nearest neighbours. A vote may count for more if its class has few rows."""
         rows = np.vstack([self._x, self._standard(examples)])
         labels = np.append(self._y, np.full(len(examples), len(self._means)))
         order = np.argsort(np.square(rows).sum(axis=1) - 2 * self._standard(x) @ rows.T, axis=1)

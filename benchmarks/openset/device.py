@@ -28,7 +28,7 @@ class Device:
 
     @property
     def bytes(self):
-        """The model at its bit widths, a learner with its tables, and the room for one class."""
+        """The total size of the model at its bit widths, a learner with its tables, and the room for one class."""
         tables = self.library.source.learning.flash_bytes + self.library.adding.flash_bytes
         return self.library.run.model_bytes + tables + self._ram_bytes
 

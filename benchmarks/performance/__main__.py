@@ -47,7 +47,7 @@ def cold(work):
     """Time `work` as `timed` does, after clearing the caches of designs."""
     forward._run_steps.cache_clear()
     model_of.cache_clear()
-    gc.collect()  # Or the garbage of an earlier part may be collected, and timed, within a short run.
+    gc.collect()  # Otherwise an earlier part's garbage may be collected, and timed, within a short run.
     return timed(work)
 
 
@@ -64,7 +64,7 @@ def rtl():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         verilator.build(queries, verilog(design.pipeline), folder)
-        # Without a log, which would slow it. The bench itself fails on a wrong result or a wrong count of cycles.
+        # The bench runs without a log, which would slow it. It fails by itself on a wrong result or cycle count.
         rtl_s, _ = timed(lambda: tools.call([folder / "obj_dir" / "Vbench"], folder))
     times = {"The cycle model": model_s, "The cycle model and the hardware search": whole_s + model_s}
     rows = [[name, si(s, "s"), f"{rtl_s / s:,.0f}"] for name, s in times.items()]

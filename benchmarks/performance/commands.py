@@ -58,7 +58,7 @@ def release():
     rows = []
     with checked_out(BASELINE_COMMIT) as old:
         for command, runs in TIMED.items():
-            # The first pair compiles. The two sides take turns, as the machine's speed drifts.
+            # The first pair is discarded, as it compiles. The two sides take turns, as the machine's speed drifts.
             pairs = [[_clocked(command.split(), source) for source in (old, ROOT)] for _ in range(runs + 1)][1:]
             (before_s, before_cpu), (now_s, now_cpu) = np.median(pairs, axis=0)
             times = f"{before_s:.2f} s", f"{now_s:.2f} s"

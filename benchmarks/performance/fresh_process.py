@@ -10,7 +10,7 @@ import time
 
 DIM, EPOCHS = 2000, 10
 LARGE = {"rows": 66_667, "features": 784, "classes": 10}
-"""A tenth is held out for validation, which leaves 60,000 rows to train on."""
+"""The shape of the large data set. A tenth is held out for validation, which leaves 60,000 rows to train on."""
 
 
 def ours(name):
@@ -39,7 +39,10 @@ def onlinehd(batch, dim, epochs):
 
 
 def training(name, path, runs, dim=DIM, epochs=EPOCHS):
-    """`name` is one of archsim's algorithms, or for OnlineHD the rows in a batch. The last run is timed."""
+    """Train and test `runs` times, and return the CPU seconds and the accuracy of the last run.
+
+    `name` is one of archsim's algorithms, or for OnlineHD the number of rows in a batch.
+    """
     import numpy as np
 
     classify = onlinehd(int(name), int(dim), int(epochs)) if name.isdigit() else ours(name)

@@ -18,7 +18,7 @@ _MOST_LUTS = 7000
 
 
 def draw(number):
-    """The boards alternate, and the kinds take turns. It is the first of the number's draws that fits."""
+    """Return the first design drawn for `number` that fits. The numbers cycle through the boards and the kinds."""
     board, kind = BOARDS[number % 2], KINDS[number // 2 % len(KINDS)]
     for attempt in itertools.count():
         drawn = _drawn(random.Random(1000 * number + attempt), kind) | {"board": board, "kind": kind, "seed": number}
@@ -76,14 +76,14 @@ def _resolved(drawn, *tables, **workload):
 
 
 def shaped(drawn):
-    """A drawn design without a front end, from its shape alone."""
+    """Return the design of a draw without a front end, estimated from its shape alone."""
     shape = {"features": drawn["features"], "classes": drawn["classes"], "train_rows": 14 * drawn["classes"]}
     resolved = _resolved(drawn, {"workload": {"name": "drawn", "test_rows": 1} | shape})
     return select(resolved, "inference", functional.run(resolved.workload, resolved.algorithm).trace)
 
 
 def built(drawn):
-    """A drawn design, and its training on synthetic rows."""
+    """Return the design of a draw, and its model trained on synthetic rows."""
     with tempfile.TemporaryDirectory() as folder:
         path = write_rows(Path(folder) / "rows.npz", drawn["features"], drawn["classes"], drawn["seed"])
         resolved = _resolved(drawn, workload=path)

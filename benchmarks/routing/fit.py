@@ -10,11 +10,14 @@ from benchmarks.routing import designs, record
 _CARRY = ("compare_luts_per_bit", "operand_luts_per_bit", "chain_luts")
 _TIMING = ("add_ns", "choose_ns", "choose_ns_per_bit", "dsp_ns", "ram_ns")
 _PULL = 0.03
-"""How strongly a coefficient is held to its present value, which the few designs could otherwise leave far behind."""
+"""How strongly a coefficient is held to its present value. With so few designs, it could otherwise move far."""
 
 
 def _fitted(pairs, table, keys, figure):
-    """`pairs` are designs, each with what was measured of `figure`. The error is relative."""
+    """Fit the `keys` of the fabric's `table` for the least relative error, and print them.
+
+    `pairs` holds each design with its measured value, and `figure` gives the model's value for a design.
+    """
     fabric = pairs[0][0].pipeline.fabric
     start = np.array([getattr(getattr(fabric, table), key) for key in keys])
 

@@ -12,7 +12,7 @@ FITTED = {
     102: ("linear", 20_000),
     103: ("fused", 12_000),
 }
-"""The designs that guided the RTL's registers and fit the term for size, each with its kind and approximate LUTs."""
+"""The designs that guided the RTL's registers and fitted the size term, each with its kind and approximate LUTs."""
 HELD_OUT = {
     200: ("direct", 43_000),
     201: ("fused", 43_000),
@@ -22,7 +22,7 @@ HELD_OUT = {
     205: ("hdc", 18_000),
     206: ("direct", 68_000),
 }
-"""Those that test the model."""
+"""The held-out designs that test the model."""
 LARGEST = 206
 _WIDE_DIGITS = {
     "features": 64,
@@ -38,7 +38,7 @@ _MOST_BLOCKS = 120
 
 
 def draw(number):
-    """The first of the number's draws that fits, and has its size."""
+    """Return the first design drawn for `number` that fits and has about the wanted number of LUTs."""
     kind, luts = (FITTED | HELD_OUT)[number]
     for attempt in itertools.count():
         keys = _WIDE_DIGITS if number == min(FITTED) else _drawn(random.Random(1000 * number + attempt), kind)

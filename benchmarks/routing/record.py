@@ -64,14 +64,14 @@ def route(number):
 
 
 def check_cycles(number):
-    """The recorded design's pipeline in Verilator, with gaps at its input and stalls at its output."""
+    """Run a recorded design in Verilator, with gaps at its input and stalls at its output, and record the outcome."""
     found = checks.check(case(*designs.built(recorded()[number]["drawn"]), rows=8, stalls=0.1), "verilator")
     keys = "model_cycles", "rtl_cycles", "transfers", "cycle_mismatches", "values", "value_mismatches"
     _keep(number, {"rtl": {key: getattr(found, key) for key in keys}})
 
 
 def time_logic(number):
-    """The same design on a Xilinx part, for which Yosys gives the delay of the logic alone."""
+    """Record the delay of the logic alone, which Yosys gives for a recorded design on a Xilinx part."""
     design, _ = designs.built(recorded()[number]["drawn"] | {"board": XILINX})
     delay_s = synth.synthesize(design.pipeline, verilog(design.pipeline)).logic_delay_s
     _keep(number, {"xilinx_logic_ns": round(1e9 * delay_s, 2)})

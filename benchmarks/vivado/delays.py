@@ -17,7 +17,7 @@ FAMILIES = ("7series", "ultrascale-plus")
 TIGHT = (-0.5, 0.1)
 """The least and the most slack of a design that was tight on timing, as shares of its period."""
 OWN_LUT_LEVELS = 3
-"""Assumed of archsim's slowest paths: a LUT before a carry chain, one after it, and a multiplexer."""
+"""The assumed LUTs on archsim's slowest paths: one before a carry chain, one after it, and a multiplexer."""
 TYPICAL_PATH = {"flip_flop_ns": 1, "lut_ns": OWN_LUT_LEVELS, "carry_in_ns": 1, "carry_ns": 1, "carry_out_ns": 1}
 """The cells of the path by which the speeds of parts are compared."""
 
@@ -27,7 +27,7 @@ FORMS = {
     "plus LUT levels": lambda path: [path.logic_ns, path.speed, path.speed * path.lut_levels],
     "plus size": lambda path: [path.logic_ns, path.speed, path.speed * path.lut_levels, path.speed * path.side],
 }
-"""The terms of each form of the period. Each has those of the one before."""
+"""The terms of each formula for the period. Each formula includes the terms of the previous one."""
 CHOSEN = "plus LUT levels"
 
 
@@ -40,11 +40,11 @@ class RoutedPath:
     """The share of an Artix-7's cell delays that its part takes."""
     luts: int | None = None
     period_ns: float = math.nan
-    """The shortest at which it meets timing. It counts the setup time and the clock's skew and jitter."""
+    """The shortest period at which the path meets timing, including the setup time and the clock's skew and jitter."""
 
     @property
     def side(self):
-        """The length across the design, in that of one with 10,000 LUTs, which stands in for an unknown size."""
+        """The length across the design, relative to a design of 10,000 LUTs. It is 1 if the size is unknown."""
         return math.sqrt(self.luts / 10_000) if self.luts else 1.0
 
 
@@ -54,7 +54,7 @@ def recorded(family=None):
 
 
 def speed_class(family, part):
-    """The pattern of the fabric's `speeds` that the part matches, or None."""
+    """Return the pattern of the fabric's `speeds` that the part matches, or None."""
     return next((pattern for pattern in fabrics()[family].timing.speeds if re.match(pattern, part)), None)
 
 
@@ -96,16 +96,16 @@ class Fit:
         return float(self.weights @ FORMS[self.form](path))
 
     def clock_share(self, path):
-        """The routed clock as a share of the predicted one."""
+        """Return the routed clock as a share of the predicted clock."""
         return self.period_ns(path) / path.period_ns
 
     def spread(self, paths):
-        """The shares between which nine in ten of `paths` lie, rounded outwards."""
+        """Return the clock shares between which nine in ten of `paths` lie, rounded outwards."""
         low, high = np.quantile([self.clock_share(path) for path in paths], [0.05, 0.95])
         return math.floor(20 * low) / 20, math.ceil(20 * high) / 20
 
     def routing_factor(self, family):
-        """The period over the logic, at the slowest kind of path that archsim's designs have."""
+        """Return the ratio of the period to the logic delay, for the slowest kind of path in archsim's designs."""
         logic_ns = fabrics()[family].timing.ram_ns
         return self.period_ns(RoutedPath("", logic_ns, OWN_LUT_LEVELS, 1.0)) / logic_ns
 
@@ -117,5 +117,5 @@ def fit(paths, form=CHOSEN):
 
 
 def held_out(paths):
-    """Each path, with those of all the other repositories."""
+    """Return each path together with the paths of all the other repositories."""
     return [(path, [other for other in paths if other.repo != path.repo]) for path in paths]

@@ -17,7 +17,7 @@ _CELLS = {
 
 
 def _setup_paths(text):
-    """Those that start and end in the fabric, on one clock, and have one cycle of it."""
+    """Yield the text of each routed, single-cycle setup path that starts and ends in the fabric, on one clock."""
     for block in re.split(r"\nSlack(?= \()", text)[1:]:
         ends, allowed = _END.findall(block)[:2], re.search(r"Requirement: +([\d.]+)ns", block)
         if len(ends) < 2 or not allowed or not re.search("Path Type: +Setup", block):
@@ -42,7 +42,7 @@ def _figures(block):
 
 
 def worst(text):
-    """The path with the least slack for its period, or None. A cell's delay is its median over all the paths."""
+    """Return the path with the least slack for its period, or None. A cell's delay is its median over all paths."""
     blocks = list(_setup_paths(text))
     if not blocks or re.search(r"net \(fo=\d+, (estimated|unplaced)\)", "".join(blocks)):
         return None

@@ -26,7 +26,7 @@ class Known:
     columns: Collection[str]
     """The training data's column names. It is empty if that data has no header."""
     label: str | None
-    """The label's column, if it has one."""
+    """The label column of the training data, if it has one."""
     classes: Collection[str]
     from_takes: bool
 

@@ -36,7 +36,7 @@ from archsim.plugin.values import (
 
 _MAX_QUERY_BITS = 16
 _ANY_LUT_INPUTS = 6
-"""The widths of a stage's tables do not depend on the FPGA."""
+"""An arbitrary LUT size. Any will do, as the widths of a stage's tables do not depend on the FPGA."""
 
 
 class EncoderAlgorithm(Hyperdimensional):
@@ -162,7 +162,7 @@ class EncoderAlgorithm(Hyperdimensional):
         return tables
 
     def host_steps(self, shape: Shape) -> tuple[HostStep, ...]:
-        """Return the host's work. That of `fit_encoder` is unknown, so it is left out."""
+        """Return the host's work. The work of `fit_encoder` is unknown, so it is left out."""
         ranges = HostStep("ranges", 5 * shape.train_rows * shape.features)
         return ranges, HostStep("normalise", 5 * shape.classes * self.dim)
 

@@ -15,7 +15,7 @@ class Work:
     """What a processor does to encode one row."""
 
     adds: int = 0
-    """Additions, and whatever costs as much, such as a comparison or a change of sign."""
+    """The additions, and operations of the same cost, such as a comparison or a change of sign."""
     multiply_adds: int = 0
     bits: int = 8
     """The bit width of the operands."""
@@ -34,9 +34,10 @@ class CEncoder:
     """An encoder in C99. archsim writes the rest of the library around it."""
 
     text: str
-    """It defines `static void encode_row(const feature_t *features)`, which sets `query[0]` to `query[DIM - 1]`.
+    """The C source. It must define `static void encode_row(const feature_t *features)`.
 
-    `features` has `FEATURES` unsigned integers of `input_bits`. Start any other name of your own with `encoder_`.
+    That function sets `query[0]` to `query[DIM - 1]`. `features` has `FEATURES` unsigned integers of `input_bits`.
+    Start any other name that you define with `encoder_`.
     """
     tables: Mapping[str, Any] = field(default_factory=dict)
     """Arrays of integers. The table `ids` is flattened row by row, and the C reads it as `READ(encoder_ids[i])`."""
@@ -64,7 +65,7 @@ class Step:
     ff: int = 0
     dsp: int = 0
     tables: Mapping[str, Table] = field(default_factory=dict)
-    """The memories that it reads, by name. archsim builds them and estimates their cost."""
+    """The memories that the step reads, by name. archsim builds them and estimates their cost."""
 
     def __hash__(self) -> int:
         return hash((self.cycles, self.lut, self.ff, self.dsp, *self.tables.items()))
@@ -110,14 +111,17 @@ class ScanStage:
     """The LUTs of one dimension's update, which takes one cycle."""
     finish: Step
     levels: int | None = None
-    """As in `EncoderStage`."""
+    """The number of levels of a quantizer that comes first, if there is one, as in `EncoderStage`."""
 
 
 Tables = Mapping[str, list[Any]]
 """For each of a step's tables, its entries for this dimension and feature, as unsigned Amaranth values."""
 
 Register = Callable[..., Any]
-"""`a, b = register(a, b)` gives the values one cycle later. Every value that is still needed must pass each call."""
+"""A pipeline register: `a, b = register(a, b)` gives the values one cycle later.
+
+Every value that is still needed must pass through each call.
+"""
 
 
 class EncoderCircuit(Protocol):
@@ -134,19 +138,19 @@ class EncoderCircuit(Protocol):
 
 
 class ScanCircuit(Protocol):
-    """The logic of a `ScanStage`, as Amaranth expressions. All that it is given is unsigned."""
+    """The logic of a `ScanStage`, as Amaranth expressions. All the values that its methods receive are unsigned."""
 
     def contents(self, encoder: Any) -> Mapping[str, NDArray[Any]]:
-        """As in `EncoderCircuit`."""
+        """Return each table's integers, as `EncoderCircuit.contents` does."""
 
     def term(self, features: list[Any], tables: Tables, register: Register) -> Any:
         """Return one dimension's term for one cycle's features.
 
-        A `per_feature` table has each one's entries in turn.
+        A `per_feature` table has the entries of each of those features in turn.
         """
 
     def update(self, state: Any, terms: list[Any], index: Any) -> Any:
         """Return the next state of dimension d. `terms[k]` is of dimension (d - k) mod D; `index` counts the cycles."""
 
     def finish(self, state: Any, tables: Tables, register: Register) -> Any:
-        """As in `EncoderCircuit`."""
+        """Return one element of the query, as `EncoderCircuit.finish` does."""

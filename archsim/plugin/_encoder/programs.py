@@ -22,11 +22,11 @@ from archsim.plugin.programs import (
 from archsim.plugin.values import Datapath, Trace
 
 _CYCLES_PER_OPERATION = 6
-"""Assumed for plain C, in which an operation comes with its loads, its store and its share of a loop."""
+"""An assumption for plain C, in which an operation comes with its loads, its store and its share of a loop."""
 _CYCLES_PER_ELEMENT = 7
 """The cycles per element of the loop that adds up the query: a load, an add, a count and a branch."""
 _CODE_BYTES = 250
-"""Assumed for a few small loops."""
+"""The assumed size of the encoder's code, which is a few small loops."""
 
 
 class Described(Protocol):

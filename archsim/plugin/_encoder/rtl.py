@@ -192,7 +192,7 @@ def _laid_out(stage: Encode, name: str, table: Table, values: NDArray[Any] | Non
     low, high = int(values.min()), int(values.max())
     if low < -(2 ** (table.bits - 1)) or high >= 2 ** (table.bits - 1 if low < 0 else table.bits):
         raise InputError(f"the table {name} holds {low} to {high}, which does not fit its {table.bits} bits")
-    # The dimensions of each window's word. Those below 0 wrap around, and those past the last hold zeros.
+    # `dims` lists the dimensions in each window's word. Those below 0 wrap around, and those past the last hold zeros.
     dims = np.arange(stage.window - stage.dimensions(name), stage.window) + stage.window * np.c_[: stage.windows]
     by_window = np.where(dims < stage.dim, values[..., dims % stage.dim], values.dtype.type(0))
     if not table.per_feature:

@@ -33,7 +33,7 @@ class Encode(Walk):
 
     @property
     def reach(self) -> int:
-        """Dimensions below the window whose terms are needed too."""
+        """The number of dimensions below the window whose terms are also needed."""
         return 0
 
     @property
@@ -61,7 +61,7 @@ class Encode(Walk):
 
 @dataclass(frozen=True)
 class Sum(Encode):
-    """Adds up a term of each feature."""
+    """A stage that adds up one term for each feature."""
 
     described: EncoderStage
 
@@ -71,13 +71,13 @@ class Sum(Encode):
 
     @property
     def padded_lanes(self) -> int:
-        """Lanes that have no feature in the last group. Their terms are replaced by 0."""
+        """The lanes that have no feature in the last group. Their terms are replaced by 0."""
         return -self.features % self.lanes
 
 
 @dataclass(frozen=True)
 class Scan(Encode):
-    """Updates each dimension's state with one term of each active cycle's features."""
+    """A stage that updates each dimension's state with one term of each active cycle's features."""
 
     described: ScanStage
 

@@ -111,12 +111,12 @@ def _flipped(values: Array, bits: int, errors: BitErrors) -> Array:
 def _usable(values: Array, wrong: Array, name: str, runs: Callable[[Array], bool]) -> Array:
     """Return the corrupted array `wrong`, adjusted so that the encoder `runs` with it."""
     if _is_whole(values) and not all(runs(np.full_like(wrong, extreme)) for extreme in (wrong.min(), wrong.max())):
-        # These are indices, some of which lie beyond their table's end.
+        # The array holds indices, and the bit errors have moved some beyond their table's end, so they wrap around.
         low, high = int(values.min()), int(values.max())
         wrong = ((wrong.astype(np.int64) - low) % (high - low + 1) + low).astype(values.dtype)
     ascending = values.ndim and (values[..., 1:] >= values[..., :-1]).all()
     if ascending and (name == "edges" or not runs(wrong)):
-        # These are thresholds. A value still exceeds as many of them, and a binary search needs the order.
+        # The array holds thresholds. A binary search needs them sorted, and sorting changes no value's level.
         wrong = np.sort(wrong)
     if not runs(wrong):
         raise InputError(f"the encoder fails with bit errors in its {name}; to protect it, give it 0 stored_bits")

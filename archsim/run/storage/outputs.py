@@ -145,7 +145,7 @@ class Output:
             path = self.folder / name
             if name in intact and name in held.exports:
                 raise obstacles.a_result(path, "an earlier report or predict", "folder")
-            # The settings of its own config go into the new one, so only comments could be lost.
+            # The keys of the command's own config go into the new config, so only comments could be lost.
             plain = name == config and unlisted.plain_config(path) is not None
             if not (name in intact or plain or obstacles.is_empty(path)):
                 raise obstacles.a_users_file(path, name in digests, "folder")

@@ -35,7 +35,10 @@ def chosen(config: Config) -> Config:
 
 @dataclass(frozen=True)
 class _Chooser:
-    """A callable that, unlike a closure, equals another with the same keys. The cache of fold scores needs that."""
+    """A callable that chooses an algorithm.
+
+    Unlike a closure, it equals another with the same keys, which the cache of fold scores needs.
+    """
 
     keys: Auto
 
@@ -65,13 +68,13 @@ def _statistics(keys: Auto, dataset: Dataset) -> Statistics:
     """Return the default set of statistics, unless the first candidate does clearly better with another set."""
     names = dict.fromkeys((DEFAULT_STATISTICS, *get_args(Statistics)))
     if not (dataset.coding and dataset.coding.from_takes):
-        del names["trends"]  # a saved config of one file must go on choosing what it did
+        del names["trends"]  # a saved config of a single file must keep making the same choice
     sets = {keys.candidates()[0].but(statistics=name): name for name in names}
     return sets[_preferred(_race(keys, list(sets), dataset))]
 
 
 def _race(keys: Auto, candidates: Sequence[Candidate], dataset: Dataset) -> dict[Candidate, Marks]:
-    from archsim.studies.auto.race import race  # with the pool, which no other algorithm needs
+    from archsim.studies.auto.race import race  # imported here because it loads the worker pool
 
     return race({each: each.algorithm(keys) for each in candidates}, dataset)
 

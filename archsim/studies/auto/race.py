@@ -80,7 +80,7 @@ def _rounds(dataset: Dataset) -> Iterator[Dataset]:
     yield replace(dataset, test=unused)
     if not dataset.at_random and dataset.takes is None:
         return
-    # The rows are shuffled already. They are dealt out class by class, but a class's first always trains.
+    # The rows are already shuffled. They are dealt out class by class, but a class's first row is always trained on.
     order = np.argsort(train.y, kind="stable")
     parts = np.empty(len(train), int)
     parts[order] = np.arange(len(train)) % _PARTS

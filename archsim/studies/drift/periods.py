@@ -43,7 +43,7 @@ def divide(data: Periods, settings: DriftSettings, workload: Workload) -> Divide
         raise InputError(
             f"period {first!r} of {workload.name} has only one class to train on; choose another drift.train_period"
         )
-    # A period too short to spare a row is checked on its training rows.
+    # If the period is too short to hold out a row, the checks use its training rows.
     spared = index[held] if held.any() else trained
     spared = spared[np.linspace(0, len(spared) - 1, min(len(spared), settings.buffer_rows)).astype(int)]
 

@@ -21,13 +21,13 @@ _BLOCK_ROWS = 4096
 class Update:
     period: str
     sampled: int
-    """Rows from which an encoder was learned; 0 if none was."""
+    """The number of rows from which an encoder was learned, or 0 if none was learned."""
     kept_ranges: bool
     kept_manifold: bool
     retraining: NDArray[np.bool_] | None
-    """Epochs x labelled rows: whether the row changed the model."""
+    """Whether each labelled row changed the model, as epochs x rows."""
     fell: bool = False
-    """Whether that retraining, at its first attempt, made the model worse on the labelled rows."""
+    """Whether the first attempt at that retraining made the model worse on the labelled rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,10 @@ def serve(
     labelled: NDArray[np.intp],
     rng: np.random.Generator,
 ) -> Pass:
-    """Update the encoder from the `sampled` rows, whose labels stay unread, and the model from the `labelled`."""
+    """Classify the stream, and update the encoder and the model along the way.
+
+    The encoder learns from the `sampled` rows without their labels, and the model from the `labelled` rows.
+    """
     (x, y), model = (stream.rows.x, stream.rows.y), adapter.trained.model
     answers, answered, updates = np.empty(len(y), np.intp), 0, []
 

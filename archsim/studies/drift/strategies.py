@@ -1,4 +1,4 @@
-"""A static against an adaptive encoder: train on one period, and stream the others past each strategy."""
+"""Comparing a static and an adaptive encoder: train on one period, and stream the others past each strategy."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

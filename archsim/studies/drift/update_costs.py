@@ -65,7 +65,7 @@ def _flop(config: Config, trace: Trace) -> Cost:
             return Cost(math.nan, 0, math.nan)
         seconds = 1e-9 / host.gflops
         return Cost(seconds * host.power_w, 0, seconds)
-    # A CPU is its own host, and says what that costs beside a first pass.
+    # A CPU is its own host. Its rate is read from a first pass that is given a host step of one operation.
     one = replace(trace, host_steps=(HostStep("one operation", 1),))
     own = kind_of(config).choose(config, "train", one).result.host
     assert own is not None and own.energy_j is not None and own.time_s is not None

@@ -16,7 +16,7 @@ from archsim.studies.explore.surrogate import predict
 _SLICES = 64
 
 Focus = Callable[[float, Points], Points]
-"""Says which values of the first loss matter. It takes the least so far, and maps shares from 0 to 1 onto them."""
+"""A function that maps shares from 0 to 1 onto the values of the first loss that matter, given the least so far."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class History:
     overshoots: Points
     """For each finished trial, how far it misses the constraints. At 0 or below it meets them."""
     running: Points
-    """The point of each trial whose result is not in. It is taken to come out as predicted."""
+    """The point of each trial that has no result yet. Its result is assumed to equal the prediction."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Outlook:
     smoothed: Points
     """The same losses as the models predict them, which removes their noise."""
     mean: Points
-    """Like `deviation`, it has a row for each candidate."""
+    """The predicted losses. Like `deviation`, this has a row for each candidate."""
     deviation: Points
     noise: Points
 

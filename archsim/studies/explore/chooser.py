@@ -46,13 +46,16 @@ def score(goal: Goal, designs: Sequence[Values]) -> Score:
     costs = tuple(round(min(loss(name, design[name]) for design in best), _DECIMALS) for name in goal.costs)
     accuracy = designs[0][goal.accuracy] if goal.uses(goal.accuracy) else 1.0
     error = None if accuracy is None else round(1 - accuracy, 2 * _DECIMALS)
-    # A miss stays a miss, however small.
+    # The overshoot is rounded up, so that even a tiny miss still counts as a miss.
     overshoot = math.ceil(min(max(min(overshoots), -1.0), 1.0) * 10**_DECIMALS) / 10**_DECIMALS
     return Score(costs, error, overshoot)
 
 
 class Chooser(ABC):
-    """Call `propose` for trials 0, 1, 2... as each is `ready`, and put their scores in `results` in any order."""
+    """The base class that chooses the setting of each trial.
+
+    Call `propose` for trials 0, 1, 2... as each is `ready`, and put their scores in `results` in any order.
+    """
 
     def __init__(self, space: Space, goal: Goal, seed: int, lag: int = LAG) -> None:
         self.space, self.goal, self.seed, self.lag = space, goal, seed, lag
@@ -65,7 +68,7 @@ class Chooser(ABC):
         self.results: dict[int, Score] = {}
 
     def ready(self, number: int) -> bool:
-        """Whether the results on which trial `number` depends are in."""
+        """Return whether the results on which trial `number` depends are available."""
         lag = max(self.lag, _QUEUED_AHEAD) if self._queued() else self.lag
         return all(earlier in self.results for earlier in range(number - lag + 1))
 

@@ -57,7 +57,8 @@ def _costs(setup: Setup, goal: Goal, choice: Choice) -> Costs:
     inference = results["inference"]
     ranges = {"energy_per_query_j": _ranges(setup, [inference], inference.items)}
     if rate := choice.usage.queries_per_s:
-        # In watts, as two designs may have different rates. What the chip does not draw is the same in any case.
+        # The ranges are in watts, as two designs may have different rates. The power of the parts beside the chip does
+        # not depend on the chip's coefficients.
         watts = {kind: (low * rate, high * rate) for kind, (low, high) in ranges["energy_per_query_j"].items()}
         others_w = choice.usage.average_power_w - inference.energy_j / inference.time_s
         ranges |= dict.fromkeys(("average_power_w", "battery_life_s"), watts | {"others": (others_w, others_w)})
@@ -86,7 +87,7 @@ def _taken(setup: Setup, phase: PhaseResult) -> dict[str, float]:
 
 
 def needs_every_update(goal: Goal) -> bool:
-    """Whether the goal's costs depend on the individual updates of a training, which a study does not store."""
+    """Return whether the goal's costs depend on the individual updates of a training, which a study does not store."""
     return goal.uses(_TRAINING) or "power_w" in goal.budgets
 
 

@@ -50,7 +50,7 @@ def _only_writer(folder: Path) -> Iterator[None]:
 
 
 def is_own(path: Path) -> bool:
-    """Whether `path` is an Optuna database that holds a study of archsim's, or no trial of anyone else's."""
+    """Return whether `path` is an Optuna database that either holds an archsim study or holds no trials."""
     asked = (
         "SELECT EXISTS(SELECT 1 FROM study_user_attributes WHERE key = 'archsim') OR NOT EXISTS(SELECT 1 FROM trials)"
     )

@@ -69,13 +69,13 @@ def jobs_for(plan: Plan) -> int:
 def run(
     plan: Plan, replan: Callable[[int], Plan], folder: Path | None, options: RunOptions, progress: Progress
 ) -> Iterator[Outputs]:
-    """Run the study and yield its outputs. `folder` stays locked until the caller, having saved them, leaves.
+    """Run the study and yield its outputs. `folder` stays locked until the caller has saved them and leaves.
 
-    `replan` is for a stored study that resumes. It plans it in the format version in which it was begun.
+    `replan` plans the study again in a given format version. A stored study resumes in the version in which it began.
     """
     with database.opened(folder, options.storage) as storage:
         plan = as_begun(plan, ledger.headers(storage, plan.study.name), replan)
-        # One BLAS thread here too, so that no figure depends on the number of jobs.
+        # This process also uses one BLAS thread, so that no result depends on the number of jobs.
         with workers.pool(options.jobs, options.scheduler) as pool, threadpool_limits(1):
             loop = TrialLoop(plan, ledger.Ledger(storage, plan), pool, options.sampler, options.seed)
             loop.run(progress)

@@ -18,9 +18,12 @@ from archsim.studies.explore.space import Setting
 
 _ERROR_OFFSET = 0.02
 _RECOMMENDATION_WEIGHT = 0.5
-"""The weight of a cheaper recommendation. A front that is as much cheaper at every accuracy has a weight of 1."""
+"""The weight of a cheaper recommended design, relative to the same saving at every accuracy of the front."""
 _PRICE_OF_ERROR = math.log(2) / 0.02
-"""Two points count as twice the cost, as a design that only just reaches the tolerance may drop out of it."""
+"""The log cost of a unit of error. Two points of accuracy count as twice the cost.
+
+Error has a price because a design that only just reaches the tolerance may drop out of it.
+"""
 
 
 def log_error(error: float | Points) -> Points:
@@ -84,14 +87,17 @@ class _Search(Search[Setting]):
         return front + _RECOMMENDATION_WEIGHT * _savings(self.chooser, seen)
 
     def _errors_worth_having(self, least_log_error: float, shares: Points) -> Points:
-        """Log errors from a little below the best so far up to the constraint, or else to 11 points above the best."""
+        """Map `shares` from 0 to 1 onto the log errors that matter.
+
+        These run from a little below the best so far up to the constraint, or else to 11 points above the best.
+        """
         goal, best = self.chooser.goal, math.exp(least_log_error) - _ERROR_OFFSET
         worst = best + NEAR_BEST * pareto.REFERENCE if goal.accuracy_floor is None else 1 - goal.accuracy_floor
         lowest = max(0.0, min(best, worst) - NEAR_BEST / 2) if goal.accuracy in goal.objectives else worst
         return log_error(lowest + shares * (worst - lowest))
 
     def opening(self) -> Sequence[Setting]:
-        """The algorithms take turns, each with the rows of its own Latin hypercube."""
+        """Return the opening settings. The algorithms take turns, each with the rows of its own Latin hypercube."""
         space, spread = self.chooser.space, []
         names = list(space.axes)
         rows = max(3, OPENING // len(names))
@@ -101,7 +107,7 @@ class _Search(Search[Setting]):
             shares = latin_hypercube(rows, len(lengths), np.random.default_rng([self.chooser.seed, turn]))[row]
             spread.append(Setting(names[turn], tuple((shares * lengths).astype(int).tolist())))
         if len(self.finished) < 2:
-            # There is nothing to model yet, so a repeat gives way to a random setting.
+            # There are too few results to model, so a random setting replaces one that was already tried.
             spread += self.candidates()
         return spread
 

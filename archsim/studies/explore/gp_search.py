@@ -25,9 +25,9 @@ P = TypeVar("P", bound=Hashable)
 class Finished(Generic[P]):
     point: P
     losses: Sequence[float] | None
-    """Its objectives, turned so that less is better. None if it gave no result."""
+    """The trial's objectives, turned so that less is better. It is None if the trial gave no result."""
     overshoot: float
-    """How far it misses the constraints, from -1 to 1. At 0 or below it meets them."""
+    """How far the trial misses the constraints, from -1 to 1. At 0 or below it meets them."""
 
 
 @dataclass

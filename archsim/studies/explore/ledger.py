@@ -51,9 +51,9 @@ class Entry(Work):
 
     algorithm: dict[str, Any]
     cut: dict[str, int] = Field(default_factory=dict, exclude_if=lambda cut: not cut)
-    """Its window, hop and decimation, of those that the study searches."""
+    """The trial's window, hop and decimation, as far as the study searches them."""
     others: list[Work] = Field(default_factory=list, exclude_if=lambda others: not others)
-    """In a study of several workloads, its work on those after the first."""
+    """In a study of several workloads, the trial's work on each workload after the first."""
 
     @property
     def records(self) -> list[Record]:
@@ -68,7 +68,7 @@ class Earlier(NamedTuple):
 
 
 class Header(Frozen):
-    """What an Optuna study of archsim's was run on. It is the study's attribute `archsim`."""
+    """The inputs of an Optuna study that archsim made. They are stored as the study's attribute `archsim`."""
 
     format_version: int = LEDGER_VERSION
     data: str
@@ -79,12 +79,12 @@ class Header(Frozen):
 
 
 class StoredStudy(Header):
-    """An Optuna study of archsim's, as it is read from the storage."""
+    """An Optuna study that archsim made, as it is read from the storage."""
 
     name: str
-    """That of the study file."""
+    """The name that the study file gives."""
     results: dict[int, dict[str, Any]]
-    """Each trial's `Entry`, by its number. One of another study is validated only as far as it is used."""
+    """Each trial's `Entry`, by its number. Another study's entries are validated only as far as they are used."""
     reruns: dict[str, Any]
     """The trainings with further seeds, by their keys."""
 
@@ -144,7 +144,7 @@ class Ledger:
         earlier = [result for study in others if _leads_to(study, plan) for result in study.results.values()]
         ran = (result for result in earlier if not result["record"]["error"])
         self.earlier = [Earlier(result["algorithm"], result.get("cut", {})) for result in ran]
-        """Each trial that ran in the studies that this one goes on from."""
+        """The setting of each trial that ran in the earlier studies that this study continues."""
         self.notes = [] if name in stored else [note for study in others for note in _changes(study, plan)]
         own = stored[name].results if name in stored else {}
         self.entries = {number: validate(Entry, result, f"stored trial {number}") for number, result in own.items()}
@@ -218,7 +218,7 @@ class Ledger:
         self._storage.set_trial_state_values(trial_id, TrialState.COMPLETE, [best[name] for name in goal.objectives])
 
     def _store_constraints(self, trial: optuna.Trial, design: Values) -> None:
-        """Store them three ways: by name for Optuna, as a list for its dashboard, and in words for the reader."""
+        """Store the constraints three ways: by name for Optuna, as a list for its dashboard, and in words."""
         limits, overshoots = self._plan.study.constraints, self._plan.study.overshoots(design)
         for key in overshoots.keys() - trial.constraints.keys():
             trial.set_constraint(key, overshoots[key])
@@ -240,7 +240,7 @@ class Ledger:
 
 
 def _distribution(values: list[Any]) -> BaseDistribution:
-    """Numbers are stored as a range of their real values, so that the dashboard plots them to scale."""
+    """Return a key's distribution. Numbers get a range of their real values, so the dashboard plots them to scale."""
     if not numeric(values):
         return CategoricalDistribution([scalar(value) for value in values])
     kind = IntDistribution if all(isinstance(value, int) for value in values) else FloatDistribution
@@ -258,7 +258,7 @@ def _opened(storage: BaseStorage, name: str, plan: Plan) -> optuna.Study:
         platforms=plan.platform_keys,
         objectives=goal.objectives,
     )
-    # The name follows from all that the header holds, apart from the format in which the study was begun.
+    # The study's name is derived from everything in the header, except the format in which the study was begun.
     if "archsim" not in study.user_attrs:
         study.set_user_attr("archsim", header.model_dump())
     study.set_user_attr("constraints", goal.constraints)
@@ -268,7 +268,7 @@ def _opened(storage: BaseStorage, name: str, plan: Plan) -> optuna.Study:
 
 
 def _is_retrained(study: StoredStudy, plan: Plan) -> bool:
-    """Whether this is the planned study under another `TRAINING_REVISION`, whose data keys cannot be compared."""
+    """Return whether this is the planned study under another `TRAINING_REVISION`. If so, no data key is comparable."""
     return study.name == plan.study.name and study.revision != TRAINING_REVISION
 
 

@@ -33,7 +33,7 @@ _PENALTY = 0.1
 
 class _Study(optuna.Study):
     def stop(self) -> None:
-        """A sampler calls this when it has been through its grid. Here the number of trials ends a study."""
+        """Do nothing. A grid sampler calls this at the end of its grid, but only the number of trials ends a study."""
 
 
 class OptunaChooser(Chooser):
@@ -49,7 +49,7 @@ class OptunaChooser(Chooser):
             **{key: _distribution(values) for key, values in axes.items()},
         }
         self._trials: list[optuna.Trial] = []
-        """The sampler's trial for each of the study's."""
+        """The sampler's own trial for each trial of the study."""
         self._told: dict[Setting, Score] = {}
         self._in_step = True
         """Whether the sampler has so far repeated the choices of the stored trials."""

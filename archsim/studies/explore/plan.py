@@ -30,7 +30,7 @@ from archsim.targets.search import keys, metrics
 from archsim.targets.search.designs import hardware_goal
 
 MAX_TARGETS = 1_000
-"""Combinations of platforms and of listed hardware values under one setting."""
+"""The most combinations of platforms and listed hardware values under one setting."""
 
 _SHARED = (
     "workload.",
@@ -44,7 +44,7 @@ _OF_RECORDINGS = ("algorithm.statistics", "algorithm.sample_bits")
 
 @dataclass(frozen=True)
 class Target:
-    """A platform with one value of each listed key beneath the algorithm. The other hardware keys are searched."""
+    """A platform with one value of each listed key that is not an `algorithm` key. Other hardware keys are searched."""
 
     config: Config
     values: dict[str, Any]
@@ -57,12 +57,12 @@ class Plan:
     targets: Mapping[str, list[Target]]
     """The targets of each algorithm, by its name."""
     fingerprint: str | None
-    """Identifies the workload's rows; None if only their shape is known."""
+    """The fingerprint of the workload's rows, or None if only their shape is known."""
     notes: list[str]
     validation_rows: int
     offered: input_keys.Offered
     file_fingerprint: str | None
-    """The `workload.fingerprint` of the configs that it saves."""
+    """The `workload.fingerprint` of the configs that the study saves."""
     constant_accuracy: float
     """The accuracy of always answering the most common class, on the training rows."""
     members: tuple["Plan", ...] = ()
@@ -152,7 +152,7 @@ class Plan:
         return digest(self.rows_key, digests.TRAINING_REVISION)
 
     def has_rows_of(self, data_key: str) -> bool:
-        """Whether a study with that `data_key` ran on these workloads, or on one of them."""
+        """Return whether a study with that `data_key` ran on these workloads, or on one of them."""
         return data_key in (self.data_key, *(member.data_key for member in self.members))
 
     def training_key(self, algorithm: Algorithm) -> str:
@@ -275,7 +275,7 @@ def _learning_as_asked(study: Study, shared: dict[str, Any]) -> tuple[list[str],
         raise InputError("a model that is compiled into logic cannot learn on the device; leave out hardware.model")
     able = [name for name in names if resolve(algorithm=name).algorithm.offers().device_learning]
     notes = [f"{name} is left out: only the host can train it" for name in names if name not in able]
-    # If none is able, the checks that follow say why.
+    # If no algorithm can learn on the device, all are kept, and the later checks report why.
     return (able, notes) if able else (names, [])
 
 
@@ -300,7 +300,7 @@ def _with_own_spaces_of(study: Study, pairs: list[Config]) -> Study:
 def _own_space(study: Study, pair: Config) -> Axes:
     space = study.space_of.get(pair.algorithm.name.lower(), {})
     for key, values in space.items():
-        _with_value(pair, key, values[0])  # This refuses a key that the algorithm lacks.
+        _with_value(pair, key, values[0])  # This rejects a key that the algorithm lacks.
     return space
 
 
@@ -308,7 +308,7 @@ def _shared(study: Study) -> dict[str, Any]:
     """Return the keys that all designs must share for their results to be comparable."""
     shared = {key: values for key, values in study.space.items() if key.startswith(_SHARED)}
     if cut_axes := cuts.searched(shared):
-        # Each trial has its own cut, but all are judged on the same stretches of the recording.
+        # Each trial cuts its own windows, but all are judged on the same blocks of the recording.
         shared |= {key: values[:1] for key, values in cut_axes.items()}
         shared.setdefault("workload.split", ["samples"])
     if several := [key for key, values in shared.items() if len(values) > 1]:
@@ -414,7 +414,7 @@ def _always_idle(pair: Config, space: Axes) -> dict[str, str]:
 
 
 def _has(pair: Config, key: str) -> bool:
-    """Whether the key applies to this pair. Only algorithm and platform keys differ between pairs."""
+    """Return whether the key applies to this pair. Only algorithm and platform keys differ between pairs."""
     if key in _OF_RECORDINGS:
         return bool(pair.workload.window) and key.removeprefix("algorithm.") not in pair.algorithm.fixed_keys
     return key in own_keys(pair) or not key.startswith(("algorithm.", "platform."))

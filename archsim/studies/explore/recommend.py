@@ -16,7 +16,7 @@ from archsim.studies.explore.costs import Ranges
 from archsim.studies.explore.trial_designs import Found
 
 _ALIKE = math.log(1.2)
-"""Two designs whose costs are this close are much the same answer."""
+"""Two designs whose log costs are this close count as the same recommendation."""
 
 
 def losses(goal: Goal, designs: Sequence[Design]) -> pareto.Points:
@@ -67,7 +67,7 @@ class Best(NamedTuple):
     place: int
     """The design's index on the front. The other fields are such indices too."""
     competitor: int
-    """The design that comes nearest to ruling it out."""
+    """The design that comes nearest to ruling out this design."""
     contenders: list[int]
     """This design, and those of a different cost that would replace it if a mean moved by less than its noise."""
 
@@ -109,7 +109,7 @@ def binding(goal: Goal, fitting: Sequence[Design], front: Sequence[Design]) -> l
 
 
 def robust(goal: Goal, point: Found, feasible: list[Found]) -> bool:
-    """Whether `point` stays on the front, wherever in their ranges the energy coefficients lie."""
+    """Return whether `point` stays on the front, wherever in their ranges the energy coefficients lie."""
     own = dict(zip(goal.objectives, losses(goal, [point.row])[0], strict=True))
     energies = own.keys() & point.costs.energy_ranges_j.keys()
 

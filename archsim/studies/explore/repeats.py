@@ -42,7 +42,7 @@ class Repeats:
             return [fmean(map(fmean, lists))] if all(lists) else []
 
         scores = {metric: means([part.scores[metric] for part in parts]) for metric in _FIELDS}
-        # A mean of shares is as noisy as one share of this many rows.
+        # The mean of the workloads' accuracies is as noisy as one accuracy on this many rows.
         rows = round(len(parts) ** 2 / sum(1 / max(part.rows, 1) for part in parts))
         return cls(scores, rows, parts[0].over)
 
@@ -56,7 +56,7 @@ class Repeats:
         return max(seen, math.sqrt(mean * (1 - mean) / self.rows)) / math.sqrt(len(scores))
 
     def is_near_a_floor(self, goal: Goal) -> bool:
-        """Whether a mean lies within its noise of its required minimum, on either side."""
+        """Return whether a mean lies within its noise of its required minimum, on either side."""
         return any(abs(fmean(self.scores[metric]) - floor) < self.noise(metric) for metric, floor in self._floors(goal))
 
     def doubts(self, goal: Goal, where: str) -> Iterator[str]:

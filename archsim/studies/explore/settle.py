@@ -27,10 +27,10 @@ class Settled:
         self._plan, self._goal, self._loop = plan, plan.study, loop
         self._tried = [item for number in sorted(loop.rows) for item in loop.rows[number]]
         self.designs: list[Found | Design] = list(self._tried)
-        """Each has its means, if its setting was trained again."""
+        """The designs of all trials. A design has mean accuracies if its setting was trained again."""
         self.front: list[Found] = []
         self.by_workload: dict[int, list[Repeats]] = {}
-        """By trial, the trainings of its setting on each workload."""
+        """For each trial, the trainings of its setting on each workload."""
         self._seeds: dict[int, int] = {}
 
     def repeats(self, found: Found) -> Repeats:
@@ -93,7 +93,7 @@ class Settled:
         parts = {trial: self._plan.parts_at(self._loop.ledger.settings[trial]) for trial in trials}
         most = _IN_DOUBT * self._goal.seeds
         for trial in trials:
-            # What an earlier question to the same storage found out about a setting still holds.
+            # If an earlier study in the same storage has trained the further seeds of a setting, they are used.
             further = [part.training_key(each) for part in parts[trial] for each in seeded(part, trial, most)[count:]]
             is_known = count > 1 and self._loop.ledger.inherited.issuperset(further)
             self._seeds[trial] = most if is_known else count

@@ -26,7 +26,7 @@ class Setting:
 @dataclass(frozen=True, eq=False)
 class Space:
     axes: Mapping[str, Axes]
-    """For each algorithm, the searched keys that it has. Numbers ascend."""
+    """For each algorithm, the values of the searched keys that it has. Numbers are in ascending order."""
 
     def size(self, algorithm: str | None = None) -> int:
         if algorithm is None:

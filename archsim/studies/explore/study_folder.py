@@ -33,13 +33,13 @@ D = TypeVar("D", bound=Design | None)
 class SavedRun(NamedTuple):
     result: Result
     documents: Documents
-    """Its files in the study's folder, the model included."""
+    """The run's files in the study's folder, including the model."""
 
 
 @dataclass(frozen=True)
 class Outputs:
     exploration: Exploration
-    """Its paths are relative to the folder, so that the folder can be moved."""
+    """The study's result. Its paths are relative to the folder, so that the folder can be moved."""
     configs: dict[str, dict[str, dict[str, Any]]]
     """The tables of each config file, by the file's name."""
     recommended: SavedRun | None

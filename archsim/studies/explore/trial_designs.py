@@ -29,7 +29,7 @@ class Found:
     goal: list[str] | None = None
     """The objectives and constraints that influenced the choice of its hardware."""
     members: dict[str, "Found"] = field(default_factory=dict)
-    """In a study of several workloads, the design of each. Only they have configs."""
+    """In a study of several workloads, the design for each workload. Only these members have configs."""
 
     def with_row(self, **fields: Any) -> Self:
         return replace(self, row=self.row.model_copy(update=fields))

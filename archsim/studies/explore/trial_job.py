@@ -41,24 +41,24 @@ class Offer(Frozen):
 
 
 class Record(Frozen):
-    """The result of a job, as it is stored. `offers` is by the key of each target."""
+    """The result of a job, as it is stored. `offers` maps the key of each target to its `Offer`."""
 
     learned: Learned | None = None
     assumed: Learned | None = None
-    """It replaces `learned` for a setting whose costs, estimated from the data's shape, ruled out training."""
+    """The stand-in for `learned` if the costs that were estimated from the data's shape ruled out training."""
     offers: dict[str, Offer] = Field(default_factory=dict)
     error: str | None = None
 
 
 @dataclass(frozen=True)
 class Job:
-    """One setting to train, and the targets to cost it on."""
+    """One setting to train, and the targets on which to estimate its costs."""
 
     workload: Workload
     algorithm: Algorithm
     goal: Goal
     targets: dict[str, Config] = field(default_factory=dict)
-    """With no targets, the job only trains."""
+    """The targets, by their keys. With no targets, the job only trains."""
     learned: Learned | None = None
     """The stored training of this setting, if there is one."""
 
@@ -71,7 +71,8 @@ def run(job: Job, dataset: Dataset | None) -> Record:
     """
     configs = {key: replace(config, algorithm=job.algorithm) for key, config in job.targets.items()}
     assumed = job.algorithm.assume(dataset.shape if dataset else nominal_shape(job.workload), job.workload)
-    # The costs of a model that is logic follow from its values, which neither its shape nor a stored training has.
+    # The costs of a model that is compiled into logic depend on its trained values. Neither the data's shape nor a
+    # stored training has those.
     needs_values = any(config.is_constant for config in configs.values())
     if job.learned is None and not needs_values:
         refused = _all_refused(configs, assumed.trace)
@@ -150,5 +151,5 @@ def _offer(config: Config, trace: Trace, goal: Goal) -> Offer:
             return refusal
         found = designs(config, trace, goal)
         return Offer(misfit=found) if isinstance(found, str) else Offer(designs=found)
-    except Exception as error:  # The training, and the other targets, are still good.
+    except Exception as error:  # The training and the other targets remain valid.
         return Offer(error=describe(error))

@@ -22,7 +22,7 @@ from archsim.studies.store import Store
 
 
 class TrialLoop:
-    """Takes up a study where its storage left off. `run` then fills `rows` with the designs of every trial."""
+    """The loop that resumes a study from its storage. `run` then fills `rows` with the designs of every trial."""
 
     def __init__(self, plan: Plan, ledger: Ledger, pool: Pool, sampler: samplers.Sampler, seed: int) -> None:
         self._plan, self._pool, self._sampler_name = plan, pool, samplers.name_of(sampler)
@@ -71,7 +71,7 @@ class TrialLoop:
         return self._store.find(part.training_key(algorithm), Learned)
 
     def rerun(self, wanted: Iterable[tuple[Plan, Algorithm]], notes: list[str], progress: Progress) -> None:
-        """Train those of the `wanted` that are not stored, and store them."""
+        """Train and store each of `wanted` that is not stored yet."""
         missing = {part.training_key(each): (part, each) for part, each in wanted if self.learned(part, each) is None}
         if not missing:
             return

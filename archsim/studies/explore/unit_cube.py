@@ -19,7 +19,7 @@ class Axis:
     low: float
     high: float
     step: float = 0
-    """0 for a continuous parameter."""
+    """The distance between successive values, or 0 for a continuous parameter."""
     log: bool = False
     ordered: bool = True
 

@@ -59,7 +59,7 @@ class Ngram(WindowAlgorithm):
             bits=8 if grams < 128 else 16,
             table_bytes=(self.channels + self.levels + 1) * self.dim,
             read_bytes=(2 * features + samples) * self.dim,
-            c_cycles=8 * adds,  # as `verify -p stm32l4r5` counts them
+            c_cycles=8 * adds,  # as measured by `verify -p stm32l4r5`
             ram_bytes=self.n * self.dim,
         )
 
@@ -86,6 +86,7 @@ class Ngram(WindowAlgorithm):
         )
 
     def circuit(self, features: int) -> "NgramCircuit":
-        from archsim_ngram.circuit import NgramCircuit  # here, so that only `verify` and `rtl` load Amaranth
+        # Importing the circuit here means that only `verify` and `rtl` load Amaranth.
+        from archsim_ngram.circuit import NgramCircuit
 
         return NgramCircuit(self.n, self.grams(features))

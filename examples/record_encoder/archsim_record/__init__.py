@@ -37,7 +37,7 @@ class Record(EncoderAlgorithm):
             bits=8 if features < 128 else 16,
             table_bytes=(features + self.levels + 1) * self.dim,
             read_bytes=adds,
-            c_cycles=6 * adds,  # as `verify -p stm32l4r5` counts them
+            c_cycles=6 * adds,  # as measured by `verify -p stm32l4r5`
         )
 
     def c_encoder(self, encoder: RecordEncoder) -> CEncoder:
@@ -57,6 +57,7 @@ class Record(EncoderAlgorithm):
         )
 
     def circuit(self, features: int) -> "RecordCircuit":
-        from archsim_record.circuit import RecordCircuit  # here, so that only `verify` and `rtl` load Amaranth
+        # Importing the circuit here means that only `verify` and `rtl` load Amaranth.
+        from archsim_record.circuit import RecordCircuit
 
         return RecordCircuit(features)
