@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import os
-import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -13,7 +12,7 @@ from typing import Any, TypeVar
 import tomli_w
 from pydantic import BaseModel
 
-from archsim import algorithms, catalog, files
+from archsim import algorithms, files
 from archsim.algorithms import registry
 from archsim.algorithms.auto import Auto
 from archsim.errors import InputError, UnknownKey, nearest
@@ -21,7 +20,7 @@ from archsim.migrations import runs as migrations
 from archsim.migrations import whole_device
 from archsim.migrations.chain import upgraded
 from archsim.plugin.algorithm import Algorithm
-from archsim.run import own_library, peripherals
+from archsim.run import lookup, own_library, peripherals
 from archsim.run.settings import Config
 from archsim.run.storage import manifest, swap
 from archsim.schema.base import PHASES, validate
@@ -78,7 +77,7 @@ def resolve(
         tables = _tables(_read_config(path, read, notes), path, read)
     for section, name in given.items():
         if isinstance(name, str | os.PathLike):
-            tables[section] = _named(section, os.fspath(name), Path(), read)
+            tables[section] = lookup.named(section, os.fspath(name), Path(), read)
         elif name is not None and section == "workload":
             # The saved config of a run on data in memory still has the keys that say how to read its columns.
             saved = tables[section] if tables[section].get("name") == IN_MEMORY else {}
@@ -87,7 +86,7 @@ def resolve(
             hint = "; only archsim.simulate takes a fitted model" if section == "algorithm" else ""
             raise InputError(f"the {section} must be a name or a path, not {type(name).__name__}{hint}")
         elif not tables[section]:
-            tables[section] = _named(section, DEFAULTS[section], Path(), read)
+            tables[section] = lookup.named(section, DEFAULTS[section], Path(), read)
     if platform is not None:
         notes += _drop_foreign_usage(tables, dotted(overrides or {}))
     typed = _file_asks_for_learning(tables, algorithm, dotted(overrides or {})) | dotted(overrides or {})
@@ -155,16 +154,6 @@ def with_imported(config: Config, algorithm: Algorithm, digest: str) -> Config:
     return override(replace(bare, algorithm=algorithm, auto=None, imported=digest), {})
 
 
-def _refuse_imported(document: Table, path: Path) -> None:
-    """Reject a config, or its `algorithm` table, that describes an imported model. Such a model cannot be trained."""
-    inner = document.get("algorithm")
-    if "imported" in (inner if isinstance(inner, dict) else document):
-        raise InputError(
-            f"{path} describes an imported model, which archsim cannot train; "
-            "to estimate its costs, run `archsim simulate RUN -p PLATFORM` with the run's folder"
-        )
-
-
 def to_toml(tables: Mapping[str, Table]) -> str:
     return tomli_w.dumps({"format_version": CONFIG_VERSION, **tables})
 
@@ -207,7 +196,7 @@ def read_argument(path: Path, *, may_be_imported: bool = False) -> Table:
         inside = ", and this folder holds no saved run" if path.is_dir() else ""
         raise InputError(f"cannot read {path} as TOML; {DATA_HINT}{inside}") from None
     if not may_be_imported:
-        _refuse_imported(document, path)
+        lookup.refuse_imported(document, path)
     return document
 
 
@@ -238,7 +227,7 @@ def _tables(document: Table, path: Path | None, read: list[Path]) -> dict[str, T
         if section not in (*SECTIONS, "chosen"):
             raise InputError(f"{path}: unknown table [{section}]; {nearest(section, SECTIONS)}")
         if isinstance(table, str) and section in DEFAULTS:
-            table = _named(section, table, folder, read)
+            table = lookup.named(section, table, folder, read)
         elif isinstance(table, str) and section in PERIPHERALS:
             table = peripherals.named(section, table, folder, read)
         elif not isinstance(table, dict):
@@ -259,24 +248,17 @@ def _tables(document: Table, path: Path | None, read: list[Path]) -> dict[str, T
 def _completed(section: str, table: Table, folder: Path, read: list[Path]) -> Table:
     """Return the whole table of a section. A table that names its own type is whole, and any other changes a preset."""
     if section == "workload":
-        table = _anchored(table, folder)
+        table = lookup.anchored(table, folder)
         if "path" in table or table.get("name") == IN_MEMORY:
-            return {"name": _name_of(Path(str(table.get("path")))), **table}
+            return {"name": lookup.name_of(Path(str(table.get("path")))), **table}
     has_liberty = section == "platform" and "liberty" in table
     if TYPE_KEYS.get(section, "features") in table or (has_liberty and "name" not in table):
-        return _whole(section, {"name": table.get("family", "custom"), **table}, folder)
-    base = _named(section, str(table.get("name", DEFAULTS[section])), folder, read)
+        return lookup.whole(section, {"name": table.get("family", "custom"), **table}, folder)
+    base = lookup.named(section, str(table.get("name", DEFAULTS[section])), folder, read)
     if has_liberty:
         table = dict(table)
         base = own_library.derived(base, table.pop("liberty"), folder)
     return _changed(base, table)
-
-
-def _whole(section: str, table: Table, folder: Path) -> Table:
-    """Resolve the paths of a table that is based on no preset, and read any Liberty files that it names."""
-    if section == "platform":
-        return own_library.completed(table, folder, lambda name: _named(section, name, folder, []))
-    return _anchored(table, folder) if section == "workload" else table
 
 
 def _changed(base: Table, table: Table) -> Table:
@@ -284,54 +266,6 @@ def _changed(base: Table, table: Table) -> Table:
         if key != "name":
             _assign(base, key, value)
     return base
-
-
-def _named(section: str, name: str, folder: Path, read: list[Path]) -> Table:
-    """Return the table of a built-in name, a TOML file or a data file. Relative paths start at `folder`."""
-    if section == "algorithm" and name.lower() in plugins():
-        return registry.preset(name.lower())
-    try:
-        path = _locate(section, name, folder)
-    except (OSError, RuntimeError) as error:  # such as a name too long, or the home of an unknown user
-        raise InputError(f"cannot look for the {section} {name:.80}: {getattr(error, 'strerror', error)}") from error
-    if section == "workload" and (path.is_dir() or path.suffix.lower() != ".toml"):
-        return {"name": _name_of(path), "path": str(path.absolute())}
-    table = upgraded(files.read_toml(path), migrations.PRESET, str(path))
-    if section == "algorithm":
-        _refuse_imported(table, path)
-    read.append(path)
-    table.pop("format_version", None)
-    table.setdefault("name", path.stem)
-    return _whole(section, table, path.parent)
-
-
-def plugins() -> list[str]:
-    """Return the installed algorithms that have no built-in preset."""
-    return [name for name in registry.plugins() if name not in catalog.entries("algorithm")]
-
-
-def _locate(section: str, name: str, folder: Path) -> Path:
-    if not name or name.lower() in catalog.entries(section):
-        return catalog.locate(section, name)
-    beside = folder / Path(name).expanduser()
-    if section == "workload" and beside.is_dir():
-        return beside
-    others = plugins() if section == "algorithm" else []
-    return catalog.locate(section, str(beside) if beside.exists() or beside.suffix else name, others)
-
-
-def _name_of(data: Path) -> str:
-    """Return a workload's name: that of its data file, without the suffixes of its format and its compression."""
-    return re.sub(r"(?i)(?<=.)\.[a-z_]+(\.(gz|bz2|xz|z|zip))?$", "", data.resolve().name) or "data"
-
-
-def _anchored(table: Table, folder: Path) -> Table:
-    """Make a workload's paths absolute, so that its saved config works from anywhere."""
-    paths = {key: table[key] for key in PATH_KEYS if isinstance(table.get(key), str | os.PathLike)}
-    for key, path in paths.items():
-        if any(mark in str(path) for mark in "\0\t\n\r\b\f"):
-            raise InputError(f"workload.{key} cannot be {path!r}: write a Windows path in single quotes, or with /")
-    return table | {key: str((folder / os.path.expanduser(path)).absolute()) for key, path in paths.items()}  # noqa: PTH111
 
 
 def _assign(table: Table, key: str, value: Any) -> None:
@@ -358,7 +292,7 @@ def _build(tables: dict[str, Table], overrides: Mapping[str, Any], read: list[Pa
         _apply(tables, key, value)
     preset = tables["algorithm"].pop("hardware", {})
     held = isinstance(tables["workload"].get("held"), Held)
-    workload = validate(MemoryWorkload if held else Workload, _anchored(tables["workload"], Path()), "workload")
+    workload = validate(MemoryWorkload if held else Workload, lookup.anchored(tables["workload"], Path()), "workload")
     on_device = overrides.get("usage.learning") == "device"
     if on_device and tables["algorithm"].get("family") == "auto":
         tables["algorithm"].setdefault("learning_rule", "paper")

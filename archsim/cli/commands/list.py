@@ -12,7 +12,7 @@ def command(as_json: options.Json = False) -> None:
     from archsim import catalog, files
     from archsim.algorithms import registry
     from archsim.cli import console
-    from archsim.run.config import plugins
+    from archsim.run.lookup import plugins
 
     plurals = {kind: f"{kind}s" for kind in catalog.FOLDERS} | {"study": "studies"}
     groups = {

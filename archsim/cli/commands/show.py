@@ -26,7 +26,7 @@ def command(
     from archsim import catalog, files
     from archsim.algorithms import registry
     from archsim.cli import console
-    from archsim.run.config import plugins
+    from archsim.run.lookup import plugins
 
     paths = {}
     for kind in reversed(catalog.FOLDERS):
