@@ -18,7 +18,8 @@ from archsim.schema.study import Study
 from archsim.studies.digests import digest
 from archsim.studies.explore import pareto
 from archsim.studies.explore.costs import designs
-from archsim.studies.explore.plan import Plan, plan
+from archsim.studies.explore.plan import Plan
+from archsim.studies.explore.planning import plan
 from archsim.studies.explore.space import Setting
 
 SPACE = {

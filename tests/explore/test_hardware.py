@@ -11,7 +11,7 @@ from archsim.run.configuration import evaluate
 from archsim.schema.goal import Goal
 from archsim.studies.explore import study_file, trial_job
 from archsim.studies.explore.costs import designs
-from archsim.studies.explore.plan import plan
+from archsim.studies.explore.planning import plan
 from archsim.studies.explore.trial_designs import Found, rows
 from archsim.targets.search.designs import misfit
 from archsim.targets.search.fpga import selection as fpga

@@ -14,7 +14,7 @@ from archsim.datasets.load import load
 from archsim.reporting.study import figure_columns
 from archsim.run.config import resolve
 from archsim.studies.explore import study_file, trial_job
-from archsim.studies.explore.plan import plan
+from archsim.studies.explore.planning import plan
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 DIMS = {"algorithm.dim": [16, 32, 64], "algorithm.levels": 2, "algorithm.model_bits": 8, "seeds": 3}

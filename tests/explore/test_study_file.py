@@ -4,7 +4,7 @@ import pytest
 
 from archsim import catalog
 from archsim.studies.explore import study_file
-from archsim.studies.explore.plan import plan
+from archsim.studies.explore.planning import plan
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 

@@ -6,11 +6,11 @@ all of its hardware chosen. The *front* is the Pareto front: the designs that no
 
 A study passes through these modules:
 
-    study_file -> plan -> trial_loop -> settle -> recommend -> study_folder     exploration runs the middle three
-                              |
-                              +-- chooser    picks each trial's setting, through one of the samplers
-                              +-- pool       runs each trial_job, here or on other processes
-                              +-- ledger     stores each trial in the database, so that the study can resume
+    study_file -> planning -> trial_loop -> settle -> recommend -> study_folder     exploration runs the middle three
+                                  |
+                                  +-- chooser    picks each trial's setting, through one of the samplers
+                                  +-- pool       runs each trial_job, here or on other processes
+                                  +-- ledger     stores each trial in the database, so that the study can resume
 
 For a study of several workloads, `suite` joins their plans and their designs.
 """

@@ -19,7 +19,8 @@ from archsim.schema.usage import shared_rate
 from archsim.studies.explore import pareto
 from archsim.studies.explore.costs import Costs, Ranges
 from archsim.studies.explore.input_keys import FEATURES
-from archsim.studies.explore.plan import Plan, plan
+from archsim.studies.explore.plan import Plan
+from archsim.studies.explore.planning import plan
 from archsim.studies.explore.space import Space
 from archsim.studies.explore.trial_designs import Found, standing
 
