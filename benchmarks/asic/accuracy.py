@@ -79,6 +79,10 @@ of the last row alone. Most designs have randomly drawn hardware keys. The other
 because a search favours any design whose cost the model underestimates. The model and the tools take a macro's values
 from the same library, so the designs without a macro are the harder test.
 
+Every design whose errors guided the model counts as a fitting design. The held-out designs with chosen hardware were
+measured after the factors were frozen. Their keys come from the same small ranges as those of the fitting designs, so
+some of their stages resemble fitted ones.
+
 All of these designs are small, and most run on rows of `digits`. Larger designs, other data, plug-ins and training on
 the multiply-add array use the same factors, but have not been checked.
 """

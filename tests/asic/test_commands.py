@@ -181,3 +181,14 @@ def test_beside_an_asic_no_platform_pays_for_its_input_unless_asked():
     linked_j, links, notes = compared(["arty-a7-35", "cortex-m4"])
     assert linked_j > bare_j and links == {"ethernet", "spi"}
     assert "the input links differ (ethernet on arty-a7-35, spi on cortex-m4)" in notes
+
+
+def test_a_study_with_an_asic_counts_no_input_link_unless_asked():
+    def explored(**overrides):
+        keys = {"algorithm.features": 8, "algorithm.epochs": 1, "usage.learning": "host", "seeds": 1} | overrides
+        return archsim.explore(algorithm="linear", platform=["arty-a7-35", "sky130"], overrides=keys, trials=1)
+
+    default = explored()
+    assert set(default.inputs.values()) == {"none"}
+    assert any("no default link on sky130" in note for note in default.notes)
+    assert set(explored(**{"usage.input": "uart"}).inputs.values()) == {"uart"}

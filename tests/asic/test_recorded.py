@@ -27,14 +27,11 @@ def test_area_clock_and_energy_are_near_the_tools(held_out):
     assert found["energy"][0] < 0.30
 
 
-def test_the_area_of_only_one_design_is_more_than_30_percent_off(held_out):
-    """That design has a whole trained matrix wired in, whose values the model does not see. See reports/asic.md."""
-
+def test_no_area_is_more_than_30_percent_off(held_out):
     def outliers(factors):
-        found = {design.found["seed"]: design.errors(factors)["area"] for design in held_out}
-        return {seed: error for seed, error in found.items() if abs(error) > 0.30}
+        return [design.found["seed"] for design in held_out if abs(design.errors(factors)["area"]) > 0.30]
 
-    assert outliers(FITTED) == {212: pytest.approx(0.46, abs=0.02)}
+    assert not outliers(FITTED)
     assert len(outliers(FITTED._replace(area=FITTED.area._replace(adder=3 * FITTED.area.adder)))) > 10
 
 

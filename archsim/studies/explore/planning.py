@@ -19,6 +19,7 @@ from archsim.schema.metrics import BALANCED, METRICS
 from archsim.schema.study import Study
 from archsim.schema.usage import Usage
 from archsim.schema.workload import Dataset
+from archsim.studies import links
 from archsim.studies.explore import cuts, input_keys
 from archsim.studies.explore.plan import Plan, Target, freest
 from archsim.studies.explore.space import Axes, Space, numeric
@@ -56,6 +57,9 @@ def plan(study: Study, insisted: Collection[str], data: Any = None, typed: Colle
     study = _within_the_latency(study, pairs[0].usage)
     _check_metrics(study, pairs)
     study = _with_own_spaces_of(study, pairs)
+    if links.KEY not in study.space and not any(pair.usage.input for pair in pairs):
+        pairs = links.equalized(pairs)
+        left_out += links.dropped(pairs)
     pairs, notes = _runnable(pairs)
     notes += left_out
     cut_axes = _cut_axes(study, pairs[0])
