@@ -5,7 +5,8 @@ A function under `@MODELS.of(MyStage)` gives a `StageModel`. It must not import 
 
 from archsim.targets.circuit.timing.program import Node, Step, block
 from archsim.targets.fpga.accesses import ACCESSES, Accesses
-from archsim.targets.fpga.cells import Cells, Mapper, logic, registers
+from archsim.targets.fpga.cells import Cells, logic, registers
+from archsim.targets.fpga.mapper import Mapper
 from archsim.targets.fpga.schedule import CLASS_PROGRAMS, Steps, burst, claim, free, run_of
 from archsim.targets.fpga.stages.answer import answering, judging, two_best
 from archsim.targets.fpga.stages.model import MODELS, Delays, StageModel, load_decoder

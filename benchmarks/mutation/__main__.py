@@ -18,8 +18,6 @@ TESTS = ("fpga", "asic", "logic", "processor", "run", "cosim/test_agreement.py",
 DIRECT = ("_by_hand.py", "test_flip_flops_are_exact")
 """The tests that were written to raise the score. The report also gives the score without them."""
 
-GUIDES = 600
-"""The size of the sample whose survivors guided the direct tests."""
 SLOWEST_S, ALLOWANCE_S = 1, 2
 
 METHOD = f"""`python -m benchmarks.mutation --mutants {{mutants}} --seed {{seed}}` made this report, from `archsim/` at
@@ -33,8 +31,8 @@ commit `{{commit}}`.
   add 1 to a number, swap an operator, a truth value or a keyword, drop a `not`, turn `+=` into `=`, or force one arm of
   a conditional expression. Its other operators, such as those that replace a value with `None`, are not used. Most of
   their mutants crash at once, which would inflate the score.
-- **Sample.** The mutants are drawn at random. The direct tests were written to catch the survivors of another sample of
-  {GUIDES}, which overlaps this one and so inflates the score. They were also written with the source in view, so they
+- **Sample.** The mutants are drawn at random. The direct tests were written to catch the survivors of two other samples,
+  of 600 and 400, which overlap this one and so inflate the score. Many were written with the source in view, so they
   check its arithmetic but share its assumptions.
 - **Tests.** Of {{collected}} tests of the models, {{used}} are used, and {{direct}} of those are direct. The rest need
   Yosys, Verilator or a data set, or take over {SLOWEST_S} s of CPU time. Each mutant runs the tests that reach its
@@ -70,7 +68,7 @@ def measure(items, options, commit):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks.mutation", description=__doc__)
     parser.add_argument("--mutants", type=int, default=400, help="the size of the sample")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
     commit = last_commit()
     # Tests that need Yosys, Verilator or the data sets then skip.

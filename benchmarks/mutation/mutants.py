@@ -12,7 +12,10 @@ from mutmut.mutation import mutators
 ROOT = Path(__file__).parents[2]
 
 MODELS = {
-    "FPGA primitives": ["targets/fpga/cells.py", "targets/fpga/inventory.py", "targets/circuit/structure/ram.py"],
+    "FPGA primitives": [
+        *(f"targets/fpga/{name}.py" for name in ("cells", "mapper", "inventory")),
+        "targets/circuit/structure/ram.py",
+    ],
     "FPGA stages": ["targets/fpga/stages/*.py", "algorithms/*/costs.py", "algorithms/*/costs/*.py"],
     "FPGA cycles": [
         *(f"targets/fpga/{name}.py" for name in ("ports", "schedule", "tally")),

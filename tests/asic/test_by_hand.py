@@ -79,6 +79,34 @@ def test_many_trees_behind_constant_weights_share_their_first_adders():
     assert (trees + mapper().merged_trees(Ram(1, 2000), 1, 1000, 2, 4, 10, False, True)).um2 == trees.um2
 
 
+def test_an_accumulator_of_one_term_is_only_a_register():
+    cells = mapper()
+    plain = cells.accumulator(8) + cells.merged_accumulator(8)
+    assert (plain.ff, plain.um2) == (8, pytest.approx(0))
+    # To negate the term, it keeps nine half adders, each of one XOR gate. The lowest bit counts half.
+    negating = cells.accumulator(8, signs=True) + cells.merged_accumulator(8, signs=True)
+    assert negating.um2 == pytest.approx(8.5 * 5)
+
+
+@pytest.mark.parametrize(
+    ("memories", "depth", "kept_bits", "xors_per_bit"),
+    [("flip-flops", 1, 8, 3), ("constants", 1, 8, 1), ("constants", 2, 8, 2), ("flip-flops", 1, 4, 2)],
+)
+def test_an_adder_shrinks_if_its_bias_is_constant_or_its_sum_is_dropped(memories, depth, kept_bits, xors_per_bit):
+    """A whole bit is 3 XOR gates. A bit with a constant operand is 1, and so is a bit that only passes on a carry."""
+    cells = mapper(memories)
+    left = cells.adder(8) + cells.merged_bias(Ram(depth, 8), 8, kept_bits)
+    assert left.um2 == pytest.approx(7.5 * xors_per_bit * 5)
+
+
+def test_two_wired_weights_need_no_adder():
+    cells = mapper("constants")
+    pair = cells.tree(2, 5, 10, signs=True)
+    left = pair + cells.merged_weights(Ram(1, 8), 4, 2)
+    assert (left.ff, left.um2) == (pair.ff - 1, pytest.approx(0))
+    assert mapper().merged_weights(Ram(1, 8), 4, 2).um2 == 0
+
+
 def test_a_row_register_has_its_clock_only_in_a_beat():
     block = inventory.of_stage(Gather(features=16, lanes=1, input_bits=8, tag_bits=0), mapper())
     (beat,) = block.beats

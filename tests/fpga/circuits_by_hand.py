@@ -12,7 +12,8 @@ from archsim.targets.circuit.rtl import top  # noqa: F401 (this enters the share
 from archsim.targets.circuit.rtl.circuit import CIRCUITS, Library, unit
 from archsim.targets.circuit.structure.broadcast import registered
 from archsim.targets.circuit.structure.fabrics import fabrics
-from archsim.targets.fpga.cells import Cells, mapper
+from archsim.targets.fpga.cells import Cells
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.fpga.stages import model_of
 
 XILINX, ICE40, ECP5 = (fabrics()[name] for name in ("7series", "ice40", "ecp5"))

@@ -9,7 +9,7 @@ from amaranth.hdl import Const, signed, unsigned
 from archsim.algorithms.dense.stages import Decide
 from archsim.targets.circuit.rtl.answer import answer, two_largest
 from archsim.targets.circuit.rtl.circuit import Library, unit
-from archsim.targets.fpga.cells import mapper
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.fpga.stages import model_of
 from archsim.targets.fpga.stages.answer import answering, judging, two_best
 from tests.fpga.circuits_by_hand import REGISTERED, XILINX, built, circuit_of, fabric_id, modelled, simulated_latency

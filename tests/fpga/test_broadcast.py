@@ -7,7 +7,7 @@ from archsim.run.config import resolve
 from archsim.targets.circuit.structure.broadcast import registered
 from archsim.targets.circuit.structure.fabrics import fabrics
 from archsim.targets.circuit.structure.ram import Ram
-from archsim.targets.fpga.cells import mapper
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.search.fpga import selection
 
 DIRECT, REGISTERED = (mapper(fabric) for fabric in (fabrics()["ecp5"], registered(fabrics()["ecp5"])))

@@ -9,7 +9,8 @@ from archsim.targets.circuit.structure.fabrics import fabrics
 from archsim.targets.circuit.structure.pipeline import Channel
 from archsim.targets.circuit.structure.ram import Ram
 from archsim.targets.fpga import inventory
-from archsim.targets.fpga.cells import Cells, mapper
+from archsim.targets.fpga.cells import Cells
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.fpga.ports import Ports
 
 FABRIC = fabrics()["7series"]

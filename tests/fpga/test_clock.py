@@ -7,7 +7,8 @@ import pytest
 from archsim.schema.fabric import Timing
 from archsim.targets.circuit.structure.fabrics import fabrics
 from archsim.targets.fpga import clock
-from archsim.targets.fpga.cells import Cells, mapper
+from archsim.targets.fpga.cells import Cells
+from archsim.targets.fpga.mapper import mapper
 from benchmarks.routing import designs, large, large_errors, record
 
 INFERENCE = {"phases": ("inference",)}

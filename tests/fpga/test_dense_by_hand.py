@@ -13,7 +13,8 @@ from archsim.targets.circuit.structure.fabrics import fabrics
 from archsim.targets.circuit.structure.ram import Ram
 from archsim.targets.circuit.timing import engine
 from archsim.targets.circuit.timing.program import activity, block
-from archsim.targets.fpga.cells import Cells, logic, mapper, registers
+from archsim.targets.fpga.cells import Cells, logic, registers
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.fpga.ports import Ports
 from archsim.targets.search.fpga.array import costs
 from archsim.targets.search.fpga.array.stages import MacArray

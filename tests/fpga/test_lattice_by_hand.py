@@ -13,7 +13,8 @@ from archsim.targets.circuit.rtl.memory import place_ram
 from archsim.targets.circuit.structure.pipeline import Channel
 from archsim.targets.circuit.structure.ram import Ram
 from archsim.targets.fpga import inventory
-from archsim.targets.fpga.cells import Cells, logic, mapper, registers
+from archsim.targets.fpga.cells import Cells, logic, registers
+from archsim.targets.fpga.mapper import mapper
 from tests.fpga.circuits_by_hand import ECP5, ICE40, XILINX, built, fabric_id
 
 CELLS = mapper(ICE40)

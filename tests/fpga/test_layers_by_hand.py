@@ -4,7 +4,7 @@ import pytest
 
 from archsim.algorithms.dense.stages import FlowingLayer, HeldLayer, Product
 from archsim.schema.trace import Layer
-from archsim.targets.fpga.cells import mapper
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.fpga.stages import model_of
 from tests.fpga.circuits_by_hand import (
     ICE40,

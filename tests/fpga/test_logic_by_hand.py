@@ -11,7 +11,7 @@ from archsim.schema.constants import ConstantMatrix
 from archsim.targets.circuit.structure.logic.netlist import ONE, ZERO, Builder
 from archsim.targets.circuit.structure.logic.stage import Logic
 from archsim.targets.circuit.structure.standard_cells import fabric_of
-from archsim.targets.fpga.cells import mapper
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.fpga.stages import model_of
 from tests.fpga.circuits_by_hand import (
     ICE40,

@@ -5,7 +5,8 @@ import pytest
 from archsim.targets.circuit.rtl.circuit import unit
 from archsim.targets.circuit.rtl.memory import _memory
 from archsim.targets.circuit.structure.ram import Ram
-from archsim.targets.fpga.cells import Cells, mapper
+from archsim.targets.fpga.cells import Cells
+from archsim.targets.fpga.mapper import mapper
 from tests.fpga.circuits_by_hand import REGISTERED, built
 
 CELLS = mapper(REGISTERED)

@@ -19,7 +19,8 @@ from archsim.targets.circuit.structure.bundle import Bundle
 from archsim.targets.circuit.structure.fabrics import fabrics
 from archsim.targets.circuit.structure.ram import Ram
 from archsim.targets.circuit.structure.search import Search, Update
-from archsim.targets.fpga.cells import Cells, logic, mapper, registers
+from archsim.targets.fpga.cells import Cells, logic, registers
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.fpga.stages import model_of
 
 CELLS = mapper(fabrics()["7series"])

@@ -4,8 +4,8 @@ from archsim.schema.asic import Asic
 from archsim.schema.fabric import AsicFabric
 from archsim.targets.asic.chip import AsicChip
 from archsim.targets.asic.merging import MergingMapper
-from archsim.targets.fpga.cells import new_mapper
 from archsim.targets.fpga.chip import chip_of
+from archsim.targets.fpga.mapper import new_mapper
 
 chip_of.register(Asic, AsicChip)
 new_mapper.register(AsicFabric, MergingMapper)

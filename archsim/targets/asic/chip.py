@@ -20,9 +20,9 @@ from archsim.targets.asic.inventory import Block
 from archsim.targets.asic.mapper import GateMapper
 from archsim.targets.circuit.structure.pipeline import Pipeline
 from archsim.targets.circuit.structure.ram import Style
-from archsim.targets.fpga.cells import mapper
 from archsim.targets.fpga.chip import Chip, Demands, Powers, Work
 from archsim.targets.fpga.energy import Energy
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.fpga.ports import Ports
 from archsim.targets.fpga.switching import ASSUMED_FLIPS
 from archsim.targets.fpga.terms import Terms

@@ -10,7 +10,8 @@ from archsim.targets.asic.factors import FITTED, Factors
 from archsim.targets.asic.gates import Gates, Use
 from archsim.targets.circuit.structure.pipeline import Channel
 from archsim.targets.circuit.structure.ram import Ram
-from archsim.targets.fpga.cells import Cells, Mapper, registers
+from archsim.targets.fpga.cells import Cells, registers
+from archsim.targets.fpga.mapper import Mapper
 
 _remembered = lru_cache(maxsize=4096)
 

@@ -92,7 +92,7 @@ class MergingMapper(GateMapper):
         return (Gates() + self.adder(bits)).scaled(left - 1)
 
     @_remembered
-    def merged_weights(self, ram: Ram, weight_bits: int, terms: int, limit: int) -> Cells:
+    def merged_weights(self, ram: Ram, weight_bits: int, terms: int) -> Cells:
         bits = weight_bits + 1
         # A sum of two odd weights is even, so no register of the tree holds a lowest bit.
         saved = Gates(ff=1).scaled(1 - terms)

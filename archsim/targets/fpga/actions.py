@@ -11,8 +11,9 @@ from archsim.schema.fabric import AsicFabric, Fabric
 from archsim.targets.circuit.structure.pipeline import Channel, Dram, Input, Output, Stage
 from archsim.targets.circuit.structure.ram import Ram
 from archsim.targets.fpga.accesses import ACCESSES, Accesses
-from archsim.targets.fpga.cells import Cells, mapper
+from archsim.targets.fpga.cells import Cells
 from archsim.targets.fpga.costing import Design
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.fpga.operators import Listed, Lister, Operator
 from archsim.targets.fpga.stages.model import MODELS
 

@@ -13,8 +13,9 @@ from archsim.schema.result import AnyResources, Resources
 from archsim.schema.trace import Trace
 from archsim.targets.circuit.structure.pipeline import Dram, Pipeline
 from archsim.targets.fpga import clock, inventory, serial, switching
-from archsim.targets.fpga.cells import Cells, mapper
+from archsim.targets.fpga.cells import Cells
 from archsim.targets.fpga.energy import Energy, energy, standing_w
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.fpga.ports import Ports
 from archsim.targets.fpga.terms import Terms
 

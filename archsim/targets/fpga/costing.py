@@ -21,9 +21,9 @@ from archsim.targets.circuit.timing.engine import State
 from archsim.targets.circuit.timing.program import Node
 from archsim.targets.duty import Costed, Load, energy_range_j, keeps_up
 from archsim.targets.fpga import clock, serial, switching
-from archsim.targets.fpga.cells import mapper
 from archsim.targets.fpga.chip import Chip, Demands, FpgaChip, Work, chip_of
 from archsim.targets.fpga.energy import Energy
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.fpga.ports import Ports
 from archsim.targets.fpga.schedule import Schedule, schedule
 from archsim.targets.fpga.stages import model_of

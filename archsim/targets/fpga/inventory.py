@@ -4,7 +4,8 @@ from archsim.schema.fabric import FpgaFabric
 from archsim.schema.result import Resources
 from archsim.targets.circuit.structure.pipeline import Dram, Pipeline
 from archsim.targets.fpga import dram_controller
-from archsim.targets.fpga.cells import Cells, mapper
+from archsim.targets.fpga.cells import Cells
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.fpga.ports import Ports
 from archsim.targets.fpga.stages import model_of
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from archsim.arith import ceil_div, index_bits
 from archsim.targets.circuit.structure.pipeline import Channel
 from archsim.targets.circuit.structure.ram import Ram
-from archsim.targets.fpga.cells import Cells, Mapper, logic, registers
+from archsim.targets.fpga.cells import Cells, logic, registers
+from archsim.targets.fpga.mapper import Mapper
 
 
 class Operator(NamedTuple):

@@ -14,7 +14,7 @@ from archsim.targets.circuit.structure.pipeline import ByStage, Dram, Input, Out
 from archsim.targets.circuit.structure.rows import Fetch, Gather, Walk
 from archsim.targets.circuit.structure.search import Search, Update
 from archsim.targets.circuit.timing.program import CREDIT, Block, Node, Order, Step, block
-from archsim.targets.fpga.cells import mapper
+from archsim.targets.fpga.mapper import mapper
 from archsim.targets.fpga.ports import Ports
 from archsim.targets.fpga.stages import model_of
 from archsim.targets.fpga.stages.model import StageModel

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from archsim.targets.circuit.structure.pipeline import Pipeline
 from archsim.targets.circuit.structure.serial import BYTE_BITS, Serial
-from archsim.targets.fpga.cells import Cells, Mapper, logic, registers
+from archsim.targets.fpga.cells import Cells, logic, registers
+from archsim.targets.fpga.mapper import Mapper
 from archsim.targets.fpga.ports import Ports
 
 _CONTROL = Cells(lut=60, ff=28, paired=20)

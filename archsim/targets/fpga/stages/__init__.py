@@ -7,7 +7,7 @@ algorithms share. The stages that are specific to an algorithm are in its packag
 from functools import lru_cache
 
 from archsim.targets.circuit.structure.pipeline import Dram, Input, Output, Stage
-from archsim.targets.fpga.cells import Mapper
+from archsim.targets.fpga.mapper import Mapper
 from archsim.targets.fpga.stages import bundle, front_end, logic, rows, search
 from archsim.targets.fpga.stages.model import MODELS, StageModel
 

@@ -4,7 +4,8 @@ from functools import partial
 
 from archsim.arith import index_bits
 from archsim.targets.circuit.structure.ram import Ram
-from archsim.targets.fpga.cells import MUX_INPUTS, Cells, Mapper, registers
+from archsim.targets.fpga.cells import MUX_INPUTS, Cells, registers
+from archsim.targets.fpga.mapper import Mapper
 
 
 def two_best(cells: Mapper, count: int, bits: int) -> tuple[Cells, int]:

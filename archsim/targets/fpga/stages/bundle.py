@@ -1,7 +1,8 @@
 """The model of the first training pass. Times are in cycles after the stage's active cycle."""
 
 from archsim.targets.circuit.structure.bundle import Bundle
-from archsim.targets.fpga.cells import Cells, Mapper, logic, registers
+from archsim.targets.fpga.cells import Cells, logic, registers
+from archsim.targets.fpga.mapper import Mapper
 from archsim.targets.fpga.stages.model import MODELS, StageModel
 
 

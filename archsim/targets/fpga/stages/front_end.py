@@ -3,7 +3,8 @@
 from archsim.arith import index_bits
 from archsim.learning.frontend.window_stats import GAIN_BITS, RANGE_BITS, log_fraction_bits
 from archsim.targets.circuit.structure.front_end import Measure, Rescale
-from archsim.targets.fpga.cells import Cells, Mapper, logic, registers
+from archsim.targets.fpga.cells import Cells, logic, registers
+from archsim.targets.fpga.mapper import Mapper
 from archsim.targets.fpga.stages import rows
 from archsim.targets.fpga.stages.model import MODELS, Delays, StageModel, load_decoder
 

@@ -6,7 +6,8 @@ from functools import lru_cache
 from archsim.schema.fabric import AsicFabric
 from archsim.targets.circuit.structure.logic.netlist import ONE, Adder, Gate, Netlist
 from archsim.targets.circuit.structure.logic.stage import Logic
-from archsim.targets.fpga.cells import Cells, Mapper, registers
+from archsim.targets.fpga.cells import Cells, registers
+from archsim.targets.fpga.mapper import Mapper
 from archsim.targets.fpga.stages.answer import answering
 from archsim.targets.fpga.stages.model import MODELS, StageModel
 

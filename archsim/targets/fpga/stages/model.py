@@ -9,7 +9,8 @@ from archsim.arith import index_bits
 from archsim.schema.trace import HostStep
 from archsim.targets.circuit.structure.pipeline import ByStage, Stage
 from archsim.targets.circuit.structure.ram import Ram
-from archsim.targets.fpga.cells import Cells, Mapper, registers
+from archsim.targets.fpga.cells import Cells, registers
+from archsim.targets.fpga.mapper import Mapper
 
 
 @dataclass(frozen=True)

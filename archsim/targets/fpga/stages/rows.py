@@ -2,7 +2,8 @@
 
 from archsim.arith import index_bits
 from archsim.targets.circuit.structure.rows import Fetch, Gather, Quantize, Walk
-from archsim.targets.fpga.cells import Cells, Mapper, registers
+from archsim.targets.fpga.cells import Cells, registers
+from archsim.targets.fpga.mapper import Mapper
 from archsim.targets.fpga.stages.model import MODELS, Delays, StageModel
 
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from archsim.arith import ceil_div, index_bits
 from archsim.targets.circuit.structure.search import QUERY_SLOTS, Search, Update
-from archsim.targets.fpga.cells import MUX_INPUTS, Cells, Mapper, logic, registers
+from archsim.targets.fpga.cells import MUX_INPUTS, Cells, logic, registers
+from archsim.targets.fpga.mapper import Mapper
 from archsim.targets.fpga.stages.answer import answering
 from archsim.targets.fpga.stages.model import MODELS, Delays, StageModel, load_decoder
 
@@ -73,7 +74,7 @@ def _in_luts(stage: Search, cells: Mapper) -> _Scoring:
     elif path.model_bits > 1:
         each = cells.tree(terms, path.model_bits + 1, limit, signs)
         shared = cells.merged_trees(model, path.model_bits, *trees, path.model_bits + 1, limit, signs, zeroes=False)
-        shared += cells.merged_weights(model, path.model_bits, terms, limit) * path.classes
+        shared += cells.merged_weights(model, path.model_bits, terms) * path.classes
     else:
         # Each LUT takes as many pairs of bits as it has inputs for, and gives one bit of the count of pairs that agree.
         pairs = cells.fabric.lut_inputs // 2

@@ -9,7 +9,8 @@ from archsim.targets.circuit.structure.front_end import Rescale
 from archsim.targets.circuit.structure.pipeline import READS_IN_FLIGHT, Dram, Input, Output
 from archsim.targets.circuit.structure.ram import Ram
 from archsim.targets.circuit.timing.program import CREDIT, Node, Step, block
-from archsim.targets.fpga.cells import Cells, Mapper, logic, registers
+from archsim.targets.fpga.cells import Cells, logic, registers
+from archsim.targets.fpga.mapper import Mapper
 from archsim.targets.fpga.ports import Ports
 from archsim.targets.fpga.schedule import claim, free
 from archsim.targets.fpga.stages.model import MODELS, StageModel
