@@ -31,8 +31,8 @@ commit `{{commit}}`.
   add 1 to a number, swap an operator, a truth value or a keyword, drop a `not`, turn `+=` into `=`, or force one arm of
   a conditional expression. Its other operators, such as those that replace a value with `None`, are not used. Most of
   their mutants crash at once, which would inflate the score.
-- **Sample.** The mutants are drawn at random. The direct tests were written to catch the survivors of two other samples,
-  of 600 and 400, which overlap this one and so inflate the score. Many were written with the source in view, so they
+- **Sample.** The mutants are drawn at random. The direct tests were written to catch the survivors of other samples, of
+  600 and 400, which overlap this one and so inflate the score. Many were written with the source in view, so they
   check its arithmetic but share its assumptions.
 - **Tests.** Of {{collected}} tests of the models, {{used}} are used, and {{direct}} of those are direct. The rest need
   Yosys, Verilator or a data set, or take over {SLOWEST_S} s of CPU time. Each mutant runs the tests that reach its
