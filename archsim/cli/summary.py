@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from archsim.cli import console
+from archsim.datasets.folders.reading import UNWINDOWED
 from archsim.reporting import power_parts, run_tables
 from archsim.reporting.tables import chosen_for, hardware_keys, is_circuit, on_fpga, phases_of, resource_names, title
+from archsim.reporting.text import sentence
 from archsim.run import cheaper
 from archsim.schema.result import PhaseResult, Result
 from archsim.schema.units import duration, si
@@ -17,6 +19,8 @@ _ONLY_IN_THE_REPORT = {
     *("area range", "flip-flops"),
 }
 """The rows that the summary leaves out of its table of phases. It gives the first six for inference, above it."""
+_TOTALS = {"rows", "time", "energy"}
+"""The totals over all rows. They only serve to compare one phase with another."""
 _LARGEST_PARTS = 4
 
 
@@ -25,6 +29,8 @@ def show(result: Result, folder: Path | None) -> None:
     console.paragraph(f"{title(result)}: {', '.join(_answer(result))}")
     for line in run_tables.misfits(result):
         console.paragraph(line)
+    if UNWINDOWED in result.data.notes:
+        console.paragraph(f"{sentence(UNWINDOWED)}.")
     console.say()
     for name, text in (run_tables.facts(result) | _inference(result)).items():
         console.paragraph(text, f"{name:<10}")
@@ -42,7 +48,9 @@ def show(result: Result, folder: Path | None) -> None:
 def _answer(result: Result) -> Iterator[str]:
     if result.accuracy:
         yield f"{result.accuracy.test:.1%} test accuracy"
-    if query := result.phases.get("inference"):
+    if result.usage and result.usage.parts:
+        yield f"about {si(result.usage.average_power_w, 'W')} for the whole device"
+    elif query := result.phases.get("inference"):
         yield f"about {si(query.energy_j / query.items, 'J')} per query"
     if usage := result.usage:
         if usage.failing:
@@ -61,6 +69,8 @@ def _inference(result: Result) -> dict[str, str]:
         lines["Drawn by"] = ", ".join(f"{each.part} {si(each.watts, 'W')} ({each.share})" for each in largest)
     low, high = (si(joules / query.items, "J") for joules in query.energy_range_j)
     lines["Energy"] = f"{low} to {high} per query, {result.conditions()}"
+    if usage.idle:
+        lines["Energy"] += "; this includes the idle time"
     speed = f"{si(query.latency_s, 's')} latency, up to {si(usage.max_queries_per_s, 'queries/s')}"
     lines["Speed"] = f"{speed} at {usage.clock_mhz:g} MHz"
     if query.fmax_mhz:
@@ -76,6 +86,8 @@ def _phases(result: Result) -> None:
     left_out = set(_ONLY_IN_THE_REPORT)
     if result.fits:
         left_out.add("fits")
+    if len(phases) == 1:
+        left_out |= _TOTALS
     if on_fpga(result):
         left_out.add(resource_names(result).get("lutram", ""))
     rows = [row for row in costs.rows if row[0] not in left_out]
@@ -100,10 +112,11 @@ def _cheaper(result: Result) -> Iterator[str]:
     found = cheaper.of(result)
     if found is None or any(note.startswith(as_options(found.exact.settings)) for note in result.notes):
         return
-    drawback = ", but the device cannot retrain a folded table" if found.is_folded else ""
-    yield f"Cheaper: {_offer(found.exact)} with the same answers{drawback}."
+    loses_retraining = found.is_folded and result.phases.get("retrain") is not None
+    drawback = ", but the device cannot retrain a folded table" if loses_retraining else ""
+    yield f"For less energy: {_offer(found.exact)} with the same answers{drawback}."
     if found.rounded:
-        yield f"Cheaper still: {_offer(found.rounded)}, but may lose accuracy."
+        yield f"For less still: {_offer(found.rounded)}, but may lose accuracy."
 
 
 def _offer(pointer: cheaper.Pointer) -> str:

@@ -12,6 +12,8 @@ from archsim.schema.sweep import Sweep
 from archsim.schema.units import si
 
 _ROWS = 18
+_OPTIONAL = ("energy x delay", "model", "latency", "LUTs", "area", "battery life")
+"""The columns that are dropped, in this order, while the table is too wide."""
 _NAMES = ("workload", "algorithm", "platform")
 
 
@@ -25,10 +27,7 @@ def show(sweep: Sweep, folder: Path) -> None:
     if fixed:
         console.paragraph(f"Every run has the {', '.join(f'{name} {value}' for name, value in fixed.items())}.")
     console.say()
-    # The columns after the main cost are dropped from the right while the table is too wide.
-    titles = list(whole)
-    optional = reversed(titles[titles.index(cost(sweep)[1]) + 1 :])
-    columns = console.narrowed({title: cells[:_ROWS] for title, cells in whole.items()}, optional)
+    columns = console.narrowed({title: cells[:_ROWS] for title, cells in whole.items()}, _OPTIONAL)
     console.column_table(columns, left=len(varying))
     if len(means.rows) > _ROWS:
         console.say(f"The table shows the first {_ROWS} of the {len(means.rows):,} settings.")

@@ -12,6 +12,9 @@ from archsim.datasets.source import Index, counted
 from archsim.errors import InputError
 from archsim.schema.limits import MAX_ARRAY_BYTES, MAX_FEATURES
 
+ONE_WINDOW_EACH = "most recordings give one window"
+"""The start of a note. Saved models hold that note, and their C example depends on it, so never reword it."""
+
 _BLOCK_VALUES = 2**22
 
 
@@ -48,7 +51,7 @@ class Cut:
             )
         if len(lengths) > 1 and np.median(lengths) < self.window + self.hop and len(self.starts) > len(lengths) / 2:
             yield (
-                "most recordings give one window, so the accuracy applies only to windows that start with a recording; "
+                f"{ONE_WINDOW_EACH}, so the accuracy applies only to windows that start with a recording; "
                 "trigger the device's windows in the same way, or use a shorter workload.window"
             )
         if not of_takes and (short := np.count_nonzero(lengths < self.window)):

@@ -224,7 +224,7 @@ def plot(comparison: Comparison, paper: Paper | None = None) -> Drawing:
                 _mark(drawing, axis, row, key, line, {"color": "black", "marker": "d"})
         _format_panel(axis, key, len(lines), comparison)
     if any(row.test_rows for row in comparison.rows):
-        axes[0].set_xlabel(f"bars: {error_bars.MEANING}", fontsize=8)
+        axes[0].set_xlabel(f"error bars: {error_bars.MEANING}", fontsize=8)
     names = [", ".join(line) if len(comparison.workloads) > 1 else line[1] for line in lines]
     axes[0].set_yticks(range(len(lines)), list(map(shortened if paper else literal, names)))
     axes[0].set_ylim(len(lines) - 0.5, -0.5)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-MEANING = "95% interval from the number of rows"
+MEANING = "95% confidence interval"
 """The interval is Wilson's, which assumes independent rows. Accuracy varies more between seeds or subjects."""
 _Z = 1.959964
 

@@ -84,7 +84,7 @@ def front(exploration: Exploration, paper: Paper | None = None) -> Drawing:
         meanings = [name for name, handle in entries.items() if isinstance(handle, ErrorbarContainer)]
         entries = {name: handle for name, handle in entries.items() if name not in meanings}
         platform = [f"Designs on {only}."] if (only := _only_platform(exploration)) else []
-        drawing.remark(" ".join([*platform, where, *(f"Bars: {name}." for name in meanings)]), paper.letters)
+        drawing.remark(" ".join([*platform, where, *(f"Error bars: {name}." for name in meanings)]), paper.letters)
     drawing.key(entries, 3, fontsize=9)
     title = _title(exploration, "Pareto front" if exploration.front else "No feasible design")
     drawing.heading(f"{title}\n{wrapped(where, 25 + 55 * len(across))}", fontsize=11)

@@ -139,6 +139,7 @@ def _asic_sections(result: Result, phase: PhaseResult, used: AsicResources) -> d
         "Area": [
             *_table(("Kind", "Used (mm2)", "Available", "Util%"), rows),
             "* The total is expected between {:.6f} and {:.6f} mm2.".format(*phase.area_range_mm2 or ()),
+            "* The available area is the limit that platform.budget.area_mm2 sets.",
         ],
         "Memory": _table([name.capitalize() for name in asic.MEMORY_COLUMNS], memories) if memories else ["None."],
         "Utilization by Stage": [*_table(columns, stages), *(f"* {line}" for line in asic.included(result))],

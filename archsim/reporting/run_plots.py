@@ -73,7 +73,7 @@ def learning(accuracy: Accuracy, rows: int, paper: Paper | None = None) -> Drawi
         elinewidth=0.8,
         color=PALETTE[0],
     )
-    drawing.remark(f"Bars: {error_bars.MEANING} ({rows:,}).", 80)
+    drawing.remark(f"Error bars: {error_bars.MEANING} for {rows:,} rows.", 80)
     axis.set(xlabel="Retraining epochs", ylabel="Validation accuracy")
     axis.xaxis.set_major_locator(MaxNLocator(integer=True))
     axis.yaxis.set_major_formatter(PercentFormatter(1))

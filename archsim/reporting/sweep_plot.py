@@ -43,6 +43,16 @@ Series = dict[tuple[str, ...], list[Point]]
 """The points of each line or map, by its algorithm, workload and platform, and the values of further keys."""
 Drawn = list[tuple[Point, dict[str, float | None]]]
 """Points, each with the ends of its error bar."""
+_IN_PRINT = {
+    "dim": "Dimension",
+    "levels": "Quantization levels",
+    "chunk": "Chunk size",
+    "features": "Features",
+    "input_bits": "Input bit width",
+    "model_bits": "Model bit width",
+    "bit_error_rate": "Bit error rate",
+    "queries_per_s": "Queries per second",
+}
 
 
 def plot(sweep: Sweep, metrics: Sequence[str] = (), paper: Paper | None = None) -> Drawing:
@@ -56,7 +66,7 @@ def plot(sweep: Sweep, metrics: Sequence[str] = (), paper: Paper | None = None) 
         shown = metrics or (_ACCURACY, field)
         spread = f"standard deviation of {sweep.seeds} seeds" if sweep.seeds > 1 else error_bars.MEANING
         drawing = _lines(sweep, shown, paper)
-        said = [f"Bars: {spread}."] if sweep.seeds > 1 or _ACCURACY in shown else []
+        said = [f"Error bars: {spread}."] if sweep.seeds > 1 or _ACCURACY in shown else []
     if any(MEASURES[name].unit in (*ESTIMATED, LIFE) for name in shown):
         said.append(f"Energy is estimated {sweep.conditions()}.{_batches(sweep)}")
     elif not all(map(measures.is_accuracy, shown)):
@@ -88,6 +98,11 @@ def _series(sweep: Sweep, further: Sequence[str]) -> Series:
 
 def _short(key: str) -> str:
     return key.partition(".")[2]
+
+
+def _axis_label(key: str, paper: Paper | None) -> str:
+    """Label an axis with its key. For print, use the usual name of the quantity."""
+    return _IN_PRINT.get(key.rpartition(".")[2], _short(key)) if paper else key
 
 
 def _names(series: Series, brief: bool) -> dict[tuple[str, ...], str]:
@@ -153,7 +168,7 @@ def _lines(sweep: Sweep, metrics: Sequence[str], paper: Paper | None) -> Drawing
         panel.set_ylabel(sentence(MEASURES[name].label) + note)
         scale_metric(panel, "y", MEASURES[name].unit, values)
     for panel in list(panels.values())[-across:]:
-        panel.set_xlabel(literal(key or ""))
+        panel.set_xlabel(literal(_axis_label(key, paper) if key else ""))
         panel.tick_params(labelbottom=True)
     drawing.key(handles, columns, dashed=True)
     return drawing
@@ -232,7 +247,7 @@ def _maps(sweep: Sweep, series: Series, metrics: Sequence[str], paper: Paper | N
             for axis, key, values in zip((panel.xaxis, panel.yaxis), sweep.keys, axes, strict=True):
                 step = math.ceil(len(values) / _MOST_CELLS)
                 axis.set_ticks(range(0, len(values), step), [literal(setting(value)) for value in values[::step]])
-                axis.set_label_text(literal(_short(key) if paper else key))
+                axis.set_label_text(literal(_axis_label(key, paper)))
         aspect = (3 * max(rows, 3) if paper else 12 * height) * len(series)
         bar = drawing.colorbar(column[0].images[0], ax=column, aspect=aspect)
         bar.minorticks_off()

@@ -7,7 +7,7 @@ from archsim.run.config import override, resolve
 from archsim.run.settings import Config
 from archsim.schema.result import PhaseResult, Result
 from archsim.schema.trace import Trace
-from archsim.targets.search import keys
+from archsim.targets.search import keys, objective
 from archsim.targets.search.designs import best
 from archsim.targets.search.kinds import kind_of
 
@@ -37,13 +37,13 @@ class Cheaper(NamedTuple):
 def of(result: Result) -> Cheaper | None:
     """Return a much cheaper design that fits, keeps up and answers in time, or None if there is none.
 
-    Its costs are those that `simulate` would give. Nothing is trained.
+    There is none if the objective is not energy. Its costs are those that `simulate` would give. Nothing is trained.
     """
     inference = result.phases["inference"]
     if inference is None or not inference.fits:
         return None
     config, model = resolve(result.config).unchosen(), result._kept.model
-    if config.is_constant:
+    if config.is_constant or objective.of(config, "inference") not in ("balanced", "energy"):
         return None
     trace = functional.to_cost(config, model or config.algorithm.assume(result.data.shape(), config.workload)).trace
     given = config.hardware.holding("inference")

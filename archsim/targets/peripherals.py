@@ -25,6 +25,8 @@ class Sensing(NamedTuple):
     is_assumed: bool
     power_w: float
     is_too_slow: bool
+    copies: int = 1
+    """The number of such sensors that the data's channels need."""
 
     @property
     def fifo_samples(self) -> int:
@@ -61,7 +63,7 @@ def sensing(asked: Sensor, recording: Windowing | None) -> Sensing | None:
     title = f"{sensor.name} at {rate} Hz"
     if count > 1:
         title = f"{count} of {title}"
-    return Sensing(sensor, title, asked.name is None, count * sensor.watts(sensed.rate_hz), is_too_slow)
+    return Sensing(sensor, title, asked.name is None, count * sensor.watts(sensed.rate_hz), is_too_slow, count)
 
 
 def check(asked: Sensor, recording: Windowing | None) -> None:

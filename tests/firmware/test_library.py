@@ -168,6 +168,32 @@ def test_refusals(arguments, message, cli, tmp_path, monkeypatch):
     assert (ran.status, message in ran.err, list(tmp_path.iterdir())) == (2, True, [])
 
 
+@compiler
+@pytest.mark.parametrize("hop", [10, 600])
+def test_the_readmes_example_answers_single_gestures_as_predict_does(hop, tmp_path):
+    """Each recording holds one gesture, and the gestures come after pauses that are no multiple of the hop."""
+    rng, gestures = np.random.default_rng(0), {}
+    (tmp_path / "data").mkdir()
+    for number in range(12):
+        for name, slope in (("up", 1), ("down", -1)):
+            samples = gestures[f"{name}_{number}.csv"] = (slope * np.arange(20) + rng.normal(size=20)).round(2)
+            pd.DataFrame({"x": samples}).to_csv(tmp_path / "data" / f"{name}_{number}.csv", index=False)
+    keys = {"workload.window": 20, "workload.hop": hop, "usage.learning": "host"}
+    run = archsim.simulate(workload=tmp_path / "data", algorithm="linear", platform="cortex-m4", overrides=keys)
+    archsim.build(run, out=tmp_path / "c")
+    example = (tmp_path / "c/README.md").read_text().split("```c\n")[1].split("```")[0]
+    with (tmp_path / "c/archsim.c").open("a") as source:
+        source.write(example)
+    on_sample = loaded(tmp_path / "c", "archsim").on_sample
+    on_sample.restype = ctypes.c_char_p
+    expected = archsim.predict(run, tmp_path / "data").to_frame()
+    for file, prediction in zip(expected.file, expected.prediction, strict=True):
+        stream = [(0, False)] * 7 + [(value, index == 0) for index, value in enumerate(gestures[file])]
+        answers = [on_sample(np.float32(value).tobytes(), moving) for value, moving in stream]
+        assert answers == [None] * 26 + [prediction.encode()]
+    assert set(expected.prediction) == {"up", "down"}
+
+
 def test_the_header_gives_the_sample_rate(tmp_path):
     labels = np.arange(1200) // 100 % 2
     noise = np.random.default_rng(0).normal(size=1200)

@@ -240,7 +240,7 @@ def test_a_printed_front_of_area_has_plain_ticks_a_short_legend_and_its_conditio
     (panel,), (legend,) = drawing.axes, drawing.legends
     assert panel.get_xlabel() == f"Area ({unit})" and tick in [label.get_text() for label in panel.get_xticklabels()]
     assert legend.get_window_extent().height / drawing.dpi < 2.5 * Paper.column().line_inches
-    said = study.front[0].platform, study.conditions(), "Area is before layout.", "Bars: "
+    said = study.front[0].platform, study.conditions(), "Area is before layout.", "Error bars: "
     assert all(words in conditions(drawing) for words in said)
     assert {row["area_mm2"] for row in drawing.numbers} == {mm2}
 

@@ -53,8 +53,10 @@ def test_the_summarys_options_give_the_energies_that_it_names(cli):
     assert [offer[1] for offer in offers] == ["hardware.inference.encoder=folded", "algorithm.fold_bits=4"]
     for *option, energy in offers:
         followed = cli("simulate", *small, *option).out
-        assert f"about {energy} per query" in followed.splitlines()[0] and "Cheaper" not in followed
-    assert "Cheaper" not in cli("simulate", *small, "--set", "hardware.encoder=direct").out
+        assert f"about {energy} per query" in followed.splitlines()[0] and "For less" not in followed
+    assert "For less" not in cli("simulate", *small, "--set", "hardware.encoder=direct").out
+    assert "For less" not in cli("simulate", *small, "--set", "hardware.objective=area").out
+    assert "cannot retrain" not in summary and "cannot retrain" in cli("simulate", *small[:4]).out
 
 
 def test_the_summary_and_the_page_claim_no_more_than_was_chosen():

@@ -16,6 +16,8 @@ from archsim.errors import InputError
 from archsim.schema.limits import MAX_CLASSES
 from archsim.schema.workload import Workload
 
+UNWINDOWED = "each row is classified alone; if the rows are the samples of recordings, set workload.window"
+
 _FEWEST_PEOPLE = 3
 
 
@@ -71,7 +73,7 @@ def of_training(folder: Path, found: Listing, workload: Workload) -> Source:
     if not own:
         raise InputError(f"the training files of {folder} hold no samples")
     if not workload.window and max(map(len, own.values())) > 1:
-        notes.append("each row is classified alone; if the rows are the samples of recordings, set workload.window")
+        notes.append(UNWINDOWED)
     sheet = joining.joined(str(folder), folder, own, workload)
     sheet = replace(sheet, notes=(f"read {counted(len(sheets), 'file')}", *notes, *sheet.notes))
     if not tested:

@@ -74,4 +74,5 @@ def _differs(expected: int | None, found: int | None) -> str:
     if expected is None or found is None:
         return "is missing from the RTL" if found is None else "is an extra word from the RTL"
     difference = expected ^ found
-    return f"differs from the functional model's, first in bit {(difference & -difference).bit_length() - 1}"
+    lowest = (difference & -difference).bit_length() - 1
+    return f"is not the one that the Python model computes; the two differ first in bit {lowest}"

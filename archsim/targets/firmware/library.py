@@ -10,6 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from archsim.datasets.windows import ONE_WINDOW_EACH
 from archsim.errors import InputError
 from archsim.learning import stimuli
 from archsim.learning.adding import GAIN_SCALE, MAX_EXAMPLES, MEAN_SCALE
@@ -87,6 +88,14 @@ class Library:
     @cached_property
     def inputs(self) -> Inputs:
         return Inputs.of(self.run)
+
+    @property
+    def is_triggered(self) -> bool:
+        """Whether a movement must start each window, because a free-running stream would miss or cut the gestures."""
+        windowing = self.inputs.windowing
+        if windowing is None:
+            return False
+        return windowing.hop > windowing.window or any(ONE_WINDOW_EACH in note for note in self.run.origin.notes)
 
     @cached_property
     def entries(self) -> Entries:

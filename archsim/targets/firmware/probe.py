@@ -39,7 +39,8 @@ class Tally:
         self.values, self.wrong = self.values + got.size, self.wrong + len(wrong)
         if len(wrong) and self.first is None:
             at = tuple(wrong[0].tolist())
-            self.first = f"{what} at {list(at)} is {got[at]}, and the model gives {expected[at]}"
+            place = f"row {at[0]}, column {at[1]}" if len(at) == 2 else f"index {', '.join(map(str, at))}"
+            self.first = f"{what} ({place}) is {got[at]} in the C, but {expected[at]} in the Python model"
 
 
 def with_odd_rows(x: NDArray[np.floating], labels: NDArray[np.intp]) -> tuple[NDArray[np.floating], NDArray[np.intp]]:

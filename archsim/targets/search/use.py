@@ -125,6 +125,11 @@ def _of_the_sensor(setup: Setup, usage: UsageResult) -> Iterator[str]:
             f"the sensor is assumed to be {sensing.title}, which takes {si(usage.power_breakdown_w['sensor'], 'W')}; "
             "set sensor.name, or sensor.power_w and sensor.fifo_samples"
         )
+    elif sensing.copies > 1:
+        yield (
+            f"the data has more channels than one {sensing.sensor.name}, so the power is that of {sensing.copies}; "
+            "if that sensor cannot measure some of the channels, name another, or remove them with workload.drop"
+        )
     rate_hz, rates = usage.parts.sample_rate_hz if usage.parts else None, sensing.sensor.rates_hz
     if rate_hz and sensing.sensor.power_w is None and 1.05 * rate_hz < rates[0]:
         yield f"{sensing.sensor.name} has no data below {rates[0]:,g} Hz, so its power at that rate is used"
