@@ -261,7 +261,7 @@ def plot(study, dense, presets, title):
 
 def report(workload, work):
     title, goal = WORKLOADS[workload]
-    study = Side(HDC, workload, {}, work)
+    study = Side(HDC, workload, {}, work, alone=["lookhd"])
     dense = Side(DENSE, workload, DENSE_WIDTHS, work, alone=["linear-trained"])
     fixed = PAPERS | {name: {} for name in PRESETS}
     presets = {

@@ -224,8 +224,9 @@ def _codes(code):
 
 def _import_anew(code):
     """Forget the project's modules. When they are imported again, `code` stands in for its file."""
-    for name in [name for name in sys.modules if name.startswith(("archsim", "tests", "benchmarks.validation"))]:
-        del sys.modules[name]
+    for name in list(sys.modules):
+        if name.startswith(("archsim", "tests", "benchmarks.")) and not name.startswith(__package__):
+            del sys.modules[name]
     read = SourceFileLoader.get_code
     SourceFileLoader.get_code = lambda self, name: code if self.path == code.co_filename else read(self, name)
     sys.stdout = sys.stderr = io.StringIO()

@@ -105,3 +105,14 @@ def test_show_tells_a_study_from_the_algorithm_of_its_name(cli):
     assert "family" in tomllib.loads(cli("show", "lookhd").out)
     assert "space" in tomllib.loads(cli("show", "study/lookhd").out)
     cli("show", "kc750").refused("did you mean kc705?")
+
+
+def test_the_summary_of_a_folder_leads_with_a_missing_window_or_with_the_devices_power(cli, tmp_path):
+    for number in range(12):
+        rows = "".join(f"{(number % 2 * 2 - 1) * step + number / 100}\n" for step in range(10))
+        (tmp_path / f"{('down', 'up')[number % 2]}_{number}.csv").write_text("x\n" + rows)
+    command = "simulate", "-w", tmp_path, "-a", "linear", "-p", "nrf52840", "--set", "usage.learning=host"
+    assert cli(*command).out.splitlines()[1].endswith("set workload.window.")
+    windowed = cli(*command, "--set", "workload.window=10", "--set", "workload.sample_rate_hz=50").out
+    assert "W for the whole device" in windowed.splitlines()[0] and "includes the idle time" in windowed
+    assert "set workload.window" not in windowed

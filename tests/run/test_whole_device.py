@@ -30,6 +30,15 @@ def run(*arguments, **recording):
     return cost(*designed(*arguments, **recording), ("inference",))
 
 
+def test_a_named_sensor_with_too_few_channels_is_counted_twice_and_says_so():
+    one, two = (run("nrf52840", {"sensor.name": "adxl362"}, channels=channels) for channels in (3, 6))
+    assert two.usage.power_breakdown_w["sensor"] == near(2 * one.usage.power_breakdown_w["sensor"])
+    assert [any("more channels than one adxl362" in note for note in each.notes) for each in (one, two)] == [
+        False,
+        True,
+    ]
+
+
 def test_an_nrf52840_with_an_accelerometer_by_hand():
     work_s = run("nrf52840", {"usage.input": "none"}, rate_hz=None).phases["inference"].latency_s
     result = run("nrf52840")
