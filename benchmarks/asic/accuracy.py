@@ -53,6 +53,19 @@ def _worst(held_out):
         yield line
 
 
+def _defaults():
+    rows = [
+        [
+            *(f"`{design.found[key]}`" for key in ("algorithm", "platform")),
+            f"{design.found['yosys']['ff']:,}",
+            f"{design.tools['area']:.3g} mm²",
+            *(f"{error:+.0%}" for error in design.errors().values()),
+        ]
+        for design in errors.measured("large")
+    ]
+    return sections.table(["Algorithm", "Platform", "Flip-flops", "Yosys's area", *_TITLES.values()], rows, left=2)
+
+
 def section():
     held_out = designs(HELD_OUT)
     table = sections.table(["Designs", "Count", *_TITLES.values()], [_row(*group) for group in _groups(held_out)])
@@ -83,6 +96,11 @@ Every design whose errors guided the model counts as a fitting design. The held-
 measured after the factors were frozen. Their keys come from the same small ranges as those of the fitting designs, so
 some of their stages resemble fitted ones.
 
-All of these designs are small, and most run on rows of `digits`. Larger designs, other data, plug-ins and training on
-the multiply-add array use the same factors, but have not been checked.
+All of these designs are small, but `archsim simulate` chooses much wider ones by default. The next table checks three
+default designs of inference for `digits`, none of which set the model. It gives the model's signed error.
+
+{_defaults()}
+
+Still larger designs, data other than `digits`, plug-ins and training on the multiply-add array use the same factors,
+but have not been checked.
 """

@@ -89,7 +89,7 @@ tables may be constants. Queries arrive back to back, and no input link is count
 ![Energy per query against area, for four algorithms on sky130 and on ASAP7](asic-isolet.png)
 
 `balanced` is the smallest design of a front that is within 15% of its least energy. Energies include the allowance
-for wires and the clock tree. Most of these designs are far larger than those that were checked above.
+for wires and the clock tree.
 
 {sections.table(columns, rows, left=4)}
 """

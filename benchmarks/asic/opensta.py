@@ -11,6 +11,10 @@ from archsim.targets.cosim import tools
 from archsim.targets.cosim.mapping.flow import liberty_files, owners
 from archsim.targets.cosim.mapping.scripts import scripts, tcl_word
 
+_HOW_TO_GET_IT = (
+    "OpenSTA was not found; build it from https://github.com/parallaxsw/OpenSTA, "
+    "and put `sta` on the PATH or its path in ARCHSIM_STA"
+)
 _SCRIPT = """
 encoding system iso8859-1
 foreach path {%(paths)s} { read_liberty $path }
@@ -58,7 +62,7 @@ def program():
 
 
 def missing():
-    return None if program() else "OpenSTA is not at hand: put `sta` on the PATH, or its path in ARCHSIM_STA"
+    return None if program() else _HOW_TO_GET_IT
 
 
 def measure(case, design, folder):

@@ -41,7 +41,9 @@ not measurements.
 
 Recording needs Yosys, Icarus Verilog, the Liberty files under `ARCHSIM_DATA`, and
 [OpenSTA](https://github.com/parallaxsw/OpenSTA), either as `sta` on the PATH or named by `ARCHSIM_STA`. The benchmark
-does not install these tools. If one is missing, it names the tool and leaves the recorded values unchanged."""
+does not install these tools. OpenSTA must be built as its README describes, because conda-forge has no package of it
+and Debian's is too old. If a tool is missing, the benchmark names it and leaves the recorded values unchanged. The
+largest design takes half an hour and about 10 GB of memory."""
 
 
 def path_of(name):

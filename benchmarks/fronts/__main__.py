@@ -10,7 +10,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from matplotlib.ticker import EngFormatter, PercentFormatter
@@ -20,19 +19,16 @@ import archsim
 from archsim import files
 from archsim.reporting import colours
 from archsim.reporting.figures import figure, render
-from archsim.run import functional
-from archsim.run.config import override, resolve, to_toml
-from archsim.run.configuration import evaluate
-from archsim.run.settings import Config
-from archsim.schema.result import PhaseResult
+from archsim.run.config import resolve, to_toml
 from archsim.schema.units import si, two_digits
 from benchmarks import sections
+from benchmarks.fronts import linked
+from benchmarks.fronts.entries import by_seed, entry
 from benchmarks.keys import LEAST_ENERGY
 
 REPORT = "fronts.md"
 WORKLOADS = {"isolet": ("ISOLET", 0.955), "ucihar": ("UCI HAR", 0.97)}
 """Each data set's title and target test accuracy."""
-SEEDS = (0, 1, 2)
 PAPERS = {
     "lookhd-parallel": {},
     "lookhd-paper": {"hardware.table_memory": "bram"},
@@ -49,69 +45,34 @@ SHOWN_FROM = 0.8
 """Designs that are less accurate than this are left off the plots and the front's table."""
 
 
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """A design with its test accuracy, which is looked at only once the design has been chosen."""
-
-    config: Config
-    inference: PhaseResult
-    validations: list[float]
-    tests: list[float]
-    """The test accuracy for each of `SEEDS`. `validations` has the validation accuracies in the same order."""
-
-    @property
-    def joules(self):
-        return self.inference.energy_j / self.inference.items
-
-    @property
-    def host(self):
-        return si(self.inference.host.energy_j, "J") if self.inference.host else ""
-
-    @property
-    def cells(self):
-        shares = statistics.mean(self.validations), self.tests[0], statistics.mean(self.tests)
-        return [si(self.joules, "J"), *(f"{100 * share:.1f}" for share in shares)]
-
-
 class Side:
     """The merged searches of HDC, or of the dense baselines.
 
-    It searches the two plain algorithms, the two trained ones, all four, and each of `alone`. Each search finds designs
-    that the others miss.
+    It searches the two plain algorithms, the two trained ones, and all four. A last search looks for the cheapest
+    design of the algorithm `alone` that reaches the accuracy `floor`. Each search finds designs that the others miss.
     """
 
-    def __init__(self, algorithms, workload, overrides, work, alone=()):
+    def __init__(self, algorithms, workload, overrides, work, alone, floor):
         options = {"workload": workload, "overrides": LEAST_ENERGY | overrides}
         searches = [
             archsim.explore("frontier", algorithm=pair, trials=TRIALS, out=work / pair[0], **options)
             for pair in (algorithms[:2], algorithms[2:])
         ]
         searches.append(archsim.explore("frontier", algorithm=algorithms, out=work / f"all-{algorithms[0]}", **options))
-        searches += [
-            archsim.explore("frontier", algorithm=name, trials=TRIALS, out=work / f"only-{name}", **options)
-            for name in alone
-        ]
+        options["overrides"] |= {"constraints.min_validation_accuracy": floor}
+        searches.append(
+            archsim.explore("frontier", algorithm=alone, trials=TRIALS, out=work / "useful" / alone, **options)
+        )
         self.trials = sum(each.trials for each in searches)
         self.study_of = {name: each.study for each in searches for name in each.study.algorithms}
         self.tried = [each for found in searches for each in found.designs if each.status in ("front", "dominated")]
+        known = list(linked.designs(workload, self.study_of))
+        self.tried += known
         self.front = []
-        points = (point for found in searches for point in found.front)
+        points = [*(point for found in searches for point in found.front), *known]
         for point in sorted(points, key=lambda point: (point.energy_per_query_j, -point.validation_accuracy)):
             if not self.front or point.validation_accuracy > self.front[-1].validation_accuracy:
                 self.front.append(point)
-
-
-def by_seed(config):
-    reseeded = (override(config, {"algorithm.seed": seed}) for seed in SEEDS)
-    return [functional.run(each.workload, each.algorithm).accuracy for each in reseeded]
-
-
-def entry(config):
-    result = evaluate(config, ("inference",))
-    assert result.fits, result.violations
-    accuracies = by_seed(config)
-    validations, tests = [each.validation for each in accuracies], [each.test for each in accuracies]
-    return Entry(config, result.phases["inference"], validations, tests)
 
 
 def kind(design):
@@ -160,7 +121,7 @@ def verified(path, work):
 def cheapest(study, designs, floor, workload):
     """Return the lowest-energy design that reaches `floor` on validation rows, or else the most accurate.
 
-    A search ranks designs by one seed, which can be lucky, so the mean of `SEEDS` must reach `floor` too.
+    A search ranks designs by one seed, which can be lucky, so the mean of three seeds must reach `floor` too.
     """
     by_energy = sorted(designs, key=lambda design: (design.energy_per_query_j, -design.validation_accuracy))
     for design in by_energy:
@@ -172,9 +133,8 @@ def cheapest(study, designs, floor, workload):
     return max(by_energy, key=lambda design: design.validation_accuracy)
 
 
-def against_baselines(study, dense, presets, workload, work):
+def against_baselines(study, dense, presets, floor, workload, work):
     """Return the table of the lowest-energy designs that are as accurate as every preset without trained tables."""
-    floor = max(statistics.mean(presets[name].validations) for name in presets if not name.endswith("-trained"))
     factored = [design for design in study.tried if kind(design) == KINDS[1]]
     picks = {
         "Best HDC": (study, study.tried, workload),
@@ -261,19 +221,20 @@ def plot(study, dense, presets, title):
 
 def report(workload, work):
     title, goal = WORKLOADS[workload]
-    study = Side(HDC, workload, {}, work, alone=["lookhd"])
-    dense = Side(DENSE, workload, DENSE_WIDTHS, work, alone=["linear-trained"])
     fixed = PAPERS | {name: {} for name in PRESETS}
     presets = {
         name: entry(resolve(workload=workload, algorithm=name, overrides=LEAST_ENERGY | own))
         for name, own in fixed.items()
     }
+    floor = max(statistics.mean(presets[name].validations) for name in presets if not name.endswith("-trained"))
+    study = Side(HDC, workload, {}, work, "lookhd", floor)
+    dense = Side(DENSE, workload, DENSE_WIDTHS, work, "linear-trained", floor)
     files.write(sections.REPORTS / f"fronts-{workload}.png", render(plot(study, dense, presets, title), "png"))
     for stale in sections.REPORTS.glob(f"fronts/{workload}-*.toml"):
         stale.unlink()
     parts = [
         f"![The Pareto front of {title}](fronts-{workload}.png)",
-        against_baselines(study, dense, presets, workload, work),
+        against_baselines(study, dense, presets, floor, workload, work),
         aim(study, goal),
         "### The Pareto front of HDC",
         front_table(study.front),

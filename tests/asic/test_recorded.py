@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from archsim.targets.asic.factors import FITTED
+from archsim.targets.asic.factors import CHECKED_FF, FITTED
 from benchmarks.asic import accuracy, answers, errors, record
 
 
@@ -35,10 +35,16 @@ def test_no_area_is_more_than_30_percent_off(held_out):
     assert len(outliers(FITTED._replace(area=FITTED.area._replace(adder=3 * FITTED.area.adder)))) > 10
 
 
+def test_the_default_designs_are_near_the_tools_and_as_large_as_the_note_says():
+    large = errors.measured("large")
+    assert all(abs(error) < 0.25 for design in large for error in design.errors().values())
+    assert max(design.found["yosys"]["ff"] for design in large) == pytest.approx(CHECKED_FF, rel=0.02)
+
+
 def test_no_held_out_design_was_used_for_fitting():
     fitting, held_out = (
         {design["seed"] for name in names for design in record.recorded(name)}
-        for names in (accuracy.FITTING, accuracy.HELD_OUT)
+        for names in (accuracy.FITTING, (*accuracy.HELD_OUT, "large"))
     )
     assert fitting
     assert not fitting & held_out

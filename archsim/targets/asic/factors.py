@@ -6,8 +6,8 @@ on other designs.
 
 from typing import NamedTuple
 
-CHECKED_FF = 10_000
-"""The approximate number of flip-flops in the largest checked designs. A larger design gets a note."""
+CHECKED_FF = 170_000
+"""The approximate number of flip-flops in the largest checked design. A larger design gets a note."""
 
 
 class Area(NamedTuple):
