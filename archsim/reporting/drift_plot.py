@@ -50,7 +50,7 @@ def plot(result: Drift, paper: Paper | None = None) -> Drawing:
             )
         energy.plot([each.update_energy_j or np.nan for each in served], **style)
     accuracy.set_ylabel("accuracy")
-    accuracy.set_title(f"Error bars: {error_bars.MEANING}", loc="left", fontsize=9)
+    accuracy.set_title(f"Error bars: {error_bars.MEANING} for the number of rows in a period", loc="left", fontsize=9)
     accuracy.yaxis.set_major_formatter(PercentFormatter(1))
     energy.set(xlabel="period", ylabel=f"update energy\n({result.energy_boundary} and host)")
     if spent := [each.update_energy_j for each in result.periods if each.update_energy_j]:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from archsim import files
 from archsim.run import config, deployment
 from archsim.schema.trace import Front, Layer, Trace
+from archsim.schema.workload import Windowing
 from archsim.targets.cosim import toggles
 from archsim.targets.cosim.agreement import compare
 from archsim.targets.search.fpga.selection import select
@@ -75,6 +76,7 @@ def design(recorded):
         "host_steps": (),
         "layers": tuple(Layer(**layer) for layer in kept["layers"]),
         "front": kept["front"] and TypeAdapter(Front).validate_python(kept["front"]),
+        "windowing": kept["windowing"] and Windowing(**kept["windowing"]),
     }
     return select(_resolved(given, None, keys), given["phase"], Trace(**kept | typed))
 
