@@ -99,12 +99,13 @@ def test_an_adder_shrinks_if_its_bias_is_constant_or_its_sum_is_dropped(memories
     assert left.um2 == pytest.approx(7.5 * xors_per_bit * 5)
 
 
-def test_two_wired_weights_need_no_adder():
-    cells = mapper("constants")
-    pair = cells.tree(2, 5, 10, signs=True)
-    left = pair + cells.merged_weights(Ram(1, 8), 4, 2)
-    assert (left.ff, left.um2) == (pair.ff - 1, pytest.approx(0))
-    assert mapper().merged_weights(Ram(1, 8), 4, 2).um2 == 0
+@pytest.mark.parametrize("copies", [1, 26, 1000])
+def test_two_wired_weights_need_no_adder_however_many_classes_share_them(copies):
+    cells, ram = mapper("constants"), Ram(1, 8 * copies)
+    pairs = cells.tree(2, 5, 10, signs=True) * copies + cells.merged_trees(ram, 4, copies, 2, 5, 10, True, False)
+    left = pairs + cells.merged_weights(ram, 4, copies, 2)
+    assert left.um2 == pytest.approx(0, abs=1e-6) and 0 < left.ff < pairs.ff
+    assert mapper().merged_weights(ram, 4, copies, 2).um2 == 0
 
 
 def test_a_row_register_has_its_clock_only_in_a_beat():

@@ -92,10 +92,11 @@ class MergingMapper(GateMapper):
         return (Gates() + self.adder(bits)).scaled(left - 1)
 
     @_remembered
-    def merged_weights(self, ram: Ram, weight_bits: int, terms: int) -> Cells:
-        bits = weight_bits + 1
+    def merged_weights(self, ram: Ram, weight_bits: int, copies: int, terms: int) -> Cells:
+        # Only the first adders that `merged_trees` leaves can shrink.
+        bits, kinds = weight_bits + 1, self._kinds(ram, 2 * weight_bits, copies)
         # A sum of two odd weights is even, so no register of the tree holds a lowest bit.
-        saved = Gates(ff=1).scaled(1 - terms)
+        saved = Gates(ff=1).scaled(kinds * (1 - terms))
         # A bit of the first adders is a whole adder only if it varies in both weights.
-        first = Gates() + self.adder(bits + 1) + self.xors(bits + 1)
-        return saved + first.scaled(terms // 2 * (self._varying(ram) ** 2 - 1))
+        first = Gates() + self.adder(bits + 1) + self.xors((bits + 1) * (ram.depth > 1))
+        return saved + first.scaled(terms // 2 * kinds * (self._varying(ram) ** 2 - 1))

@@ -44,6 +44,6 @@ class Savings:
         """Return what an ASIC saves on an adder of a word of `ram`, of whose sum only the top `kept_bits` are used."""
         return NO_CELLS
 
-    def merged_weights(self, ram: Ram, weight_bits: int, terms: int) -> Cells:
-        """Return what an ASIC saves on a `tree` with signs, whose terms are the odd weights that `ram` stores."""
+    def merged_weights(self, ram: Ram, weight_bits: int, copies: int, terms: int) -> Cells:
+        """Return what an ASIC saves beyond `merged_trees`, if the signed terms are the odd weights in `ram`."""
         return NO_CELLS

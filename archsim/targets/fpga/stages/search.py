@@ -74,7 +74,7 @@ def _in_luts(stage: Search, cells: Mapper) -> _Scoring:
     elif path.model_bits > 1:
         each = cells.tree(terms, path.model_bits + 1, limit, signs)
         shared = cells.merged_trees(model, path.model_bits, *trees, path.model_bits + 1, limit, signs, zeroes=False)
-        shared += cells.merged_weights(model, path.model_bits, terms) * path.classes
+        shared += cells.merged_weights(model, path.model_bits, *trees)
     else:
         # Each LUT takes as many pairs of bits as it has inputs for, and gives one bit of the count of pairs that agree.
         pairs = cells.fabric.lut_inputs // 2
