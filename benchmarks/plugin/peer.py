@@ -18,8 +18,11 @@ def main(path, dim, levels, epochs, seed):
     ids, values = torchhd.embeddings.Random(x.shape[1], dim), torchhd.embeddings.Level(levels, dim)
 
     def encoded(rows):
-        bound = (torchhd.bind(ids.weight, values((row - low) / span)) for row in rows)
-        return torch.stack([torchhd.normalize(torchhd.multiset(vectors)) for vectors in bound])
+        # A separate tensor for each row would fragment the heap, and take many gigabytes.
+        result = torchhd.empty(len(rows), dim)
+        for index, row in enumerate(rows):
+            result[index] = torchhd.normalize(torchhd.multiset(torchhd.bind(ids.weight, values((row - low) / span))))
+        return result
 
     queries, tests, model = encoded(x), encoded(test_x), torchhd.models.Centroid(dim, int(y.max()) + 1)
 
