@@ -44,6 +44,7 @@ def check_transcript(text):
         ("tutorials/architect.md", "bars.csv", "energy_per_query_j,digits,linear"),
     ],
 )
+@pytest.mark.slow
 def test_a_page_runs_from_top_to_bottom(name, file, words, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(tools, "find", lambda _: None)

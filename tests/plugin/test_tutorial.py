@@ -45,6 +45,7 @@ def followed(page, folder):
     return printed
 
 
+@pytest.mark.slow
 def test_each_step_runs(tmp_path):
     printed = followed("tutorials/encoder.md", tmp_path)
     assert ["without `work`" in text for text in printed[:3]] == [True, True, False]
