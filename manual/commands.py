@@ -56,6 +56,7 @@ def page() -> Page:
             ["1", "A check failed."],
             ["2", "The input was bad, or a tool, memory, disk space or standard output was missing."],
             ["130", "The command was interrupted."],
+            ["141", "The reader of a pipe, such as `head`, closed it before the output ended."],
         ],
     )
     page.heading(2, "Shared options")

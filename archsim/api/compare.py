@@ -69,12 +69,14 @@ def compare(
     inputs = run_folder.inputs(cell.config for cell in cells).about(batch=[str(batch or "chosen")])
     with claim(out, "compare", names, inputs, force) as output:
         comparison, results = side_by_side(cells, against, batch)
+        comparison = comparison.model_copy(update={"metrics": shown})
         if output:
             documents = dict(_documents(comparison, dict(zip(runs, results, strict=True))))
             try:
-                documents |= _bars(comparison, shown, paper or Paper.column()) if has_bars else {}
+                documents |= _bars(comparison, paper or Paper.column()) if has_bars else {}
             except InputError as error:
-                output.save(documents)
+                unset = comparison.model_copy(update={"metrics": []})
+                output.save(_documents(unset, dict(zip(runs, results, strict=True))))
                 raise InputError(f"{error}; the comparison is saved, and `archsim report` can draw it") from error
             output.save(documents)
     return comparison
@@ -92,11 +94,10 @@ def _batch(batch: int | None, overrides: Mapping[str, Any]) -> int | None:
     return batch
 
 
-def _bars(comparison: Comparison, metrics: Sequence[str], paper: Paper) -> Documents:
-    from archsim.reporting import bar_plot, figures, formats
+def _bars(comparison: Comparison, paper: Paper) -> Documents:
+    from archsim.reporting import bar_plot, formats
 
-    made = formats.figure_files(partial(bar_plot.plot, comparison, metrics), paper, figures.IMAGE_FORMATS)
-    return {f"bars.{suffix}": content for suffix, content in made.items()}
+    return formats.printed_files("bars", partial(bar_plot.plot, comparison, comparison.metrics), paper)
 
 
 def _documents(comparison: Comparison, runs: Mapping[str, Result]) -> Documents:

@@ -4,11 +4,17 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+import typer
 
 from archsim.errors import InputError
 
-SCREEN_WIDTH = 100
-"""The number of columns that a summary aims to fit in."""
+SCREEN_WIDTH, SCREEN_LINES = 100, 30
+"""The size of the screen that a summary aims to fit on."""
+NOTE = "note: "
+_BROKEN_PIPE = 141
+"""The exit status that a shell gives to a program that SIGPIPE ends."""
 _GAP = 2
 _UNWRAPPED = 400
 
@@ -22,23 +28,43 @@ def say(text: str = "") -> None:
     encoding = sys.stdout.encoding or "utf-8"
     try:
         print(text.encode(encoding, "replace").decode(encoding), flush=True)
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants.
+        raise typer.Exit(_BROKEN_PIPE) from None
     except OSError as error:
         raise InputError(f"cannot write to standard output: {error.strerror}") from error
 
 
 def paragraph(text: str, label: str = "") -> None:
     """Print text after a label. A terminal wraps it between words. In a pipe it stays on one line, for grep."""
-    if not _is_terminal():
-        say(label + text)
-        return
-    width = max(shutil.get_terminal_size().columns, 2 * len(label), 1)
-    wrapper = textwrap.TextWrapper(width, label, " " * len(label), break_long_words=False, break_on_hyphens=False)
-    say(wrapper.fill(text))
+    say(_filled(text, label, sys.stdout))
+
+
+def aside(text: str, label: str = "") -> None:
+    """Print a paragraph to standard error."""
+    print(_filled(text, label, sys.stderr), file=sys.stderr)
 
 
 def warn(notes: Iterable[str]) -> None:
     for note in notes:
-        print(f"note: {note}", file=sys.stderr)
+        aside(note, NOTE)
+
+
+def height(text: str, label: str = "") -> int:
+    """Return the number of lines that a paragraph takes on a screen of `SCREEN_WIDTH` columns."""
+    return len(_wrapped(text, label, SCREEN_WIDTH))
+
+
+def _filled(text: str, label: str, stream: TextIO | None) -> str:
+    if not _is_terminal(stream):
+        return label + text
+    return "\n".join(_wrapped(text, label, shutil.get_terminal_size().columns))
+
+
+def _wrapped(text: str, label: str, columns: int) -> list[str]:
+    width = max(columns, 2 * len(label), 1)
+    wrapper = textwrap.TextWrapper(width, label, " " * len(label), break_long_words=False, break_on_hyphens=False)
+    return wrapper.wrap(text)
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[str]], *, left: int = 1) -> None:
@@ -53,7 +79,8 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]], *, left: int = 
         grid.add_column(column, justify="left" if index < left else "right", overflow="fold")
     for row in rows:
         grid.add_row(*row)
-    console = Console(markup=False, emoji=False, highlight=False, width=None if _is_terminal() else _UNWRAPPED)
+    width = None if _is_terminal(sys.stdout) else _UNWRAPPED
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
     lines = ("".join(segment.text for segment in line) for line in console.render_lines(grid, pad=False))
     say("\n".join(line.rstrip() for line in lines))
 
@@ -76,5 +103,5 @@ def column_table(columns: Columns, *, left: int) -> None:
     table(list(columns), zip(*columns.values(), strict=True), left=left)
 
 
-def _is_terminal() -> bool:
-    return sys.stdout is not None and sys.stdout.isatty()
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()

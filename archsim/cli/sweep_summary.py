@@ -33,7 +33,8 @@ def show(sweep: Sweep, folder: Path) -> None:
         console.say(f"The table shows the first {_ROWS} of the {len(means.rows):,} settings.")
     console.say()
     console.paragraph(means.caption)
-    console.paragraph(f"Saved in {folder}: sweep.csv has every run and column, and sweep.png has the plot.")
+    plot = "sweep.png and figure.pdf have" if (folder / "figure.pdf").exists() else "sweep.png has"
+    console.paragraph(f"Saved in {folder}: sweep.csv has every run and column, and {plot} the plot.")
 
 
 def _answer(sweep: Sweep, varying: list[str]) -> Iterator[str]:

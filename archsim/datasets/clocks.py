@@ -35,6 +35,8 @@ class Clock:
     """The column's unit in seconds, or None if neither its name nor its values give the unit."""
     is_counter: bool = False
     """Whether the column only numbers the samples. It then shows pauses and restarts, but no sample rate."""
+    assumes_ms: bool = False
+    """Whether the unit is only assumed to be milliseconds."""
 
 
 def kind(sheet: Sheet, name: str, y: Index, *, windowed: bool) -> str | None:
@@ -206,6 +208,8 @@ def read(sheet: Sheet, name: str) -> Clock | None:
     is_whole = not np.any(times % 1)
     if not names.mentions_time(name) and is_whole and np.median(ticks) == 1 and not cells.is_unix_time(times):
         return Clock(name, times, None, is_counter=True)
+    if name == sheet.assumes_ms:
+        return Clock(name, times, 1e-3, assumes_ms=True)
     unit = sheet.units.get(name) or names.seconds_per_unit(name) or cells.unix_unit(times)
     # A spreadsheet counts days from 1900.
     if not unit and 30_000 < times[0] < 60_000 and ("date" in names.words(name) or np.median(ticks) < 1e-4):

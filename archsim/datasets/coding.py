@@ -114,8 +114,13 @@ def check_percentages(sheet: Sheet, coding: Coding, values: Values, names: Mappi
             )
 
 
-def learn(sheet: Sheet, roles: Roles, values: Values, rows: Index) -> tuple[Coding, list[str]]:
-    """Learn medians and categories from `rows`. Return the coding, and notes for the user."""
+def learn(
+    sheet: Sheet, roles: Roles, values: Values, rows: Index, clock: str | None = None
+) -> tuple[Coding, list[str]]:
+    """Learn medians and categories from `rows`. Return the coding, and notes for the user.
+
+    `clock` is the column that times a recording. It has a note of its own, so it is not listed as dropped.
+    """
     dropped, categories = dict(roles.dropped), {}
     for name, words in values.words.items():
         seen = tuple(sorted(set(words[rows].tolist()) - {""}))
@@ -137,16 +142,22 @@ def learn(sheet: Sheet, roles: Roles, values: Values, rows: Index) -> tuple[Codi
         percentages=tuple(name for name in roles.numbers if in_percent(sheet, name)),
         from_takes=sheet.takes is not None,
     )
-    reasons = some((f"{sheet.show(name)} ({why})" for name, why in dropped.items()), 20)
     if not coding.features:
-        raise InputError(f"{sheet.where} has no feature columns" + f"; dropped {reasons}" * bool(dropped))
+        why = f"; dropped {_reasons(sheet, dropped)}" if dropped else ""
+        raise InputError(f"{sheet.where} has no feature columns{why}")
     check_size(sheet.where, len(sheet), coding.features)
-    hint = "" if set(dropped.values()) <= {ASKED} else "; to use a column as a feature, name it in workload.keep"
-    notes = [f"dropped {counted(len(dropped), 'column')}: {reasons}{hint}"] if dropped else []
+    notes = []
+    if listed := {name: why for name, why in dropped.items() if name != clock}:
+        hint = "" if set(listed.values()) == {ASKED} else "; to use a column as a feature, name it in workload.keep"
+        notes.append(f"dropped {counted(len(listed), 'column')}: {_reasons(sheet, listed)}{hint}")
     if categories:
         sizes = some(f"{sheet.show(name)} ({len(seen)})" for name, seen in categories.items())
         notes.append(f"text columns become one 0/1 feature per value: {sizes}")
     return coding, notes
+
+
+def _reasons(sheet: Sheet, dropped: Mapping[str, str]) -> str:
+    return some((f"{sheet.show(name)} ({why})" for name, why in dropped.items()), 20)
 
 
 def _medians(x: NDArray[np.floating]) -> NDArray[np.floating]:
@@ -167,18 +178,22 @@ def apply(coding: Coding, values: Values) -> NDArray[np.floating]:
 
 def gaps(coding: Coding, values: Values, where: str = "") -> Iterator[str]:
     """Yield notes on the missing and unseen values that `apply` replaces in these rows."""
-    show = repr if coding.named else str
+
+    def of(names: Collection[str]) -> str:
+        noun = "column" if len(names) == 1 else "columns"
+        return f"{noun} {some(map(repr if coding.named else str, names), 3)}"
+
     if (missing := np.isnan(values.x).sum(axis=0)).any():
-        columns = [show(name) for name, count in zip(coding.numbers, missing, strict=True) if count]
-        yield (
-            f"{counted(int(missing.sum()), 'missing value')}{where} filled with the training median, "
-            f"in column{'s' * (len(columns) > 1)} {some(columns, 3)}"
-        )
+        names = [name for name, count in zip(coding.numbers, missing, strict=True) if count]
+        yield f"{counted(int(missing.sum()), 'missing value')}{where} filled with the training median, in {of(names)}"
+    unseen = {}
     for name, seen in coding.categories.items():
         known = {*seen, ""} if len(seen) == 1 else set(seen)  # a column with one value and blanks
         if unknown := [word for word in values.words[name] if word not in known]:
-            examples = some((repr(word) if word else "blank" for word in dict.fromkeys(unknown)), 3)
-            yield (
-                f"{counted(len(unknown), 'value')}{where} of column {show(name)} not seen in training, "
-                f"and coded as all zeros: {examples}"
-            )
+            unseen[name] = unknown
+    if words := [word for own in unseen.values() for word in own]:
+        examples = some((repr(word) if word else "blank" for word in dict.fromkeys(words)), 3)
+        yield (
+            f"{counted(len(words), 'value')}{where} of {of(unseen)} not seen in training, "
+            f"and coded as all zeros: {examples}"
+        )

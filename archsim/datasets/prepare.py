@@ -114,7 +114,9 @@ class Table:
     def _learn(self, train: Index) -> tuple[Coding, list[str], NDArray[np.floating]]:
         """Learn a coding from `train`. Return it with its notes and the whole table's features."""
         found = self.examples
-        code, notes = coding.learn(found.sheet, found.roles, found.values, self._samples(train))
+        timing = found.recordings and found.recordings.timing
+        clock = timing.clock.column if timing else None
+        code, notes = coding.learn(found.sheet, found.roles, found.values, self._samples(train), clock)
         if divided := found.recordings:
             cut = divided.cut
             windows.check_size(found.sheet.where, len(cut.starts), cut.samples, code.features)

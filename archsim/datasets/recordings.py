@@ -49,6 +49,8 @@ class Recordings:
             said = [f"column {found.clock.column!r} {content}"]
             if self.sampling.rate_hz or self.sampling.step:
                 said.append(f"the rows are sampled {timing.describe(self.sampling)}")
+            if found.clock.assumes_ms:
+                said.append("this assumes milliseconds, so set workload.sample_rate_hz if the rate is wrong")
             if self.is_sorted:
                 said.append("they were out of order, and are sorted by this column")
             for noun, marks in (("pause", found.pauses), ("restart", found.restarts)):

@@ -62,6 +62,8 @@ class Sheet:
     takes: Takes | None = None
     units: Mapping[str, float] = field(default_factory=dict)
     """The unit in seconds of each timestamp column whose unit the format defines."""
+    assumes_ms: str | None = None
+    """A timestamp column that is assumed to count milliseconds, although nothing says so."""
     heeds: tuple[str, ...] = ()
     """The `workload` keys that the reader took into account."""
     notes: tuple[str, ...] = ()

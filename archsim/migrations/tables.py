@@ -108,6 +108,16 @@ def _exploration_4_to_5(exploration: Document) -> Document:
     return exploration | {"whole_device": False}
 
 
-COMPARISON: list[Migration] = [_comparison_1_to_2, _comparison_2_to_3, _comparison_3_to_4, _comparison_4_to_5]
-SWEEP: list[Migration] = [_sweep_1_to_2, _sweep_2_to_3, _sweep_3_to_4]
+def _with_default_metrics(table: Document) -> Document:
+    return table | {"metrics": []}
+
+
+COMPARISON: list[Migration] = [
+    _comparison_1_to_2,
+    _comparison_2_to_3,
+    _comparison_3_to_4,
+    _comparison_4_to_5,
+    _with_default_metrics,
+]
+SWEEP: list[Migration] = [_sweep_1_to_2, _sweep_2_to_3, _sweep_3_to_4, _with_default_metrics]
 EXPLORATION: list[Migration] = [_exploration_1_to_2, _exploration_2_to_3, _exploration_3_to_4, _exploration_4_to_5]

@@ -41,16 +41,19 @@ FORMATS = (*DOCUMENT_FORMATS, "rpt", "csv", "json", *IMAGE_FORMATS, "trace", "ac
 
 
 def document(subject: Subject, recommended: Result | None = None, metrics: Sequence[str] = ()) -> Document:
-    """Return the report of any result. A study's includes its `recommended` run, and plots show `metrics`."""
+    """Return the report of any result. A study's includes its `recommended` run.
+
+    `metrics` replace those that a comparison or a sweep was saved with.
+    """
     match subject:
         case Result():
             return run_report.document(subject)
         case Exploration():
             return study_report.document(subject, recommended)
         case Comparison():
-            return comparison_report.document(subject, metrics)
+            return comparison_report.document(subject, metrics or subject.metrics)
         case Sweep():
-            return sweep_report.document(subject, metrics)
+            return sweep_report.document(subject, metrics or subject.metrics)
     return comparison_report.drift_document(subject)
 
 
@@ -62,6 +65,11 @@ def figure_files(draw: Draw, paper: Paper | None, kinds: Sequence[str]) -> dict[
         drawing = draw()
         images = [render(drawing, kind) for kind in kinds]
     return {**dict(zip(kinds, images, strict=True)), "csv": tables.to_csv(drawing.numbers)}
+
+
+def printed_files(stem: str, draw: Draw, paper: Paper) -> dict[str, str | bytes]:
+    """Return a figure for print in every image format, and its numbers, by file name."""
+    return {f"{stem}.{suffix}": content for suffix, content in figure_files(draw, paper, IMAGE_FORMATS).items()}
 
 
 def csv(subject: Subject) -> str:

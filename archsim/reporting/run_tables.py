@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from archsim.datasets.source import some
 from archsim.reporting import asic
 from archsim.reporting import routed as routed_values
 from archsim.reporting.document import Table
@@ -51,19 +52,20 @@ def facts(result: Result) -> dict[str, str]:
     model, training = f"{result.model_bytes:,} bytes", result.training
     if (query := result.phases.get("inference")) and query.flash_bytes is not None:
         whole = f"{query.flash_bytes:,} bytes of flash and {query.ram_bytes:,} of RAM"
-        model += f"; the whole program takes {whole}"
+        model += f"; its C takes {whole}, without input scaling"
     if training and training.noise_to_signal:
         model += f"; compression noise to signal {training.noise_to_signal:.2f}"
     if training and training.saturations:
         model += f"; {training.saturations:,} saturations in retraining, which the accuracy includes"
     misfit = "; IT DOES NOT FIT" if query and not query.fits else ""
-    size, noun = f"{data.features:,} features", "rows"
+    size, noun, length = f"{data.features:,} features", "rows", ""
     if cut := data.windowing:
-        size, noun = f"{cut.channels:,} channels in windows of {cut.window:,} samples", "windows"
+        size, noun, length = f"{cut.channels:,} channels", "windows", f" of {cut.window:,} samples"
     on_host = result.config["algorithm"].get("learning_rule") == "gradient"
     return {
         "Data": f"{size}, {data.classes} classes; {data.train_rows:,} training, "
-        f"{data.validation_rows:,} validation and {data.test_rows:,} test {noun}",
+        f"{data.validation_rows:,} validation and {data.test_rows:,} test {noun}{length}",
+        **({"Features": f"{len(data.used):,} are used: {some(data.used, 4)}"} if data.used else {}),
         "Accuracy": scores,
         **(_spreads(accuracy) if accuracy else {}),
         **({"Unknown": accuracy.unknown.describe(noun)} if accuracy and accuracy.unknown else {}),

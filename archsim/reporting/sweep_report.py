@@ -18,8 +18,8 @@ from archsim.schema.units import area, duration, si
 _NAMES = ("workload", "algorithm", "platform")
 
 
-def documents(sweep: Sweep, metrics: Sequence[str] = ()) -> dict[str, str | bytes]:
-    drawing = sweep_plot.plot(sweep, metrics)
+def documents(sweep: Sweep) -> dict[str, str | bytes]:
+    drawing = sweep_plot.plot(sweep, sweep.metrics)
     return {
         "sweep.json": sweep.model_dump_json(indent=2) + "\n",
         "sweep.csv": to_csv(records(sweep)),

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 from archsim.datasets.load import where_to_put
-from archsim.datasets.source import counted, some
 from archsim.learning.outcome import TrainedModel, near_majority
 from archsim.run import functional, model_file, run_folder, saved_clock
 from archsim.run.baseline import comparison
@@ -16,6 +15,7 @@ from archsim.schema.result import Accuracy, DataSummary, Result
 from archsim.targets.search import keys
 from archsim.targets.search.designs import ONLY_INFERENCE, Choice, best
 
+NO_HOST = "the platform has no [host], so the time and energy of the host's steps are unknown"
 _GOOD_ENOUGH = 0.9
 """A model with this validation accuracy is not compared with a logistic regression unless that is asked for."""
 
@@ -91,7 +91,7 @@ def result_of(config: Config, model: TrainedModel, choice: Choice) -> Result:
     if usage and costs["inference"].result.fits and any(cost.violations for cost in costs.values()):
         notes.append(ONLY_INFERENCE)
     if any(cost.result.host and cost.result.host.time_s is None for cost in costs.values()):
-        notes.append(no_host(config))
+        notes.append(NO_HOST)
     # The saved config holds the chosen hardware, so that it gives the same design in any later release.
     designed = config.with_chosen({phase: cost.result.hardware for phase, cost in costs.items()})
     return Result(
@@ -116,10 +116,6 @@ def assumptions(config: Config) -> list[str]:
     return config.algorithm.programs().notes(functional.assumed(config.workload, config.algorithm).trace)
 
 
-def no_host(config: Config) -> str:
-    return f"{config.platform.name} has no [host], so the time and energy of the host's steps are unknown"
-
-
 def _data(model: TrainedModel) -> DataSummary:
     shape = asdict(model.shape)
     if model.classifier is None:
@@ -140,8 +136,6 @@ def _with_uncompressed(config: Config, accuracy: Accuracy | None) -> Accuracy | 
 def _notes(config: Config, model: TrainedModel) -> Iterator[str]:
     workload, accuracy, data = config.workload, model.reported_accuracy or model.accuracy, _data(model)
     yield from (*config.notes, *data.notes, *model.notes)
-    if data.used:
-        yield f"the classifier uses {counted(len(data.used), 'feature')}, named {some(data.used)}"
     if accuracy is None:
         yield (
             f"no rows of {workload.name} were found, so the costs are based on its shape, with equal classes and "

@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from archsim.schema.base import Frozen
 from archsim.schema.config import Boundary
 from archsim.schema.metrics import Figures
 from archsim.schema.tabular import Overview, Records, Tabular
 from archsim.schema.usage import conditions
 
-COMPARISON_VERSION = 5
+COMPARISON_VERSION = 6
 
 COMPARED = (
     *("accuracy", "latency_s", "throughput_per_s", "energy_per_query_j", "energy_delay_js", "size_bytes"),
@@ -93,6 +95,8 @@ class Comparison(Tabular):
     """Whether an average power on a battery is that of the whole device. It is false only in an older file, in which
     the power is that of the chip alone.
     """
+    metrics: list[str] = Field(default_factory=list)
+    """The metrics that were chosen for the bars. If it is empty, the bars show energy and latency."""
     rows: list[Row]
     """A row for each combination of workload, algorithm and platform."""
     notes: list[str]

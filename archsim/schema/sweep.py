@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from archsim.schema.base import Frozen
 from archsim.schema.config import Boundary
 from archsim.schema.metrics import Figures
 from archsim.schema.tabular import Overview, Records, Tabular
 from archsim.schema.usage import conditions, fed, paces
 
-SWEEP_VERSION = 4
+SWEEP_VERSION = 5
 _CONDITIONS = ("simulation.energy_boundary", "usage.queries_per_s", "usage.input")
 
 
@@ -57,6 +59,8 @@ class Sweep(Tabular):
     """Whether an average power on a battery is that of the whole device. It is false only in an older file, in which
     the power is that of the chip alone.
     """
+    metrics: list[str] = Field(default_factory=list)
+    """The metrics that were chosen for the plot. If it is empty, the plot shows accuracy and cost."""
     rows: list[Row]
     """A row for each run. The runs of one setting are adjacent."""
     notes: list[str]

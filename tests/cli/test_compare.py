@@ -139,3 +139,9 @@ def test_a_batch_that_was_chosen_is_shown(cli):
         titles, cells = (re.split(r"  +", lines[rule + offset].strip()) for offset in (-1, 1))
         assert cells[titles.index("batch")] == str(batch)
         assert export.BATCH_LEGEND in " ".join(lines)
+
+
+def test_a_report_remembers_the_metrics_of_the_bars(cli, tmp_path):
+    cli("compare", "-a", "linear", "-p", "cortex-a53", "-p", "cortex-m4", "--metric", "power_w", "-o", tmp_path)
+    numbers = cli("report", tmp_path, "--figure", "bars", "--format", "csv").out
+    assert "power_w" in numbers and "latency_s" not in numbers

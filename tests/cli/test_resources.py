@@ -30,7 +30,6 @@ def shell(line, folder):
         ("{} list > /dev/full", "No space left"),
         ("{} --help > /dev/full", "No space left"),
         ("{} list >&-", "it is closed"),
-        ("exec > >(:); wait $!; {} list", "Broken pipe"),
         ("ulimit -f 20; {} explore --trials 1 -o out", "study.db"),
     ],
 )
@@ -38,6 +37,12 @@ def shell(line, folder):
 def test_output_that_cannot_be_written(tmp_path, line, cause):
     status, (message,) = shell(line, tmp_path)
     assert (status, cause in message) == (2, True)
+
+
+@linux
+@pytest.mark.slow
+def test_a_pipe_that_its_reader_has_closed_ends_the_command_quietly(tmp_path):
+    assert shell("exec > >(:); wait $!; {} list", tmp_path) == (141, [])
 
 
 def test_lack_of_memory(cli, monkeypatch):

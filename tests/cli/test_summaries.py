@@ -1,8 +1,12 @@
 """Each default summary fits one screen, and starts with the answer."""
 
+import itertools
+import json
 import math
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from archsim.cli import console
@@ -32,6 +36,34 @@ def first_line(ran):
 def test_a_run(cli, options, answer):
     line = first_line(cli("simulate", *QUICK, *options))
     assert "% test accuracy" in line and answer in line
+
+
+@pytest.fixture
+def gestures(tmp_path):
+    """One window per file, and timestamps without a unit, which both need a note."""
+    rng = np.random.default_rng(0)
+    for label, take in itertools.product(("circle", "punch", "wave"), range(12)):
+        samples = rng.normal(len(label), 1, (50, 3))
+        table = pd.DataFrame(samples, columns=["accX", "accY", "accZ"]).assign(timestamp=10 * np.arange(50))
+        table.to_csv(tmp_path / f"{label}.{take}.csv", index=False)
+    return tmp_path
+
+
+def test_a_run_on_recordings_fits_with_all_its_notes(cli, gestures):
+    keys = ["--set=workload.window=50", "--set=usage.learning=host"]
+    ran = cli("simulate", "-w", gestures, "-a", "linear", "-p", "nrf52840", *keys)
+    printed = ran.out + ran.err
+    assert sum(math.ceil(len(line) / console.SCREEN_WIDTH) or 1 for line in printed.splitlines()) <= LINES, printed
+    assert [printed.count(words) for words in ("'timestamp'", "assumes milliseconds", "one window")] == [1, 1, 1]
+    assert "assumed sensor" in ran.out and "the sensor is assumed" in ran.err
+
+
+def test_a_long_summary_loses_details_but_no_note(cli, gestures):
+    keys = [*QUICK, "--set=workload.window=50"]
+    ran, plain = cli("simulate", "-w", gestures, *keys), cli("simulate", *QUICK)
+    notes = json.loads(cli("simulate", "-w", gestures, *keys, "--json").out)["notes"]
+    assert [note for note in notes if note.removeprefix("there is ") not in ran.out + ran.err] == []
+    assert ("\nHardware" in plain.out, "\nHardware" in ran.out, "\nLUT" in ran.out) == (True, False, True)
 
 
 def test_a_study(cli, tmp_path):

@@ -11,7 +11,7 @@ from archsim.schema.fabric import FpgaFabric
 from archsim.targets.circuit.structure.fabrics import fabrics
 from archsim.targets.circuit.structure.rows import Quantize
 from archsim.targets.circuit.structure.search import Search
-from archsim.targets.cosim import bench
+from archsim.targets.cosim import bench, queries
 from archsim.targets.cosim import checks as run
 from archsim.targets.fpga import schedule
 from benchmarks.validation import dense
@@ -187,3 +187,9 @@ def test_one_flipped_bit_of_the_model_is_caught(tmp_path):
     checked = run.check(case, "amaranth")
     assert not checked.ok
     assert (checked.first_mismatch.stage, checked.cycle_mismatches) == ("search", 0)
+
+
+@pytest.mark.parametrize(("families", "seed"), QUICK)
+def test_no_query_is_blamed_in_a_correct_design(families, seed, tmp_path):
+    case = random_case(seed, tmp_path, families)
+    assert queries.first_wrong_element(case, case.design.cycles) is None

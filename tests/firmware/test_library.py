@@ -46,6 +46,29 @@ def test_a_fault_in_the_c_is_found(right, wrong, what, tmp_path):
     assert what in tally_of(library, checks.on_host(tmp_path, sources, ["-O0"])).first
 
 
+@compiler
+@pytest.mark.parametrize("seed", range(len(KINDS)), ids=KINDS)
+def test_no_query_is_blamed_in_a_correct_library(seed, tmp_path):
+    library = case(seed)
+    checks.write(library, tmp_path)
+    assert checks.first_wrong_element(library, library.rows(12)[0], tmp_path) is None
+
+
+@extra
+@pytest.mark.slow
+@pytest.mark.parametrize("platform", ["stm32l4r5", "cortex-m0plus"])
+@pytest.mark.parametrize("seed", [2001, 2002, 2003, 2004])
+def test_the_readmes_totals_are_near_the_linkers(seed, platform, tmp_path):
+    from archsim.targets.firmware.emulator import Machine
+
+    library = case(seed, platform=platform)
+    checks.write(library, tmp_path)
+    for function, flash, _ in library.totals():
+        linked = Machine(tmp_path, ["model.c"], function, core=library.microcontroller)
+        assert flash == pytest.approx(linked.flash_bytes, rel=0.2), function
+        assert f"`{function}`, in all | {flash:,} |" in library.files()["README.md"]
+
+
 @pytest.fixture(scope="module")
 def table(tmp_path_factory):
     """Odd names, a text column, a column of whole numbers and one of hundredths."""

@@ -13,6 +13,7 @@ signed = tests.plugin.toys:Signed
 taught = tests.plugin.toys:Taught
 highest = tests.plugin.toys:Highest
 hasty = tests.plugin.toys:Hasty
+miscopied = tests.plugin.toys:Miscopied
 loud = tests.plugin.toys:Loud
 unlisted = tests.plugin.toys:Unlisted
 unfinished = archsim_record:EncoderAlgorithm

@@ -67,6 +67,25 @@ class Hasty(Signed):
         return replace(honest, term=replace(honest.term, cycles=1))
 
 
+class _OffByOne(Logic):
+    def contents(self, encoder):
+        return super().contents(_with_a_wrong_offset(encoder))
+
+
+def _with_a_wrong_offset(encoder):
+    return replace(encoder, offsets=encoder.offsets ^ (np.arange(len(encoder.offsets)) == 5))
+
+
+class Miscopied(Signed):
+    """Its circuit and its C have the lowest bit of dimension 5's offset flipped."""
+
+    def circuit(self, features):
+        return _OffByOne()
+
+    def c_encoder(self, encoder):
+        return Taught.c_encoder(self, _with_a_wrong_offset(encoder))
+
+
 class Loud(Bare):
     def query_bits(self, features):
         return 3

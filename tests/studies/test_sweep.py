@@ -220,3 +220,19 @@ def test_a_small_run_loads_neither_scikit_learn_nor_numba():
 def test_an_empty_section_sets_nothing(tables):
     (row,) = archsim.sweep(workloads=tables[0], overrides={"hardware": {}, "algorithm": {"dim": 16}}).rows
     assert row.test_accuracy == archsim.simulate(workload=tables[0], overrides={"algorithm.dim": 16}).accuracy.test
+
+
+def test_a_sweep_is_drawn_for_print_and_its_report_remembers_the_metrics(cli, tables):
+    keys = ["-w", tables[0], "-a", "linear", "--set", "algorithm.model_bits=[4,8]", "--metric", "lut"]
+    assert cli("sweep", *keys, "--width", "2in", "-o", "out").status == 0
+    assert 'width="144pt"' in Path("out/figure.svg").read_text()
+    drawn = pd.read_csv("out/figure.csv")
+    assert (set(drawn.metric), drawn.value.tolist()) == ({"lut"}, pd.read_csv("out/sweep.csv").lut.tolist())
+    assert archsim.report("out", figure="sweep", format="csv") == Path("out/figure.csv").read_bytes().decode()
+    assert "latency_s" in archsim.report("out", format="csv", metrics="latency_s")
+
+
+def test_a_sweep_is_saved_even_if_its_figure_does_not_fit(cli, tables):
+    keys = ["-w", tables[0], "-a", "linear", "--set", "algorithm.model_bits=[4,8]"]
+    ran = cli("sweep", *keys, "--width", "1in", "--font-size", "24", "-o", "out")
+    assert (ran.status, "the sweep is saved" in ran.err, len(pd.read_csv("out/sweep.csv"))) == (2, True, 2)

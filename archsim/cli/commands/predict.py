@@ -34,5 +34,6 @@ def command(
     elif out is None:
         console.say(prediction.to_csv().removesuffix("\n"))
     noun = "rows" if prediction.rows is None else "windows"
-    scored = [] if prediction.accuracy is None else [f"{prediction.accuracy:.1%} of the labelled {noun} are right"]
-    console.warn([*prediction.notes, *scored])
+    if prediction.accuracy is not None:
+        console.aside(f"{prediction.accuracy:.1%} of the labelled {noun} are right.")
+    console.warn(prediction.notes)

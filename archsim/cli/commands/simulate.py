@@ -45,8 +45,5 @@ def command(
     if as_json:
         console.say(result.model_dump_json(indent=2, ensure_ascii=True))
         console.warn(result.notes)
-        return
-    summary.show(result, out)
-    if result.data.notes:
-        console.say("\n  - ".join(["\nHow the data was read:", *result.data.notes]))
-    console.warn(note for note in result.notes if note not in result.data.notes)
+    else:
+        summary.show(result, out)

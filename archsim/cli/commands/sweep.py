@@ -30,6 +30,8 @@ def command(
         ),
     ] = 1,
     metrics: options.Metrics = None,
+    width: options.Width = None,
+    font_size: options.FontSize = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     out: Annotated[
@@ -40,8 +42,9 @@ def command(
 ) -> None:
     """Run every combination of some settings, and plot the results.
 
-    It saves sweep.csv, sweep.json and a plot of accuracy and energy against the swept keys. The same command with the
-    same -o resumes an interrupted sweep.
+    It saves sweep.csv, sweep.json and a plot of accuracy and energy against the swept keys. With --width or
+    --font-size, it also saves that plot for print, as figure.pdf. The same command with the same -o resumes an
+    interrupted sweep.
     """
     from archsim.cli import console, progress, sweep_summary
 
@@ -53,6 +56,8 @@ def command(
             overrides=options.overrides(settings),
             seeds=seeds,
             metrics=metrics,
+            width=width,
+            font_size=font_size,
             jobs=jobs,
             scheduler=scheduler,
             out=out,

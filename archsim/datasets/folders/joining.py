@@ -163,8 +163,7 @@ def _with_unit(sheet: Sheet, workload: Workload) -> Sheet:
     forward = steps[steps > 0]
     if not len(forward) or cells.is_unix_time(times) or not 1 <= np.median(forward) <= _LONGEST_STEP_MS:
         return sheet
-    note = f"column {clock!r} is assumed to count milliseconds; if it does not, set workload.sample_rate_hz"
-    return replace(sheet, units={clock: 1e-3}).noting(note)
+    return replace(sheet, assumes_ms=clock)
 
 
 def _with_blocks_as_takes(sheet: Sheet) -> Sheet:

@@ -58,13 +58,14 @@ def of_training(folder: Path, found: Listing, workload: Workload) -> Source:
     else:
         named = naming.of_training(folder, [take.parts for take in train], found.others)
         train, source = _labelled([replace(take, info=None) for take in train], named.labels), named.source
+    labelling = ""
     if not in_column:
         if len(classes := _classes(train)) > MAX_CLASSES:
-            raise InputError(f"{source} give {folder} {len(classes):,} classes, and the limit is {MAX_CLASSES:,}")
+            raise InputError(f"{folder} has {len(classes):,} classes by {source}, and the limit is {MAX_CLASSES:,}")
         train = [take for take in train if take.info]
         test = _of_known_classes(_named_like(test, classes), classes, notes)
-        sizes = some((f"{name!r} ({count:,})" for name, count in classes.items()), 12)
-        notes.insert(0, f"the labels come from {source}; the classes, with their numbers of files, are {sizes}")
+        sizes = some((f"{count:,} of {name!r}" for name, count in classes.items()), 12)
+        labelling = f", labelled by {source}: {sizes}"
     if not test:
         train = _with_subjects(train)
     sheets = _read(folder, [*train, *test], workload, ())
@@ -75,7 +76,7 @@ def of_training(folder: Path, found: Listing, workload: Workload) -> Source:
     if not workload.window and max(map(len, own.values())) > 1:
         notes.append(UNWINDOWED)
     sheet = joining.joined(str(folder), folder, own, workload)
-    sheet = replace(sheet, notes=(f"read {counted(len(sheets), 'file')}", *notes, *sheet.notes))
+    sheet = replace(sheet, notes=(f"read {counted(len(sheets), 'file')}{labelling}", *notes, *sheet.notes))
     if not tested:
         return Source(sheet)
     sheet = sheet.noting(f"the folder sets {counted(len(tested), 'file')} apart for the test")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archsim.learning.adapt import Adapter
-from archsim.run.configuration import no_host
+from archsim.run.configuration import NO_HOST
 from archsim.run.settings import Config
 from archsim.schema.base import Phase
 from archsim.schema.drift import DriftSettings
@@ -55,7 +55,7 @@ def rates(config: Config, trace: Trace, retrainings: list[NDArray[np.bool_]]) ->
     notes = [note for cost in costs.values() for note in (*(found.message for found in cost.violations), *cost.notes)]
     flop = _flop(config, trace)
     if math.isnan(flop.host_j):
-        notes.append(no_host(config))
+        notes.append(NO_HOST)
     return Rates(flop, per_item("inference"), per_item("retrain"), notes)
 
 

@@ -171,9 +171,8 @@ class AsicChip(Chip):
     def notes(self, fits: bool) -> Iterator[str]:
         if self.resources.ff > CHECKED_FF:
             yield (
-                f"{self.pipeline.phase}: this design has {self.resources.ff:,} flip-flops, and the model was checked "
-                f"on designs of up to {CHECKED_FF:,}, so its clock may be slower and its wires costlier; "
-                "for a smaller design, set usage.queries_per_s or hardware.objective=area"
+                f"the model was checked on designs of up to {CHECKED_FF:,} flip-flops, and a larger one like this may "
+                "have a slower clock and costlier wires; for a smaller design, set hardware.objective=area"
             )
 
     def _memories(self) -> Iterator[MemoryResult]:

@@ -8,7 +8,7 @@ from archsim.errors import InputError, nearest
 from archsim.schema.asic import Asic
 from archsim.schema.verification import PhaseCheck, StageCounts
 from archsim.targets.circuit.rtl.verilog import Verilog
-from archsim.targets.cosim import pysim, synth, tools, verilator
+from archsim.targets.cosim import pysim, queries, synth, tools, verilator
 from archsim.targets.cosim.agreement import compare
 from archsim.targets.cosim.case import Case
 from archsim.targets.cosim.mapping import flow
@@ -33,6 +33,9 @@ def check(case: Case, simulator: str, *, synthesize: bool = False, vcd: Path | N
     module = case.verilog() if simulator == "verilator" or synthesize else None
     log = verilator.run(case, module, vcd) if module and simulator == "verilator" else pysim.run(case, vcd)
     checked = compare(case, log)
+    if checked.first_mismatch and not checked.cycle_mismatches:
+        cause = queries.first_wrong_element(case, checked.first_mismatch.cycle)
+        checked = checked.model_copy(update={"first_mismatch": cause or checked.first_mismatch})
     if not (module and synthesize):
         return checked
     if isinstance(case.design.platform, Asic):

@@ -18,11 +18,11 @@ _CELLS_PER_FF = 2
 """An ASIC is treated as an FPGA design with one LUT for each flip-flop."""
 
 
-def seconds(case: Case, simulator: str) -> float:
-    """Estimate how long the simulation takes on one core."""
+def seconds(case: Case, simulator: str, cycles: int | None = None) -> float:
+    """Estimate how long the whole simulation takes on one core, or its first `cycles`."""
     (start, build, cycle), used = _SECONDS[simulator], case.design.resources
     size = _CELLS_PER_FF * used.ff if isinstance(used, AsicResources) else used.lut + used.ff + _DSP_LUTS * used.dsp
-    return start + size * (build + cycle * case.design.cycles)
+    return start + size * (build + cycle * (cycles or case.design.cycles))
 
 
 def warn_if_slow(cases: Sequence[Case], simulator: str, tell: Callable[[str], None]) -> None:

@@ -105,6 +105,23 @@ def drive(case: Case, log: Log, get: Callable[[str], int], put: Callable[[str, i
 
 
 def run(case: Case, vcd: Path | None = None) -> Log:
+    return _simulate(case, vcd, case.timeout, lambda *_: None)
+
+
+def sent(case: Case, channel: str, last_cycle: int) -> list[tuple[int, int]]:
+    """Return the cycle and the word of each transfer into a FIFO, up to `last_cycle`."""
+    words = []
+
+    def watch(cycle: int, read: Callable[[str], int]) -> None:
+        if read(f"{channel}_send"):
+            words.append((cycle, read(f"{channel}_word")))
+
+    _simulate(case, None, last_cycle, watch)
+    return words
+
+
+def _simulate(case: Case, vcd: Path | None, last_cycle: int, watch: Callable[[int, Callable[[str], int]], None]) -> Log:
+    """Run the test bench. In each cycle, `watch` gets the cycle and a function that reads the top level's nets."""
     circuit = Library(case.pipeline.fabric, case.images).fresh(unit(top, case.pipeline))
     ports = circuit.inputs | {name: timed.bits for name, timed in circuit.outputs.items()}
     log = empty_log(case)
@@ -116,7 +133,9 @@ def run(case: Case, vcd: Path | None = None) -> Log:
 
         for _ in range(circuit.start_cycles):
             await context.tick()
-        for _ in drive(case, log, lambda name: context.get(ports[name]), put):
+        cycles = drive(case, log, lambda name: context.get(ports[name]), put)
+        for cycle, _ in zip(range(last_cycle + 1), cycles, strict=False):
+            watch(cycle, lambda name: context.get(circuit.nets[name]))
             await context.tick()
 
     simulator = compiled(circuit.m)

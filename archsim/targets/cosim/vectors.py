@@ -1,6 +1,8 @@
 """The test rows of one phase, and the output words that the functional model expects."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -38,6 +40,8 @@ class Vectors:
     """Each input transfer's data and tag."""
     expected: dict[str, list[int]] = field(default_factory=dict)
     """The words of `results`, and of each probe."""
+    query: Callable[[int], list[int]] | None = None
+    """In hyperdimensional inference, a function that returns the functional model's query for a row's index."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +88,8 @@ def _inference(source: _Source, rows: int) -> Vectors:
     contents: Contents | Weights = Weights(run.core, source.preparation.front_end)
     if run.trained:
         contents = source.contents(run.trained.model.centre, run.trained.model.memory)
-    scores, bits = SCORES[last](last, contents, source.features(x))
+    features = source.features(x)
+    scores, bits = SCORES[last](last, contents, features)
     threshold = run.trace.threshold
     fields = answer_fields(run.shape.classes, bits, threshold is not None)
     if threshold is not None and source.pipeline[Output].bits != sum(fields.values()):
@@ -96,7 +101,12 @@ def _inference(source: _Source, rows: int) -> Vectors:
         replace(contents, threshold=threshold or 0),
         source.stream(x, [0] * rows),
         {"results": _answers(scores, threshold, fields), "scores": pack(shown, bits)},
+        partial(_query, contents, features) if isinstance(contents, Contents) else None,
     )
+
+
+def _query(contents: Contents, features: NDArray[np.uint16], row: int) -> list[int]:
+    return [int(element) for element in contents.queries(features[row : row + 1])[0]]
 
 
 def _answers(scores: NDArray[np.int64], threshold: int | None, fields: dict[str, int]) -> list[int]:

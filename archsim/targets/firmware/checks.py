@@ -6,6 +6,9 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
+from numpy.typing import NDArray
+
 from archsim.errors import InputError
 from archsim.schema.processor import MICROCONTROLLERS
 from archsim.schema.verification import CodeCheck
@@ -16,6 +19,7 @@ from archsim.targets.setup import Setup
 
 _TIMED_ROWS, _TIMED_CYCLES = 8, 300_000
 """Cycles hardly depend on the row, so timing stops after this many rows or this many cycles."""
+_TRACED_ROWS = 256
 NOT_SILICON = (
     "The cycles are counted in an emulator from Arm's published timings, not on silicon. "
     "They exclude the flash's wait states, interrupts and other users of the bus."
@@ -87,6 +91,20 @@ def measure(library: Library, folder: Path) -> Measured:
     return Measured(cycles, machine.flash_bytes, ram, stack, profiles[0].by_function, machine.function_bytes)
 
 
+def first_wrong_element(library: Library, x: NDArray[np.floating], folder: Path) -> str | None:
+    """Describe the first element of a query in which the portable C differs. Call `write` first."""
+    if library.source.queries is None:
+        return None
+    (folder / "queries-main.c").write_text(library.text("queries.c.j2"), encoding="utf-8")
+    inputs, tally = library.inputs, Tally()
+    cells = inputs.cells(x[:_TRACED_ROWS])
+    expected = library.source.queries(inputs.features(cells))
+    given = cells.astype(f"<u{inputs.item_bytes}").tobytes()
+    found = np.frombuffer(on_host(folder, ["queries-main.c"]).run(given), "<i8").reshape(expected.shape)
+    tally.add("host: the query", found, expected, axis="dimension")
+    return tally.first
+
+
 def require(setup: Setup) -> None:
     """Raise an error if a tool for the check is missing. Call this before training, so that no time is wasted."""
     if (core := getattr(setup.platform, "core", None)) in MICROCONTROLLERS and not tools.has_extra():
@@ -114,6 +132,8 @@ def check(library: Library, rows: int, folder: Path, tell: Callable[[str], None]
         if library.adding:
             compare_adding(library, compiled(folder, write_adding(library, folder)), with_odd_rows(x, labels)[0], tally)
         names.append(runner.name)
+    if tally.wrong:
+        tally.first = first_wrong_element(library, x, folder) or tally.first
     costs = {}
     if core in MICROCONTROLLERS:
         measured, model = measure(library, folder), library.footprint

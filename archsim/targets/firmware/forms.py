@@ -18,6 +18,9 @@ FIXED_SHIFT = 46
 LARGEST = {4: 2**31 - 1, 8: 2**62}
 """The largest integer that is accepted, by size in bytes. A float represents the 8-byte limit exactly."""
 
+_ENTRY_BYTES, _SOFT_FLOAT_BYTES, _SOFT_DOUBLE_BYTES = 250, 1150, 2100
+"""The typical size of a form's own code, and of the compiler's routines for arithmetic that the core lacks."""
+
 
 @dataclass(frozen=True, eq=False)
 class Form(ABC):
@@ -88,6 +91,10 @@ class Form(ABC):
         """The size of this form's scaling tables on a Cortex-M4."""
         return len(self.inputs.columns) * (4 + self._range_bytes) + len(self.exceptions) * 2 * self.item_bytes
 
+    def flash_bytes(self, core: str) -> int:
+        """Estimate what `NAME_classify` or `NAME_push` adds to `NAME_classify_scaled` on a Cortex-M, at `-Os`."""
+        return self.table_bytes + _ENTRY_BYTES
+
 
 @dataclass(frozen=True, eq=False)
 class Reals(Form):
@@ -110,6 +117,11 @@ class Reals(Form):
     @property
     def _range_bytes(self) -> int:
         return 8 if self.single_will_do else 16
+
+    def flash_bytes(self, core: str) -> int:
+        if not self.single_will_do:
+            return super().flash_bytes(core) + _SOFT_DOUBLE_BYTES
+        return super().flash_bytes(core) + (_SOFT_FLOAT_BYTES if core == "cortex-m0plus" else 0)
 
     def given(self, x: NDArray[np.floating]) -> NDArray[Any]:
         return x.astype(self.dtype)

@@ -178,6 +178,19 @@ class Library:
     def footprint(self) -> cores.Footprint:
         return cores.core(self.microcontroller).footprint(self.routines)
 
+    def totals(self) -> Iterator[tuple[str, int, int]]:
+        """Yield each function that takes unscaled features, with the flash and RAM of a program that calls it."""
+        size, inputs = self.footprint, self.inputs
+        # A stream holds a counter, and either the scaled row or the samples of a window.
+        stream = 4
+        if not inputs.front_end:
+            stream += self.run.shape.features * max(form.item_bytes for form in self.entries.forms)
+        for form in self.entries.forms:
+            flash = size.flash_bytes + form.flash_bytes(self.microcontroller)
+            yield f"{self.name}_classify{form.suffix}", flash, size.ram_bytes
+            if inputs.windowing:
+                yield f"{self.name}_push{form.suffix}", flash, size.ram_bytes + stream
+
     @property
     def sample_rate_hz(self) -> float | None:
         """The sample rate of the training recording, if it is known."""

@@ -34,12 +34,14 @@ class Tally:
     wrong: int = 0
     first: str | None = None
 
-    def add(self, what: str, got: NDArray[Any], expected: NDArray[Any], tolerance: int = 0) -> None:
+    def add(
+        self, what: str, got: NDArray[Any], expected: NDArray[Any], tolerance: int = 0, axis: str = "column"
+    ) -> None:
         wrong = np.argwhere(np.abs(got.astype(np.int64) - expected) > tolerance)
         self.values, self.wrong = self.values + got.size, self.wrong + len(wrong)
         if len(wrong) and self.first is None:
             at = tuple(wrong[0].tolist())
-            place = f"row {at[0]}, column {at[1]}" if len(at) == 2 else f"index {', '.join(map(str, at))}"
+            place = f"row {at[0]}, {axis} {at[1]}" if len(at) == 2 else f"index {', '.join(map(str, at))}"
             self.first = f"{what} ({place}) is {got[at]} in the C, but {expected[at]} in the Python model"
 
 

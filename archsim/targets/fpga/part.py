@@ -46,4 +46,4 @@ def notes(platform: Silicon, phase: Phase) -> Iterator[str]:
         nearest = stand_in(platform.part)
         yield f"the part {platform.part} belongs to no known family, so it is estimated with platform.fabric={nearest}"
     if platform.dram is None and phase != "inference":
-        yield f"{platform.name} has no [dram], so training rows come from outside, and fetching them is not counted"
+        yield "the platform has no [dram], so fetching the training rows from outside is not counted"

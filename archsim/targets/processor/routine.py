@@ -67,6 +67,8 @@ class Source:
     scores: Callable[[NDArray[np.uint16]], NDArray[np.int64]]
     """Returns the functional model's scores for rows of scaled features. The C must give the same scores."""
     learning: Learning | None = None
+    queries: Callable[[NDArray[np.uint16]], NDArray[np.signedinteger]] | None = None
+    """If the C leaves a query of `DIM` elements in the array `query`, this returns the functional model's queries."""
 
 
 def rounded_up(count: int, step: int) -> int:

@@ -97,6 +97,8 @@ class Circuit:
         self.m: Any = Module()
         self.inputs: dict[str, Bits] = {}
         self.outputs: dict[str, Timed] = {}
+        self.nets: dict[str, Bits] = {}
+        """Named signals inside the circuit, which Amaranth's simulator can read."""
         self.placed: dict[str, Unit] = {}
         self.is_asic = isinstance(self.fabric, AsicFabric)
         self.wakers: dict[int, Bits] = {}

@@ -31,9 +31,13 @@ class Contents:
     threshold: int = 0
     """The confidence threshold of a stage that can answer "unknown"."""
 
+    def queries(self, inputs: NDArray[np.uint16]) -> Array:
+        """Return the functional model's queries, as rows x D."""
+        return np.asarray(self.encoder(inputs) - self.centre)
+
     def scores(self, inputs: NDArray[np.uint16]) -> Array:
         """Return the functional model's scores, as rows x classes."""
-        return self.memory.scores(self.encoder(inputs) - self.centre)
+        return self.memory.scores(self.queries(inputs))
 
     def sums(self, classes: list[NDArray[np.uint16]]) -> tuple[Array, Array]:
         """Return the sum of each class's encodings, and each class's number of rows as a column."""

@@ -3,7 +3,7 @@
 from amaranth.hdl import Cat, Signal
 
 from archsim.targets.circuit.rtl import bundle, control, front_end, logic, rows, search, update  # noqa: F401 (these enter the shared stages' circuits)
-from archsim.targets.circuit.rtl.circuit import CIRCUITS, Bits, Circuit, Timed, unit
+from archsim.targets.circuit.rtl.circuit import CIRCUITS, Circuit, Timed, unit
 from archsim.targets.circuit.structure.pipeline import Pipeline
 
 PROBES = ("scores", "commit")
@@ -21,7 +21,7 @@ def top(c: Circuit, pipeline: Pipeline) -> None:
     parts = [(stage.name, "", unit(CIRCUITS[stage], stage)) for stage in pipeline.stages]
     parts += [(f"{spec.name}_channel", f"{spec.name}_", unit(control.channel, spec)) for spec in pipeline.channels]
     prototypes = [(prefix, c.library.prototype(which)) for _, prefix, which in parts]
-    nets: dict[str, Bits] = {
+    c.nets = nets = {
         prefix + name: Signal(len(port.bits), name=prefix + name)
         for prefix, circuit in prototypes
         for name, port in circuit.outputs.items()

@@ -146,7 +146,7 @@ class Search:
             *([] if path.compressed else [self.matrix.text()]),
             render(__package__, "search.c.j2", **values, cells=cells, keys=self._key_bits(memory.keys)),
         )
-        return Source(parts, self.score_bits, lambda features: memory.scores(queries(features)), learning)
+        return Source(parts, self.score_bits, lambda features: memory.scores(queries(features)), learning, queries)
 
     def _key_bits(self, keys: NDArray[np.int8]) -> NDArray[np.int64]:
         """Return an array of shape (passes, dimension), in which each bit says whether one place's key is -1."""
