@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from archsim.cli import console
 from archsim.reporting import comparison_plot as shown
+from archsim.reporting import power_parts
 from archsim.schema.comparison import Comparison
 from archsim.schema.units import si
 
@@ -54,7 +55,8 @@ def _answer(comparison: Comparison) -> Iterator[str]:
 def _legend(comparison: Comparison, columns: console.Columns) -> Iterator[str]:
     if comparison.majority is not None:
         yield f"Always answering the majority class scores {comparison.majority:.1%}."
-    yield shown.battery_legend(comparison)
+    if comparison.battery:
+        yield power_parts.legend(comparison.rows, comparison.whole_device)
     yield shown.mean_legend(comparison)
     if legend := shown.batch_legend(comparison):
         yield f"{legend} --batch 1 compares single queries."

@@ -16,6 +16,7 @@ from archsim.schema.metrics import with_delay
 from archsim.schema.processor import Processor
 from archsim.schema.result import PhaseResult, Result
 from archsim.schema.usage import shared_rate
+from archsim.studies import links
 from archsim.studies.auto.choice import chosen
 from archsim.studies.figures import figures, warnings
 from archsim.studies.grid import Cell, caveats, shared_notes
@@ -84,6 +85,7 @@ def side_by_side(cells: Sequence[Cell], against: Sequence[int], batch: int | Non
         )
         for cell, own, index in zip(cells, outcomes, against, strict=True)
     ]
+    own_notes = zip(cells, map(warnings, results), strict=True)
     comparison = Comparison(
         workload=", ".join(workloads),
         batch=batch,
@@ -95,12 +97,7 @@ def side_by_side(cells: Sequence[Cell], against: Sequence[int], batch: int | Non
         battery=next((result.usage.battery for result in results if result.usage and result.usage.battery), None),
         max_latency_s=first.usage.max_latency_s,
         rows=rows,
-        notes=[
-            *notes,
-            *caveats(cells),
-            *_on_the_host(cells, results),
-            *shared_notes(zip(cells, map(warnings, results), strict=True)),
-        ],
+        notes=links.said_once([*notes, *caveats(cells), *_on_the_host(cells, results), *shared_notes(own_notes)]),
     )
     return comparison, results
 

@@ -1,12 +1,14 @@
 """Keeps the input links fair when platforms are set side by side and the user has not chosen a link."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from archsim.run.config import override
 from archsim.run.settings import Config
 from archsim.schema.device import NO_INPUT
+from archsim.targets.search.use import NO_LINK
 
 KEY = "usage.input"
+_DROPPED = "no input link is counted, because there is no default link on"
 
 
 def equalized(configs: Sequence[Config]) -> list[Config]:
@@ -20,10 +22,15 @@ def dropped(configs: Sequence[Config]) -> Iterator[str]:
     """Yield a note if `equalized` has dropped links from these configs."""
     linkless = dict.fromkeys(config.platform.name for config in configs if config.usage.input is None)
     if linkless and any(config.usage.input for config in configs):
-        yield (
-            f"no input link is counted, because there is no default link on {', '.join(linkless)}; "
-            f"to count one, set {KEY} to a link that all the platforms have"
-        )
+        yield (f"{_DROPPED} {', '.join(linkless)}; to count one, set {KEY} to a link that all the platforms have")
+
+
+def said_once(notes: Iterable[str]) -> list[str]:
+    """Leave out the runs' own notes on a missing link, if `dropped` has said it for all of them."""
+    listed = list(notes)
+    if any(note.startswith(_DROPPED) for note in listed):
+        return [note for note in listed if NO_LINK not in note]
+    return listed
 
 
 def differing(configs: Sequence[Config]) -> Iterator[str]:

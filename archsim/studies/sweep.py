@@ -11,6 +11,7 @@ from archsim.progress import Progress
 from archsim.run.configuration import evaluate
 from archsim.run.settings import Config
 from archsim.schema.sweep import Outcome, Row, Sweep
+from archsim.studies import links
 from archsim.studies.auto.choice import chosen
 from archsim.studies.figures import figures, warnings
 from archsim.studies.grid import Cell, caveats, shared_notes
@@ -47,7 +48,7 @@ def sweep(
         for (cell, config), outcome in zip(runs, outcomes, strict=True)
     ]
     notes = shared_notes(zip((cell for cell, _ in runs), _condensed([row.notes for row in rows]), strict=True))
-    return Sweep(keys=list(keys), seeds=seeds, rows=rows, notes=[*caveats(cells), *notes])
+    return Sweep(keys=list(keys), seeds=seeds, rows=rows, notes=links.said_once([*caveats(cells), *notes]))
 
 
 def _reseeded(config: Config, more: int) -> Config:

@@ -20,7 +20,7 @@ from archsim.schema.metrics import ACCURACY, BALANCED
 from archsim.schema.study import PICKS, POINTS_FOLDER, Design, Exploration, FrontPoint, file_of
 from archsim.schema.usage import shared_rate
 from archsim.schema.workload import MemoryWorkload
-from archsim.studies import workers
+from archsim.studies import links, workers
 from archsim.studies.explore import database, diagnostics, ledger, recommend, samplers, trial_job
 from archsim.studies.explore.chooser import LAG
 from archsim.studies.explore.plan import Plan
@@ -147,7 +147,7 @@ def _conclude(plan: Plan, loop: TrialLoop, pool: Pool, saved: bool, progress: Pr
         shortfall=shortfall and shortfall.model_copy(update={"nearest": nearest and rows[nearest].row}),
         hypervolume=diagnostics.hypervolume_by_trial(goal, [found.row for found in feasible], points, loop.total),
         importance=diagnostics.importance(goal, [found.row for found in fitting]),
-        notes=list(
+        notes=links.said_once(
             dict.fromkeys(
                 [*notes, *_too_few(plan, loop.total, saving, front), *_notes(plan, loop.total, points, others)]
             )

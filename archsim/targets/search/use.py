@@ -12,6 +12,7 @@ from archsim.targets.duty import Duty
 from archsim.targets.setup import Setup
 from archsim.targets.whole_device import WholeDevice
 
+NO_LINK = "the energy of delivering the queries is not counted, as the platform has no default input link"
 _SHELF_LIFE_S = 10 * YEAR_S
 _OTHER_PARTS = 1.5
 """The assumed uncertainty factor of the parts other than the chip."""
@@ -91,7 +92,7 @@ def _of_the_chip(setup: Setup, usage: UsageResult, result: PhaseResult) -> Itera
     if asked.input is None and usage.input == NO_INPUT:
         links = " or ".join(setup.platform.inputs)
         remedy = f"; to count it, set usage.input to {links}" if links else ""
-        yield f"the energy of delivering the queries is not counted, as the platform has no default input link{remedy}"
+        yield NO_LINK + remedy
     given = setup.hardware.holding("inference")
     advice = "; setting fewer hardware keys may help" if given else ""
     if not usage.keeps_up:
