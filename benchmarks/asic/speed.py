@@ -11,7 +11,7 @@ from benchmarks import sections
 HEADING = "The time of `simulate`"
 CASES = (("digits", "lookhd"), ("digits", "manihd"), ("digits", "mlp"), ("isolet", "lookhd"), ("isolet", "hdc"))
 FPGA, ASICS = "kc705", ("sky130", "asap7")
-_ROUNDS = 3
+_ROUNDS = 7
 
 
 def _seconds(workload, algorithm, platform):

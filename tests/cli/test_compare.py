@@ -141,6 +141,11 @@ def test_a_batch_that_was_chosen_is_shown(cli):
         assert export.BATCH_LEGEND in " ".join(lines)
 
 
+def test_a_missing_input_link_is_noted_once(cli):
+    ran = cli("compare", "-a", "linear", "-p", "sky130", "-p", "asap7", "-p", "cortex-a53")
+    assert sum("input link" in note for note in ran.err.splitlines()) == 1
+
+
 def test_a_report_remembers_the_metrics_of_the_bars(cli, tmp_path):
     cli("compare", "-a", "linear", "-p", "cortex-a53", "-p", "cortex-m4", "--metric", "power_w", "-o", tmp_path)
     numbers = cli("report", tmp_path, "--figure", "bars", "--format", "csv").out

@@ -125,6 +125,13 @@ def test_fills_and_categories_come_from_the_training_rows_alone(table):
     assert any("17 values of column 'colour' not seen in training" in note for note in dataset.notes)
 
 
+def test_unseen_values_of_several_columns_share_one_note(table):
+    late = [("red", "blue")[i % 2] if i < 43 else "green" for i in range(N)]
+    dataset = table(pd.DataFrame({"hat": late, "coat": late, "label": cycle(0, 1, 2)}), time="row")
+    (note,) = (note for note in dataset.notes if "not seen in training" in note)
+    assert note.startswith("34 values of columns 'hat', 'coat' not seen")
+
+
 def test_constant_columns_rare_classes_near_spellings_and_leaks_are_pointed_out(table):
     labels = [*cycle("cat", "dog")[:-1], "dOg"]
     copy = [{"cat": "k", "dog": "l", "dOg": "m"}[label] for label in labels]
