@@ -12,7 +12,9 @@ from archsim.reporting.text import sentence
 from archsim.run import cheaper
 from archsim.schema.result import PhaseResult, Result
 from archsim.schema.units import duration, si
+from archsim.targets.search.designs import ONLY_INFERENCE
 from archsim.targets.search.remedies import as_options
+from archsim.targets.search.use import NEVER_IDLE
 
 _ONLY_IN_THE_REPORT = {
     *("latency", "throughput", "highest clock", "clock range", "energy range", "energy per row"),
@@ -21,6 +23,8 @@ _ONLY_IN_THE_REPORT = {
 """The rows that the summary leaves out of its table of phases. It gives the first six for inference, above it."""
 _OPTIONAL = ("rows", "rounded", "Features", "time", "Hardware", "Inference", "bottleneck", "Limit", "Model")
 """The lines that are dropped, in this order, while the summary and its notes are too long. A note is never dropped."""
+_UNDER_THE_ANSWER = (ONLY_INFERENCE, UNWINDOWED, NEVER_IDLE)
+"""The notes that change what the answer means."""
 _BOUND = "bottleneck limited by"
 _LARGEST_PARTS = 4
 _LABEL_WIDTH = 10
@@ -30,12 +34,11 @@ _BULLET = "  - "
 def show(result: Result, folder: Path | None) -> None:
     """Print the summary and the notes. `folder` is where the run was saved."""
     top = [f"{title(result)}: {', '.join(_answer(result))}", *run_tables.misfits(result)]
-    reading = result.data.notes
-    if UNWINDOWED in reading:
-        top.append(f"{sentence(UNWINDOWED)}.")
-        reading = [note for note in reading if note != UNWINDOWED]
+    top += [f"{sentence(note)}." for note in _UNDER_THE_ANSWER if note in result.notes]
+    others = [note for note in result.notes if note not in _UNDER_THE_ANSWER]
+    reading = [note for note in others if note in result.data.notes]
     facts, rows = run_tables.facts(result) | _inference(result), _phases(result)
-    notes = [note for note in result.notes if note not in result.data.notes and not _is_said(note, result)]
+    notes = [note for note in others if note not in reading and not _is_said(note, result)]
     if len(phases_of(result)) == 1:
         facts, rows = facts | _as_facts(rows), {}
     advice = dict(_cheaper(result)) | {"details": _details(folder)}
@@ -52,6 +55,8 @@ def show(result: Result, folder: Path | None) -> None:
         if height() > console.SCREEN_LINES:
             for lines in (facts, rows, advice):
                 lines.pop(name, None)
+    if "bottleneck" not in rows:
+        rows.pop(_BOUND, None)
 
     for text in top:
         console.paragraph(text)
@@ -150,7 +155,7 @@ def _as_facts(rows: dict[str, list[str]]) -> dict[str, str]:
     if "flash" in cells:
         others.add("memory")
     if used := [f"{name} {cell}" for name, cell in cells.items() if name not in others]:
-        facts["Uses"] = ", ".join(used)
+        facts["Uses"] = ", ".join(used) + (", without input scaling" if "flash" in cells else "")
     return facts
 
 

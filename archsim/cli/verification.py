@@ -57,7 +57,8 @@ def _show_rtl(outcome: Verification, phases: dict[str, PhaseCheck]) -> None:
     else:
         verdict = "DISAGREE"
     console.paragraph(f"The model and the RTL {verdict} ({outcome.simulator}).")
-    for name, check in phases.items():
+    # Inference comes first, because only its mismatch can be traced back to the encoder.
+    for name, check in sorted(phases.items(), key=lambda item: item[0] != "inference"):
         if mismatch := check.first_mismatch:
             console.paragraph(
                 f"{name}: first mismatch in stage {mismatch.stage} at cycle {mismatch.cycle}: {mismatch.message}"

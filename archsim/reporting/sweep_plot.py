@@ -67,6 +67,9 @@ def plot(sweep: Sweep, metrics: Sequence[str] = (), paper: Paper | None = None) 
         spread = f"standard deviation of {sweep.seeds} seeds" if sweep.seeds > 1 else error_bars.MEANING
         drawing = _lines(sweep, shown, paper)
         said = [f"Error bars: {spread}."] if sweep.seeds > 1 or _ACCURACY in shown else []
+    if paper and len(places := {(row.workload, row.platform) for row in sweep.rows}) == 1:
+        # The brief names of the series leave these out.
+        said.insert(0, literal("Workload {} on {}.".format(*places.pop())))
     if any(MEASURES[name].unit in (*ESTIMATED, LIFE) for name in shown):
         said.append(f"Energy is estimated {sweep.conditions()}.{_batches(sweep)}")
     elif not all(map(measures.is_accuracy, shown)):

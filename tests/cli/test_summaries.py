@@ -66,6 +66,11 @@ def test_a_long_summary_loses_details_but_no_note(cli, gestures):
     assert ("\nHardware" in plain.out, "\nHardware" in ran.out, "\nLUT" in ran.out) == (True, False, True)
 
 
+def test_a_battery_without_a_rate_is_explained_under_the_answer(cli):
+    ran = cli("simulate", "-a", "linear", "-p", "nrf52840", "--set", "usage.battery=aa")
+    assert "working continuously; set workload.sample_rate_hz" in ran.out.splitlines()[1]
+
+
 def test_a_study(cli, tmp_path):
     keys = ["--set=workload.folds=2", "--set=algorithm.epochs=0"]
     ran = cli("explore", "sensor", "-a", "linear", "--trials", 3, *keys, "--jobs", 1, "-o", tmp_path)

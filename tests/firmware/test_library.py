@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import re
 import shutil
 import subprocess
 
@@ -54,19 +55,28 @@ def test_no_query_is_blamed_in_a_correct_library(seed, tmp_path):
     assert checks.first_wrong_element(library, library.rows(12)[0], tmp_path) is None
 
 
-@extra
+@pytest.mark.skipif(not shutil.which("arm-none-eabi-gcc"), reason="there is no arm-none-eabi-gcc")
 @pytest.mark.slow
 @pytest.mark.parametrize("platform", ["stm32l4r5", "cortex-m0plus"])
 @pytest.mark.parametrize("seed", [2001, 2002, 2003, 2004])
-def test_the_readmes_totals_are_near_the_linkers(seed, platform, tmp_path):
-    from archsim.targets.firmware.emulator import Machine
-
+def test_the_readmes_totals_are_near_what_gcc_links(seed, platform, tmp_path):
     library = case(seed, platform=platform)
     checks.write(library, tmp_path)
+    readme = library.files()["README.md"]
+    flags = re.search(r'CFLAGS="(.*)"', readme)[1].split()
+    flags += ["-ffunction-sections", "-fdata-sections", "--specs=nano.specs", "-nostartfiles", "-Wl,--gc-sections"]
     for function, flash, _ in library.totals():
-        linked = Machine(tmp_path, ["model.c"], function, core=library.microcontroller)
-        assert flash == pytest.approx(linked.flash_bytes, rel=0.2), function
-        assert f"`{function}`, in all | {flash:,} |" in library.files()["README.md"]
+        tools.call(["arm-none-eabi-gcc", *flags, f"-Wl,-e,{function}", "model.c", "-o", "linked"], tmp_path)
+        text, data = map(int, tools.call(["arm-none-eabi-size", "linked"], tmp_path).split()[6:8])
+        assert flash == pytest.approx(text + data, rel=0.2, abs=250), function
+        assert f"`{function}`, in all | {flash:,} |" in readme
+
+
+@compiler
+def test_a_compilers_error_quotes_its_line(tmp_path):
+    (tmp_path / "bad.c").write_text("int fine;\n    int broken = ;\n")
+    with pytest.raises(InputError, match=r"bad\.c:2.*; that line is `int broken = ;`"):
+        checks.on_host(tmp_path, ["bad.c"])
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from archsim.errors import InputError
 from archsim.plugin.testing import AlgorithmContract
 
 
@@ -28,5 +29,5 @@ def test_the_functional_contract(name, tmp_path):
 def test_the_contract_fails_a_stage_whose_cycles_are_wrong(tmp_path):
     contract = AlgorithmContract()
     contract.algorithm = "hasty"
-    with pytest.raises(AssertionError, match="the model has it at cycle"):
+    with pytest.raises(InputError, match="term calls register 2 times, but its Step has cycles=1"):
         contract.test_its_rtl_has_its_values_and_cycles(contract.write_rows(tmp_path), (3, 13, 3))

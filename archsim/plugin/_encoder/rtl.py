@@ -1,6 +1,5 @@
-"""The circuit of a plug-in's stage. Its timing follows from the registers that the plug-in's logic really places."""
+"""The circuit of a plug-in's stage, built from the plug-in's logic for its steps."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -42,19 +41,24 @@ class _Register:
         return later[0] if len(later) == 1 else later
 
 
-def _step(c: Circuit, step: Step, logic: Callable[..., Bits], given: Any, result_bits: int, features: int = 1) -> None:
-    """Build one copy of a step's logic. A `per_feature` table holds the entries of `features` features."""
-    tables = {}
-    for name, table in step.tables.items():
+def _step(c: Circuit, stage: Encode, name: str, given: Any, result_bits: int, features: int = 1) -> None:
+    """Build one copy of the step `term` or `finish`. A `per_feature` table holds the entries of `features` features."""
+    step, logic, tables = getattr(stage.described, name), getattr(stage.circuit(), name), {}
+    for key, table in step.tables.items():
         entries = table.entries * (features if table.per_feature else 1)
-        tables[name] = split(c.input(f"table_{name}", entries * table.bits), table.bits)
+        tables[key] = split(c.input(f"table_{key}", entries * table.bits), table.bits)
     register = _Register(c)
     result = fit(Value.cast(logic(given, tables, register)), result_bits)
+    if register.cycles != step.cycles:
+        raise InputError(
+            f"the circuit's {name} calls register {register.cycles} time{'' if register.cycles == 1 else 's'}, "
+            f"but its Step has cycles={step.cycles}; make the two equal"
+        )
     c.output("result", result, register.cycles)
 
 
 def _finish(c: Circuit, stage: Encode, shape: Shape) -> None:
-    _step(c, stage.described.finish, stage.circuit().finish, c.input("value", shape), stage.query_bits)
+    _step(c, stage, "finish", c.input("value", shape), stage.query_bits)
 
 
 def _table_ports(c: Circuit, stage: Encode, step: Step) -> dict[str, Bits]:
@@ -111,9 +115,7 @@ class _Beat:
 
 
 def _sum_term(c: Circuit, stage: Sum) -> None:
-    _step(
-        c, stage.described.term, stage.circuit().term, c.input("value", stage.feature_bits), stage.described.term_bits
-    )
+    _step(c, stage, "term", c.input("value", stage.feature_bits), stage.described.term_bits)
 
 
 def _sum_dimension(c: Circuit, stage: Sum) -> None:
@@ -150,7 +152,7 @@ def encode(c: Circuit, stage: Sum) -> None:
 
 def _scan_term(c: Circuit, stage: Scan) -> None:
     features = split(c.input("features", stage.group_bits), stage.feature_bits)
-    _step(c, stage.described.term, stage.circuit().term, features, stage.described.term_bits, stage.lanes)
+    _step(c, stage, "term", features, stage.described.term_bits, stage.lanes)
 
 
 def _scan_dimension(c: Circuit, stage: Scan) -> None:

@@ -18,8 +18,11 @@ FIXED_SHIFT = 46
 LARGEST = {4: 2**31 - 1, 8: 2**62}
 """The largest integer that is accepted, by size in bytes. A float represents the 8-byte limit exactly."""
 
-_ENTRY_BYTES, _SOFT_FLOAT_BYTES, _SOFT_DOUBLE_BYTES = 250, 1150, 2100
-"""The typical size of a form's own code, and of the compiler's routines for arithmetic that the core lacks."""
+_ENTRY_BYTES = 300
+"""The typical size of a form's own code."""
+_SOFT_FLOAT_BYTES = {"cortex-m4": 0, "cortex-m0plus": 2150}
+_SOFT_DOUBLE_BYTES = {"cortex-m4": 2400, "cortex-m0plus": 4750}
+"""The size of GCC 12's routines for the arithmetic that a core lacks. Clang's are smaller."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,9 +122,8 @@ class Reals(Form):
         return 8 if self.single_will_do else 16
 
     def flash_bytes(self, core: str) -> int:
-        if not self.single_will_do:
-            return super().flash_bytes(core) + _SOFT_DOUBLE_BYTES
-        return super().flash_bytes(core) + (_SOFT_FLOAT_BYTES if core == "cortex-m0plus" else 0)
+        routines = _SOFT_FLOAT_BYTES if self.single_will_do else _SOFT_DOUBLE_BYTES
+        return super().flash_bytes(core) + routines[core]
 
     def given(self, x: NDArray[np.floating]) -> NDArray[Any]:
         return x.astype(self.dtype)

@@ -21,6 +21,7 @@ from archsim.learning.retrain import Retrainer
 from archsim.schema.platform import Platform
 from archsim.schema.processor import MICROCONTROLLERS, Cpu
 from archsim.schema.result import Violation
+from archsim.schema.units import si
 from archsim.targets.firmware import entries, names, room
 from archsim.targets.firmware.entries import Entries
 from archsim.targets.firmware.forms import FIXED_SHIFT
@@ -199,6 +200,14 @@ class Library:
 
     def notes(self) -> Iterator[str]:
         """Yield the notes that the user should read before putting the library on a device."""
+        if self.device.memory.read_only:
+            called = "_push" if self.inputs.windowing else "_classify"
+            sizes = (
+                f"{si(flash, 'B')} of flash and {si(ram, 'B')} of RAM with {function}"
+                for function, flash, ram in self.totals()
+                if function.startswith(self.name + called)
+            )
+            yield f"apart from the stack, the library takes about {', or '.join(sizes)}"
         yield from (*self.run.origin.notes, *self.run.notes, *near_majority(self.run.accuracy))
         yield from self.entries.notes(self.name)
         if (learning := self.source.learning) and self.device.memory.read_only:

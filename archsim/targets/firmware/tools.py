@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -51,5 +52,15 @@ def call(command: Sequence[str | Path], folder: Path, given: bytes = b"") -> byt
         raise InputError(f"cannot run {name}: {error.strerror}") from error
     if done.returncode:
         lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"status {done.returncode}"]
-        raise InputError(f"{name} failed: {next((line for line in lines if 'error' in line.lower()), lines[-1])}")
+        error = next((line for line in lines if "error" in line.lower()), lines[-1])
+        raise InputError(f"{name} failed: {error}{_quoted(error, folder)}")
     return done.stdout
+
+
+def _quoted(error: str, folder: Path) -> str:
+    """Quote the line of generated C that a compiler's error names, because the file is deleted afterwards."""
+    place = re.match(r"(?:\./)?([\w-]+\.[ch]):(\d+):", error)
+    if place is None or not (folder / place[1]).is_file():
+        return ""
+    lines, number = (folder / place[1]).read_text(encoding="utf-8").split("\n"), int(place[2])
+    return f"; that line is `{lines[number - 1].strip()[:200]}`" if number <= len(lines) else ""

@@ -12,6 +12,8 @@ from archsim.targets.duty import Duty
 from archsim.targets.setup import Setup
 from archsim.targets.whole_device import WholeDevice
 
+_SET_A_RATE = "set workload.sample_rate_hz for a recording, or usage.queries_per_s"
+NEVER_IDLE = f"there is no query rate, so the device is estimated as working continuously; {_SET_A_RATE}"
 NO_LINK = "the energy of delivering the queries is not counted, as the platform has no default input link"
 _SHELF_LIFE_S = 10 * YEAR_S
 _OTHER_PARTS = 1.5
@@ -110,11 +112,10 @@ def _without_a_rate(setup: Setup, usage: UsageResult) -> Iterator[str]:
     unused = [f"usage.{key}" for key in setup.usage.model_dump(include=_NEED_A_RATE, exclude_none=True)]
     if usage.parts is None:
         unused += [f"[{name}]" for name, part in (("sensor", setup.sensor), ("radio", setup.radio)) if part.table()]
+    if usage.parts:
+        yield NEVER_IDLE
     if unused:
-        yield (
-            f"there is no query rate, so {' and '.join(unused)} had no effect; "
-            "set workload.sample_rate_hz for a recording, or usage.queries_per_s"
-        )
+        yield f"there is no query rate, so {' and '.join(unused)} had no effect; {_SET_A_RATE}"
 
 
 def _of_the_sensor(setup: Setup, usage: UsageResult) -> Iterator[str]:
