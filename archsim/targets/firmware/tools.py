@@ -52,8 +52,8 @@ def call(command: Sequence[str | Path], folder: Path, given: bytes = b"") -> byt
         raise InputError(f"cannot run {name}: {error.strerror}") from error
     if done.returncode:
         lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"status {done.returncode}"]
-        error = next((line for line in lines if "error" in line.lower()), lines[-1])
-        raise InputError(f"{name} failed: {error}{_quoted(error, folder)}")
+        cause = next((line for line in lines if "error" in line.lower()), lines[-1])
+        raise InputError(f"{name} failed: {cause}{_quoted(cause, folder)}")
     return done.stdout
 
 
