@@ -107,3 +107,11 @@ def finding(report):
     opening = (ROOT / report).read_text(encoding="utf-8").split("\n\n")[1]
     assert opening.startswith("> "), report
     return " ".join(line.removeprefix("> ") for line in opening.splitlines())
+
+
+def test_the_text_names_each_file_that_a_reader_must_save():
+    """Neither the site nor a repository's viewer shows the title of a block."""
+    for page in PAGES:
+        text = page.read_text(encoding="utf-8")
+        for block in re.finditer(r'```\w+ title="([^"+]+)"', text):
+            assert f"`{block[1]}`" in text[: block.start()].rstrip().rpartition("\n\n")[2], (page.name, block[1])

@@ -114,14 +114,17 @@ def _names(some: Sequence[Cell], cells: Sequence[Cell]) -> str:
     workloads = dict.fromkeys(cell.workload for cell in some)
     if sum(cell.workload in workloads for cell in alike) == len(some):
         return f"{', '.join(labels)} on {', '.join(workloads)}"
-    telling = [
-        f"{key}={value}"
+    telling = {
+        key: value
         for key, value in some[0].settings.items()
         if all(cell.settings.get(key) == value for cell in some)
         and any(cell.settings.get(key) != value for cell in alike)
-    ]
-    rows = f"some rows of {', '.join(labels)}"
-    return f"{rows} with {' and '.join(telling)}" if telling else rows
+    }
+    rows = ", ".join(labels)
+    if telling:
+        rows += " with " + " and ".join(f"{key}={value}" for key, value in telling.items())
+    matching = sum(all(cell.settings.get(key) == value for key, value in telling.items()) for cell in alike)
+    return rows if matching == len(some) else f"some rows of {rows}"
 
 
 def _labelled(section: str, names: Iterable[Any], overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:

@@ -122,7 +122,7 @@ def test_a_run_that_cannot_be_made_is_a_row_that_says_why(sweep, monkeypatch):
     monkeypatch.setattr("archsim.learning.encoding.MAX_ARRAY_BYTES", 108 * 2 * 20)
     found = sweep(out="out")
     assert [(row.test_accuracy is None, "the limit" in (row.error or "")) for row in found.rows] == [(0, 0), (1, 1)]
-    assert "some rows of lookhd@cortex-a53 with algorithm.dim=32: no results" in found.notes[-1]
+    assert found.notes[-1].startswith("lookhd@cortex-a53 with algorithm.dim=32: no results")
 
 
 def test_the_command_prints_what_it_saves(cli, tables):
@@ -205,9 +205,7 @@ def test_a_sweep_passes_on_the_notes_of_its_runs_and_gives_one_for_many_that_are
     (behind,) = (note for note in found.notes if "cannot keep up at" in note)
     assert "one of 4 such notes" in behind
     one = archsim.sweep(workloads=tables[0], **place, overrides={"usage.queries_per_s": [1, 10**9]})
-    assert any(
-        note.startswith(f"some rows of linear@cortex-a53 with usage.queries_per_s={10**9}: ") for note in one.notes
-    )
+    assert any(note.startswith(f"linear@cortex-a53 with usage.queries_per_s={10**9}: ") for note in one.notes)
     assert "a design that cannot keep up is estimated as working continuously" in found.notes
 
 
