@@ -171,7 +171,7 @@ def _lines(sweep: Sweep, metrics: Sequence[str], paper: Paper | None) -> Drawing
         panel.set_ylabel(sentence(MEASURES[name].label) + note)
         scale_metric(panel, "y", MEASURES[name].unit, values)
     for panel in list(panels.values())[-across:]:
-        scale = "" if panel.get_xscale() == "linear" else " (log scale)"
+        scale = " (log scale)" if panel.get_xscale() in ("log", "symlog") else ""
         panel.set_xlabel(literal(_axis_label(key, paper) + scale if key else ""))
         panel.tick_params(labelbottom=True)
     drawing.key(handles, columns, dashed=True)
