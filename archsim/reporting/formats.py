@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from archsim.reporting import (
     comparison_report,
     markup,
+    measures,
     page,
     pareto,
     routed,
@@ -24,6 +25,7 @@ from archsim.reporting import (
 )
 from archsim.reporting.document import Document, Draw
 from archsim.reporting.figures import IMAGE_FORMATS, render
+from archsim.reporting.normalized import RATIOS
 from archsim.reporting.paper import Paper
 from archsim.schema import comparison as compare
 from archsim.schema import sweep
@@ -51,9 +53,9 @@ def document(subject: Subject, recommended: Result | None = None, metrics: Seque
         case Exploration():
             return study_report.document(subject, recommended)
         case Comparison():
-            return comparison_report.document(subject, metrics or subject.metrics)
+            return comparison_report.document(subject, metrics or measures.chosen(subject.metrics or None, RATIOS))
         case Sweep():
-            return sweep_report.document(subject, metrics or subject.metrics)
+            return sweep_report.document(subject, metrics or measures.chosen(subject.metrics or None))
     return comparison_report.drift_document(subject)
 
 

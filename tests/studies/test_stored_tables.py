@@ -53,3 +53,11 @@ def test_an_earlier_comparison_has_the_names_that_sweeps_use(tmp_path):
 def test_an_earlier_sweep_gains_the_energy_delay_product():
     for row in json.loads(archsim.report(SAMPLES / "sweep-v2", format="json"))["rows"]:
         assert row["energy_delay_js"] == row["energy_per_query_j"] * row["latency_s"]
+
+
+@pytest.mark.parametrize("name", ["comparison.json", "sweep.json"])
+def test_an_unknown_stored_metric_is_rejected(name, cli, tmp_path):
+    sample, _, newest = FORMATS[name]
+    stored = json.loads((SAMPLES / sample.format(newest)).read_text("utf-8"))
+    (tmp_path / name).write_text(json.dumps(stored | {"metrics": ["luts"]}))
+    cli("report", tmp_path).refused("did you mean lut?")

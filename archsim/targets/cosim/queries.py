@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from archsim.errors import InputError
 from archsim.schema.verification import Mismatch
 from archsim.targets.circuit.structure.search import Search
 from archsim.targets.cosim import duration, pysim
@@ -20,7 +21,11 @@ def first_wrong_element(case: Case, cycle: int) -> Mismatch | None:
     if search is None or encode is None or duration.seconds(case, "amaranth", cycle) > _LONGEST_S:
         return None
     sender = case.pipeline.stages[case.pipeline.stages.index(search) - 1].name
-    for index, (sent_at, word) in enumerate(pysim.sent(case, _CHANNEL, cycle)):
+    try:
+        sent = pysim.sent(case, _CHANNEL, cycle)
+    except InputError:  # The words are too wide for Amaranth's simulator.
+        return None
+    for index, (sent_at, word) in enumerate(sent):
         row, window = divmod(index, search.windows)
         first = window * search.encode_window
         expected = encode(row)[first : first + search.encode_window]
