@@ -4,6 +4,7 @@ It needs Verilator, a C compiler, and ISOLET, UCI HAR and more/letter.csv in the
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -80,8 +81,17 @@ def narrow():
     sections.replace(REPORT, "Narrow dense models", sections.table(columns, rows))
 
 
-def _started(preset, workload):
-    words = [sys.executable, "-m", "archsim", "simulate", "-a", preset, "-w", workload]
+_WITH_STATUS = """
+import atexit, os, shutil, sys
+atexit.register(shutil.copyfile, "/proc/self/status", os.path.join(sys.argv.pop(1), str(os.getpid())))
+from archsim.cli import run
+run()
+"""
+"""Runs a command, and saves its status in a folder. A child's `ru_maxrss` would start from its parent's memory."""
+
+
+def _started(preset, workload, folder):
+    words = [sys.executable, "-c", _WITH_STATUS, folder, "simulate", "-a", preset, "-w", workload]
     return subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid
 
 
@@ -90,13 +100,15 @@ def _side_by_side(preset, larger):
 
     ISOLET runs repeatedly on the same core as the larger set, so changes in the machine's speed affect both alike.
     """
-    running, found = {_started(preset, "isolet"): "isolet", _started(preset, larger): larger}, defaultdict(list)
+    folder, found = larger.parent, defaultdict(list)
+    running = {_started(preset, workload, folder): workload for workload in ("isolet", larger)}
     while running:
         pid, status, usage = os.wait4(-1, 0)
         assert status == 0, preset
-        found[running.pop(pid)].append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024))
+        peak_kib = int(re.search(r"VmHWM:\s*(\d+)", (folder / str(pid)).read_text(encoding="utf-8"))[1])
+        found[running.pop(pid)].append((usage.ru_utime + usage.ru_stime, peak_kib * 1024))
         if larger not in found:
-            running[_started(preset, "isolet")] = "isolet"
+            running[_started(preset, "isolet", folder)] = "isolet"
     return np.mean(found["isolet"], axis=0), found[larger][0]
 
 
