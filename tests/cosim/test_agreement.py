@@ -189,6 +189,7 @@ def test_one_flipped_bit_of_the_model_is_caught(tmp_path):
     assert (checked.first_mismatch.stage, checked.cycle_mismatches) == ("search", 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("families", "seed"), QUICK)
 def test_no_query_is_blamed_in_a_correct_design(families, seed, tmp_path):
     case = random_case(seed, tmp_path, families)
