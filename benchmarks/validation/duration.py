@@ -64,7 +64,6 @@ def section():
         print(rows[-1], file=sys.stderr, flush=True)
     within = sum(0.5 <= ratio <= 2 for ratio in ratios)
     return f"""Before a slow run, `archsim verify` predicts how long it will take. The prediction is within a factor of
-2 for {within} of these {len(rows)} held-out designs. Times are CPU seconds, on the machine that the prediction was
-fitted on.
+2 for {within} of these {len(rows)} held-out designs. Times are CPU seconds.
 
 {sections.table(["Simulator", "Design", "Predicted", "Measured", "Ratio"], rows, left=2)}"""
