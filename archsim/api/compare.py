@@ -71,14 +71,14 @@ def compare(
         comparison, results = side_by_side(cells, against, batch)
         comparison = comparison.model_copy(update={"metrics": shown})
         if output:
-            documents = dict(_documents(comparison, dict(zip(runs, results, strict=True))))
+            by_folder = dict(zip(runs, results, strict=True))
             try:
-                documents |= _bars(comparison, paper or Paper.column()) if has_bars else {}
+                bars = _bars(comparison, paper or Paper.column()) if has_bars else {}
             except InputError as error:
-                unset = comparison.model_copy(update={"metrics": []})
-                output.save(_documents(unset, dict(zip(runs, results, strict=True))))
+                # A saved metric that cannot be drawn would make every report fail.
+                output.save(_documents(comparison.model_copy(update={"metrics": []}), by_folder))
                 raise InputError(f"{error}; the comparison is saved, and `archsim report` can draw it") from error
-            output.save(documents)
+            output.save({**_documents(comparison, by_folder), **bars})
     return comparison
 
 

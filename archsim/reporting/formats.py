@@ -53,9 +53,9 @@ def document(subject: Subject, recommended: Result | None = None, metrics: Seque
         case Exploration():
             return study_report.document(subject, recommended)
         case Comparison():
-            return comparison_report.document(subject, metrics or measures.chosen(subject.metrics or None, RATIOS))
+            return comparison_report.document(subject, metrics or measures.chosen(subject.metrics, RATIOS))
         case Sweep():
-            return sweep_report.document(subject, metrics or measures.chosen(subject.metrics or None))
+            return sweep_report.document(subject, metrics or measures.chosen(subject.metrics))
     return comparison_report.drift_document(subject)
 
 

@@ -22,7 +22,7 @@ def dropped(configs: Sequence[Config]) -> Iterator[str]:
     """Yield a note if `equalized` has dropped links from these configs."""
     linkless = dict.fromkeys(config.platform.name for config in configs if config.usage.input is None)
     if linkless and any(config.usage.input for config in configs):
-        yield (f"{_DROPPED} {', '.join(linkless)}; to count one, set {KEY} to a link that all the platforms have")
+        yield f"{_DROPPED} {', '.join(linkless)}; to count one, set {KEY} to a link that all the platforms have"
 
 
 def said_once(notes: Iterable[str]) -> list[str]:

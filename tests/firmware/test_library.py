@@ -59,8 +59,15 @@ def test_no_query_is_blamed_in_a_correct_library(seed, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("platform", ["stm32l4r5", "cortex-m0plus"])
 @pytest.mark.parametrize("seed", [2001, 2002, 2003, 2004])
-def test_the_readmes_totals_are_near_what_gcc_links(seed, platform, tmp_path):
+@pytest.mark.parametrize("doubles", [False, True])
+def test_the_readmes_totals_are_near_what_gcc_links(doubles, seed, platform, tmp_path, monkeypatch, request):
+    if (doubles, seed, platform) == (True, 2002, "cortex-m0plus"):
+        reason = "21% too low: with a single input range, GCC also links __aeabi_dadd, which the estimate lacks"
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+    if doubles:
+        monkeypatch.setattr("archsim.targets.firmware.entries.input_types", lambda _: None)
     library = case(seed, platform=platform)
+    assert library.entries.reals.single_will_do != doubles
     checks.write(library, tmp_path)
     readme = library.files()["README.md"]
     flags = re.search(r'CFLAGS="(.*)"', readme)[1].split()
@@ -101,6 +108,7 @@ def strings(library, symbol, count):
 def test_the_library_answers_a_users_file_as_predict_does(table, cli, tmp_path):
     ran = cli("build", "-w", table, "-a", "linear", "-p", "nrf52840", "--name", "mine", "-o", tmp_path / "c", "--json")
     assert {"mine.c", "mine.h", "mine_selftest.c", "Makefile", "README.md"} <= set(json.loads(ran.out)["files"])
+    assert re.search(r"of flash and .* of RAM with mine_classify, or .* with mine_classify_fixed", ran.err)
     library = loaded(tmp_path / "c", "mine")
     features = strings(library, "mine_feature_names", ctypes.c_int.in_dll(library, "mine_feature_count").value)
     classes = strings(library, "mine_class_names", len(NAMES))

@@ -23,6 +23,14 @@ def test_in_the_circuit():
     assert mismatch.message.startswith("dimension 5 of row 0's query")
 
 
+@pytest.mark.slow
+def test_the_command_leads_with_the_mismatch_of_inference(cli):
+    keys = [f"--set={key}={value}" for key, value in (KEYS | NARROW).items()]
+    ran = cli("verify", "-a", "miscopied", *keys, "--queries", 2, "--simulator", "amaranth")
+    assert ran.status == 1 and "train: first mismatch" in ran.out
+    assert ran.out.splitlines()[1].startswith("inference: first mismatch in stage encode")
+
+
 @compiler
 @pytest.mark.slow
 def test_in_the_c():
